@@ -1,0 +1,1 @@
+"""Lowering of a checked program to a standalone NumPy or CuPy module."""

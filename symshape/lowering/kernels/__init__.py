@@ -1,0 +1,1 @@
+"""Kernels: plain functions that the emitter copies into the modules that need them."""
