@@ -51,9 +51,10 @@ def conv(
     offsets = _grouped_bias(bias, groups, rank)
     # [group, channel, taps..., batch, windows...]
     windows = xp.moveaxis(window_view(pad_for_windows(source, plan), plan), 2, 2 + rank)
+    all_taps = [slice(None)] * rank
     for group, *positions in _conv_tiles((groups, *target.shape[2:]), max(matrices.shape[1:])):
-        tile = target[(group, ..., *positions)]
-        unfolded = xp.ascontiguousarray(windows[(group, ..., *positions)])
+        tile = target[group, :, *positions]
+        unfolded = xp.ascontiguousarray(windows[group, :, *all_taps, *positions])
         columns = unfolded.reshape(len(tile), depth, math.prod(tile.shape[2:]))
         product = xp.matmul(matrices[group], columns).reshape(tile.shape)
         if offsets is not None:
@@ -86,13 +87,13 @@ def conv_transpose(
     matrices = in_working_precision(weight).reshape(groups, source.shape[1], depth).swapaxes(1, 2)
     windows = window_view(padded, plan)  # [group, filter, batch, taps..., windows...]
     for group, images, *positions in _conv_tiles((groups, *source.shape[2:]), max(matrices.shape[1:])):
-        tile = source[(group, ..., images, *positions)]
+        tile = source[group, :, images, *positions]
         columns = xp.ascontiguousarray(tile).reshape(*tile.shape[:2], math.prod(tile.shape[2:]))
         product = xp.matmul(matrices[group], columns).reshape(len(tile), group_filters, *kernel, *tile.shape[2:])
         # Windows overlap, but the elements under one tap are distinct.
         for tap in np.ndindex(*kernel):
-            reached = windows[(group, slice(None), images, *tap, *positions)]
-            reached += product[(slice(None), slice(None), *tap)]
+            reached = windows[group, :, images, *tap, *positions]
+            reached += product[:, :, *tap]
 
     out = _empty_feature_map(batch, groups * group_filters, [axis.size for axis in plan], source, channels_last)
     offsets = _grouped_bias(bias, groups, len(plan))

@@ -36,9 +36,9 @@ def gemm(
     transpose_a: bool = False,
     transpose_b: bool = False,
 ) -> Array:
-    """`alpha * a @ b + beta * c`. As in BLAS, `c` is not read when `beta` is 0."""
-    left, right = _blas_operand(a), _blas_operand(b)
-    product = xp.matmul(left.T if transpose_a else left, right.T if transpose_b else right)
+    """`alpha * a @ b + beta * c`, for an `a` of any rank. As in BLAS, `c` is not read when `beta` is 0."""
+    left, right = in_working_precision(a), in_working_precision(b)
+    product = matmul(left.swapaxes(-1, -2) if transpose_a and a.ndim > 1 else left, right.T if transpose_b else right)
     if alpha != 1:
         product = alpha * product
     if c is not None and beta != 0:
@@ -49,7 +49,9 @@ def gemm(
 
 def einsum(*xs: Array, equation: str) -> Array:
     operands = [in_working_precision(x) for x in xs]
-    return xp.asarray(xp.einsum(equation.replace(" ", ""), *operands, optimize=len(xs) > 1), dtype=xs[0].dtype)
+    result = xp.einsum(equation.replace(" ", ""), *operands, optimize=len(xs) > 1)
+    # A transpose or a diagonal of a lone operand would otherwise be a view of it.
+    return xp.asarray(result).astype(xs[0].dtype, copy=len(xs) == 1)
 
 
 def det(x: Array) -> Array:

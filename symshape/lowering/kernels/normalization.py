@@ -10,7 +10,7 @@ from symshape.lowering.kernels.pooling import window_sums
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.windows import plan_windows
 
-NORM_BLOCK_VALUES = 1 << 16
+NORM_BLOCK_VALUES = 1 << 17
 """The size of a block of rows, which should stay in cache together with its result."""
 
 

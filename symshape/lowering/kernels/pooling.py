@@ -48,7 +48,7 @@ def max_pool_with_indices(
     values = window_view(pad_for_windows(source, plan), plan)
     indices = xp.zeros(maxima.shape, np.int64)
     for tap in reversed(list(np.ndindex(*kernel))):
-        candidates = values[(slice(None), slice(None), *tap)]
+        candidates = values[:, :, *tap]
         wins = ((candidates == maxima) | xp.isnan(candidates)) & (places[tap] >= 0)
         xp.copyto(indices, places[tap], where=wins)
     planes = xp.arange(x.shape[0] * x.shape[1], dtype=np.int64).reshape(*x.shape[:2], *(1,) * len(sizes))
@@ -106,24 +106,17 @@ def max_unpool(
     stride: Sequence[int] = (),
     padding: Sequence[int] = (),
 ) -> Array:
-    """Put each value back at its index, among zeros.
-
-    As in ONNX's own tests, indices refer to the shape that the attributes imply, and `output_shape` (a host value)
-    only adds zeros at the end of each axis.
-    """
-    steps = stride or (1,) * len(kernel)
-    sizes = [
-        (windows - 1) * step + taps - sum(explicit_padding(padding, axis))
-        for axis, (windows, taps, step) in enumerate(zip(x.shape[2:], kernel, steps, strict=True))
-    ]
-    out = xp.zeros((*x.shape[:2], *sizes), x.dtype)
-    out.reshape(-1)[indices.reshape(-1)] = x.reshape(-1)
+    """Put each value at its index in the flattened result, among zeros. `output_shape` is a host value."""
     if output_shape is None:
-        return out
-    margins = [(0, int(wanted) - size) for wanted, size in zip(output_shape, out.shape, strict=True)]
-    if any(after < 0 for _, after in margins):
-        raise ValueError(f"max_unpool needs an output shape of at least {out.shape}")
-    return xp.pad(out, margins)
+        steps = stride or (1,) * len(kernel)
+        sizes = (
+            (windows - 1) * step + taps - sum(explicit_padding(padding, axis))
+            for axis, (windows, taps, step) in enumerate(zip(x.shape[2:], kernel, steps, strict=True))
+        )
+        output_shape = (*x.shape[:2], *sizes)
+    out = xp.zeros([int(size) for size in output_shape], x.dtype)
+    out.reshape(-1)[indices.reshape(-1)] = x.reshape(-1)
+    return out
 
 
 def window_sums(x: Array, plan: Sequence[WindowAxis]) -> Array:
@@ -169,5 +162,5 @@ def _pool_adaptively(x: Array, size: Sequence[int], reduce: Callable[..., Array]
     for axis, bins in enumerate(size, start=2):
         length, lead = x.shape[axis], (slice(None),) * axis
         spans = (slice(index * length // bins, -(-(index + 1) * length // bins)) for index in range(bins))
-        pooled = xp.stack([reduce(pooled[(*lead, span)], axis=axis) for span in spans], axis=axis)
+        pooled = xp.stack([reduce(pooled[*lead, span], axis=axis) for span in spans], axis=axis)
     return pooled.astype(x.dtype, copy=False)

@@ -98,7 +98,7 @@ def _plan_resize(
 def _source_places(step: ResizedAxis, coordinates: str) -> Array:
     """Where on the input axis each output element lies."""
     index = np.arange(step.new_size, dtype=np.float64)
-    exact_size, last = float(step.size * step.scale), step.size - 1
+    last = step.size - 1
 
     def unscale(places: Array) -> Array:
         # Dividing last keeps whole and half places exact, so that they round the right way.
@@ -112,11 +112,11 @@ def _source_places(step: ResizedAxis, coordinates: str) -> Array:
         case "half_pixel" | "pytorch_half_pixel":
             return unscale(index + 0.5) - 0.5
         case "half_pixel_symmetric":
-            return unscale(index + 0.5 + (exact_size - step.new_size) / 2) - 0.5
+            return unscale(index + 0.5 + float(step.size * step.scale - step.new_size) / 2) - 0.5
         case "tf_half_pixel_for_nn":
             return unscale(index + 0.5)
         case "align_corners":
-            return index * last / (exact_size - 1)
+            return index * last / (step.new_size - 1)
         case "tf_crop_and_resize":
             start, end = step.region
             if step.new_size == 1:
@@ -164,7 +164,8 @@ def _keys_cubic(distances: Array, a: float) -> Array:
 
 
 def _take_clamped(x: Array, indices: Array, axis: int) -> Array:
-    return xp.take(x, xp.asarray(np.clip(indices, 0, x.shape[axis] - 1)), axis=axis)
+    taken: Array = xp.take(x, xp.asarray(np.clip(indices, 0, x.shape[axis] - 1)), axis=axis)
+    return taken
 
 
 def _weigh_taps(x: Array, taps: Array, weights: Array, axis: int) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
-SPECIAL_BLOCK_VALUES = 1 << 15
+SPECIAL_BLOCK_VALUES = 1 << 16
 """The size of a block, of which the input, the result and two temporaries should stay in cache."""
 
 # A minimax fit of erf(x) / x by a ratio of polynomials in x**2, highest power first. Evaluated in float32 it is within
@@ -40,7 +40,7 @@ def gelu(x: Array, *, approximate: bool = False) -> Array:
         if approximate:
             _gelu_tanh(block, out, first)
         else:
-            _erf_unbounded(xp.multiply(block, math.sqrt(0.5), out=out), out, first, second)
+            _erf_block(xp.multiply(block, math.sqrt(0.5), out=out), out, first, second)
         out += 1
         out *= 0.5
         # Without the floor, -inf would meet a factor of 0.
@@ -71,12 +71,7 @@ def _gelu_tanh(x: Array, out: Array, scratch: Array) -> None:
 
 
 def _erf_block(x: Array, out: Array, first: Array, second: Array) -> None:
-    _erf_unbounded(x, out, first, second)
-    xp.clip(out, -1.0, 1.0, out=out)
-
-
-def _erf_unbounded(x: Array, out: Array, first: Array, second: Array) -> None:
-    """Rounding can leave a result just outside [-1, 1]. `out` may be `x`."""
+    """`out` may be `x`."""
     if x.dtype == np.float64:
         out[...] = _erf_double(x)
         return
@@ -84,6 +79,8 @@ def _erf_unbounded(x: Array, out: Array, first: Array, second: Array) -> None:
     squares = xp.square(out, out=first)
     out *= _horner(_ERF_NUMERATOR, squares, second)
     out /= _horner(_ERF_DENOMINATOR, squares, second)
+    # Rounding can overshoot by an ulp or two.
+    xp.clip(out, -1.0, 1.0, out=out)
 
 
 def _horner(coefficients: Sequence[float], x: Array, out: Array) -> Array:

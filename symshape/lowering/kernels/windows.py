@@ -80,7 +80,8 @@ def pad_for_windows(x: Array, plan: Sequence[WindowAxis], fill: float = 0) -> Ar
 
 
 def unpadded_part(padded: Array, plan: Sequence[WindowAxis]) -> Array:
-    return padded[(..., *(slice(axis.before, axis.before + axis.size) for axis in plan))]
+    lead = [slice(None)] * (padded.ndim - len(plan))
+    return padded[*lead, *(slice(axis.before, axis.before + axis.size) for axis in plan)]
 
 
 def window_view(padded: Array, plan: Sequence[WindowAxis]) -> Array:
