@@ -1,0 +1,261 @@
+"""The node types. They are interned, so equal forms are one object. Only the constructors in this package make them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Self, TypeAlias, cast
+from weakref import WeakValueDictionary
+
+import sympy
+
+from symshape import dims
+from symshape.errors import LimitError
+from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE
+
+MAX_SIZE = 2**63 - 1
+CACHE_SIZE = 1 << 13
+"""Entries in each constructor's memo."""
+
+_interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
+_interning = threading.Lock()
+
+
+class TooComplexError(LimitError):
+    """A formula past the limits on size or nesting. Inference answers it with an unknown dim."""
+
+
+def _operator(build: Callable[[Dim, Dim], Dim]) -> Callable[[Expr, Dim], Dim]:
+    def apply(self: Expr, other: Dim) -> Dim:
+        return build(self, other if type(other) is int or isinstance(other, Expr) else dims.as_dim(other))
+
+    return apply
+
+
+class Expr(sympy.Expr):  # type: ignore[misc]
+    """A dim that is not a constant."""
+
+    operands: tuple[Dim, ...]
+    symbols: frozenset[Symbol]
+    size: int
+    depth: int
+    order: tuple[Any, ...]
+    """Sorts by structure alone, so that no result depends on hashes or on what was built before."""
+    interval: tuple[int, int] | None = None
+    """The bounds that hold at every size, once asked for."""
+
+    nests: ClassVar[bool] = True
+    is_integer = is_commutative = True
+    _op_priority = 20.0  # our operators win over sympy's, on either side
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+    __ne__ = object.__ne__
+
+    @classmethod
+    def of(cls, *operands: Dim) -> Self:
+        """Return the node with exactly these operands, which must be in normal form already."""
+        node = _interned.get(key := (cls, *operands))
+        return cast("Self", cls._create(key, operands) if node is None else node)
+
+    @classmethod
+    def _create(cls, key: tuple[Any, ...], operands: tuple[Dim, ...], **fields: Any) -> Expr:
+        children = [operand for operand in operands if isinstance(operand, Expr)]
+        size = 1 + sum([child.size for child in children])
+        depth = cls.nests + max([child.depth for child in children])
+        if size > MAX_EXPRESSION_SIZE or depth > MAX_EXPRESSION_DEPTH:
+            raise TooComplexError(
+                f"a formula may have {MAX_EXPRESSION_SIZE:,} parts, nested {MAX_EXPRESSION_DEPTH} deep, at most"
+            )
+        node = object.__new__(cls)
+        node._assumptions, node._mhash = cls.default_assumptions, None
+        node.operands, node.size, node.depth = operands, size, depth
+        node.symbols = children[0].symbols.union(*[child.symbols for child in children[1:]])
+        node.__dict__.update(fields)
+        node.order = (size, cls.__name__, node._order_among_peers())
+        with _interning:
+            return _interned.setdefault(key, node)
+
+    def _order_among_peers(self) -> tuple[Any, ...]:
+        return tuple(map(order_of, self.operands))
+
+    __add__ = __radd__ = _operator(lambda a, b: dims.add(a, b))
+    __mul__ = __rmul__ = _operator(lambda a, b: dims.mul(a, b))
+    __sub__ = _operator(lambda a, b: dims.sub(a, b))
+    __rsub__ = _operator(lambda a, b: dims.sub(b, a))
+    __floordiv__ = _operator(lambda a, b: dims.floordiv(a, b))
+    __rfloordiv__ = _operator(lambda a, b: dims.floordiv(b, a))
+    __mod__ = _operator(lambda a, b: dims.mod(a, b))
+    __rmod__ = _operator(lambda a, b: dims.mod(b, a))
+    __lt__ = _operator(lambda a, b: dims.lt(a, b))
+    __le__ = _operator(lambda a, b: dims.le(a, b))
+    __gt__ = _operator(lambda a, b: dims.gt(a, b))
+    __ge__ = _operator(lambda a, b: dims.ge(a, b))
+
+    def __neg__(self) -> Dim:
+        return dims.mul(self, -1)
+
+    def __pow__(self, exponent: int) -> Dim:
+        return dims.polynomial.power(self, dims.as_dim(exponent))
+
+    def __str__(self) -> str:
+        return dims.show(self)
+
+    __repr__ = __str__
+
+    # What sympy needs to walk, rebuild, print and pickle a node.
+
+    @property
+    def _args(self) -> tuple[Any, ...]:
+        return dims.sympy_bridge.arguments(self)
+
+    @property
+    def func(self) -> Any:
+        return dims.sympy_bridge.rebuilder(self)
+
+    def _sympystr(self, _printer: Any) -> str:
+        return f"({self})"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return dims.sympy_bridge.python_code(self, printer)
+
+    _numpycode = _cupycode = _mpmathcode = _lambdacode = _pythoncode
+    _latex = _sympyrepr = _sympystr
+
+    def __reduce_ex__(self, _protocol: Any) -> tuple[Any, ...]:
+        return self.of, self.operands
+
+
+Dim: TypeAlias = int | Expr
+
+
+class Symbol(Expr, sympy.Symbol):  # type: ignore[misc]
+    """A size in [0, 2**63), known by its name."""
+
+    name: str
+    operands, size, depth, interval = (), 1, 0, (0, MAX_SIZE)
+    _args = ()
+
+    def __new__(cls, name: str) -> Self:
+        if (node := _interned.get((cls, name))) is None:
+            node = sympy.Symbol.__xnew__(cls, name, integer=True, nonnegative=True)
+            node.symbols, node.order = frozenset([node]), (1, "", name)
+            with _interning:
+                node = _interned.setdefault((cls, name), node)
+        return cast("Self", node)
+
+    def _sympystr(self, _printer: Any) -> str:
+        return self.name
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        """Match by name, so that `subs("N", 4)` and a plain `sympy.Symbol("N")` both work."""
+        return new if isinstance(old, sympy.Symbol) and old.name == self.name else None
+
+    def __reduce_ex__(self, _protocol: Any) -> tuple[Any, ...]:
+        return Symbol, (self.name,)
+
+
+class Polynomial(Expr):
+    """`constant + sum(coefficient * monomial)`, where a monomial is any other kind of node."""
+
+    nests = False
+    terms: Mapping[Expr, int]
+    constant: int
+
+    @classmethod
+    def of_terms(cls, terms: tuple[tuple[Expr, int], ...], constant: int) -> Expr:
+        key = (cls, terms, constant)
+        if (node := _interned.get(key)) is not None:
+            return node
+        coefficients = dict(terms)
+        return cls._create(key, tuple(coefficients), terms=coefficients, constant=constant)
+
+    def _order_among_peers(self) -> tuple[Any, ...]:
+        return super()._order_among_peers(), tuple(self.terms.values()), self.constant
+
+    def __reduce_ex__(self, _protocol: Any) -> tuple[Any, ...]:
+        return self.of_terms, (tuple(self.terms.items()), self.constant)
+
+
+class Monomial(Expr):
+    """A product of two or more factors, sorted, with a power written as repeats."""
+
+    nests = False
+
+
+class FloorDiv(Expr):
+    """Python's `//`."""
+
+
+class Remainder(Expr):
+    """Python's `%`."""
+
+
+class Minimum(Expr):
+    """The least operand."""
+
+
+class Maximum(Expr):
+    """The greatest operand."""
+
+
+class Broadcast(Expr):
+    """The operands' common size, where each is that size or 1."""
+
+
+class Select(Expr):
+    """The second operand if the first holds, and otherwise the third."""
+
+
+class Condition(Expr):
+    """A dim that is 1 where it holds and 0 elsewhere."""
+
+    interval = (0, 1)
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"{self} holds only at some sizes: ask a prover, such as cx.prove or analysis.prove")
+
+
+class Comparison(Condition):
+    """Compares a core with an integer. A core has no constant, no common divisor and a positive first term."""
+
+    @property
+    def core(self) -> Expr:
+        return cast("Expr", self.operands[0])
+
+    @property
+    def limit(self) -> int:
+        return cast("int", self.operands[1])
+
+
+class AtLeast(Comparison):
+    """`core >= limit`."""
+
+
+class AtMost(Comparison):
+    """`core <= limit`."""
+
+
+class Equal(Comparison):
+    """`core == limit`."""
+
+
+class NotEqual(Comparison):
+    """`core != limit`."""
+
+
+class AllOf(Condition):
+    """Every operand holds."""
+
+
+class AnyOf(Condition):
+    """Some operand holds."""
+
+
+def order_of(dim: Dim) -> tuple[Any, ...]:
+    """Sort small expressions first and constants last, as in `min(seq, 512)`."""
+    return dim.order if isinstance(dim, Expr) else (MAX_SIZE, "", dim)
+
+
+def symbols_of(sizes: Iterable[Dim]) -> list[Symbol]:
+    """Return the symbols that these dims use, by name."""
+    return sorted({symbol for dim in sizes if isinstance(dim, Expr) for symbol in dim.symbols}, key=order_of)

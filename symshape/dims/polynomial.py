@@ -1,0 +1,211 @@
+"""Sums and products, over a monomial-to-coefficient view of a dim."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
+from math import gcd
+from typing import cast
+
+from symshape import dims
+from symshape.dims.nodes import (
+    CACHE_SIZE,
+    Condition,
+    Dim,
+    Expr,
+    FloorDiv,
+    Monomial,
+    Polynomial,
+    Remainder,
+    TooComplexError,
+    order_of,
+)
+from symshape.errors import LimitError
+from symshape.limits import MAX_EXPONENT, MAX_EXPRESSION_SIZE, MAX_INTEGER_BITS
+
+Terms = Mapping[Expr, int]
+_NO_TERMS: Terms = {}
+
+
+def terms_of(dim: Dim) -> tuple[Terms, int]:
+    """Return the coefficient of each monomial, in normal order, and the constant."""
+    if isinstance(dim, int):
+        return _NO_TERMS, int(dim)
+    if type(dim) is Polynomial:
+        return dim.terms, dim.constant
+    return {dim: 1}, 0
+
+
+def from_terms(terms: Terms, constant: int = 0) -> Dim:
+    """The inverse of `terms_of`. It rewrites nothing."""
+    kept = [term for term in terms.items() if term[1]]
+    if not kept:
+        return constant
+    if len(kept) > 1:
+        kept.sort(key=lambda term: term[0].order)
+    elif kept[0][1] == 1 and not constant:
+        return kept[0][0]
+    return Polynomial.of_terms(tuple(kept), constant)
+
+
+def factors_of(monomial: Expr) -> tuple[Expr, ...]:
+    return cast("tuple[Expr, ...]", monomial.operands) if type(monomial) is Monomial else (monomial,)
+
+
+def from_factors(factors: Iterable[Expr]) -> Dim:
+    ordered = sorted(factors, key=order_of)
+    if len(ordered) > MAX_EXPONENT:
+        raise TooComplexError(f"a product may have {MAX_EXPONENT} symbolic factors at most")
+    return Monomial.of(*ordered) if len(ordered) > 1 else ordered[0] if ordered else 1
+
+
+def _accumulate(terms: dict[Expr, int], dim: Dim, coefficient: int) -> int:
+    """Add `coefficient * dim` to `terms`, and return its constant part."""
+    added, constant = terms_of(dim)
+    for monomial, own in added.items():
+        if summed := terms.get(monomial, 0) + own * coefficient:
+            terms[monomial] = summed
+        else:
+            terms.pop(monomial, None)
+    return constant * coefficient
+
+
+def weighted_sum(parts: Iterable[tuple[Dim, int]], constant: int = 0) -> Dim:
+    """Return `constant + sum(weight * dim)`."""
+    terms: dict[Expr, int] = {}
+    for dim, weight in parts:
+        constant += _accumulate(terms, dim, weight)
+    while len(terms) > 1 and (shorter := _trade_division(terms)) is not None:
+        terms, constant = shorter[0], constant + shorter[1]
+    return from_terms(terms, constant)
+
+
+def _trade_division(terms: dict[Expr, int]) -> tuple[dict[Expr, int], int] | None:
+    """Use `x == c*(x//c) + x%c` where that leaves fewer terms: `n + (-n)%7` is `7*((n + 6)//7)`."""
+    for monomial, coefficient in terms.items():
+        if type(monomial) not in (FloorDiv, Remainder) or not isinstance(divisor := monomial.operands[1], int):
+            continue
+        if not any(other is not monomial and other.symbols & monomial.symbols for other in terms):
+            continue
+        x = monomial.operands[0]
+        if type(monomial) is Remainder:
+            parts = (x, coefficient), (dims.floordiv(x, divisor), -coefficient * divisor)
+        elif (common := gcd(coefficient, divisor)) > 1:
+            x = dims.floordiv(x, divisor // common)
+            parts = (x, coefficient // common), (dims.mod(x, common), -coefficient // common)
+        else:
+            continue
+        traded = {other: own for other, own in terms.items() if other is not monomial}
+        constant = sum(_accumulate(traded, dim, weight) for dim, weight in parts)
+        if len(traded) < len(terms):
+            return traded, constant
+    return None
+
+
+@lru_cache(CACHE_SIZE)
+def add(a: Dim, b: Dim) -> Dim:
+    return weighted_sum(((a, 1), (b, 1)))
+
+
+@lru_cache(CACHE_SIZE)
+def sub(a: Dim, b: Dim) -> Dim:
+    return weighted_sum(((a, 1), (b, -1)))
+
+
+def total(sizes: Iterable[Dim]) -> Dim:
+    return weighted_sum((dim, 1) for dim in sizes)
+
+
+@lru_cache(CACHE_SIZE)
+def mul(a: Dim, b: Dim) -> Dim:
+    (left, left_constant), (right, right_constant) = terms_of(a), terms_of(b)
+    if len(left) * len(right) > MAX_EXPRESSION_SIZE:
+        raise TooComplexError(f"a product may expand to {MAX_EXPRESSION_SIZE:,} terms at most")
+    if _bits(left, left_constant) + _bits(right, right_constant) > MAX_INTEGER_BITS:
+        raise TooComplexError(f"an integer may have {MAX_INTEGER_BITS} bits at most")
+    parts = [(_monomial_product(x, y), p * q) for x, p in left.items() for y, q in right.items()]
+    parts += [(x, p * right_constant) for x, p in left.items()]
+    parts += [(y, q * left_constant) for y, q in right.items()]
+    return weighted_sum(parts, left_constant * right_constant)
+
+
+def _bits(terms: Terms, constant: int) -> int:
+    return max(map(int.bit_length, (constant, *terms.values())))
+
+
+def _monomial_product(x: Expr, y: Expr) -> Dim:
+    return x if x is y and isinstance(x, Condition) else from_factors(factors_of(x) + factors_of(y))
+
+
+def product(sizes: Iterable[Dim]) -> Dim:
+    return reduce(mul, sizes, 1)
+
+
+def power(base: Dim, exponent: Dim) -> Dim:
+    if not isinstance(exponent, int) or not 0 <= exponent <= MAX_EXPONENT:
+        raise LimitError(f"an exponent must be an integer from 0 to {MAX_EXPONENT}")
+    return product([base] * exponent)
+
+
+def common_factor(*sizes: Dim) -> Dim:
+    """Return the greatest monomial that divides every term of these dims, or 1."""
+    shared: Counter[Expr] | None = None
+    for dim in sizes:
+        terms, constant = terms_of(dim)
+        if constant:
+            return 1
+        for monomial in terms:
+            factors = Counter(factors_of(monomial))
+            shared = factors if shared is None else shared & factors
+            if not shared:
+                return 1
+    return from_factors(shared.elements()) if shared else 1
+
+
+def content(*sizes: Dim) -> int:
+    """Return the greatest integer that divides every coefficient and constant of these dims."""
+    return gcd(*(value for terms, constant in map(terms_of, sizes) for value in (constant, *terms.values())))
+
+
+@lru_cache(CACHE_SIZE)
+def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
+    """Return `q` with `q * divisor == dividend` as polynomials, if there is one."""
+    if divisor == 0:
+        return None
+    rest, divisor_terms = _by_factors(dividend), _by_factors(divisor)
+    lead = max(divisor_terms, key=_graded)
+    quotient: list[tuple[Dim, int]] = []
+    while rest:
+        head = max(rest, key=_graded)
+        missing, remaining = Counter(lead) - Counter(head), tuple((Counter(head) - Counter(lead)).elements())
+        coefficient, remainder = divmod(rest[head], divisor_terms[lead])
+        if missing or remainder:
+            return None
+        quotient.append((from_factors(remaining), coefficient))
+        for factors, own in divisor_terms.items():
+            key = tuple(sorted(factors + remaining, key=order_of))
+            rest[key] = rest.get(key, 0) - coefficient * own
+            if not rest[key]:
+                del rest[key]
+    return weighted_sum(quotient)
+
+
+def _by_factors(dim: Dim) -> dict[tuple[Expr, ...], int]:
+    terms, constant = terms_of(dim)
+    return {factors_of(monomial): own for monomial, own in terms.items()} | ({(): constant} if constant else {})
+
+
+def _graded(factors: tuple[Expr, ...]) -> tuple[object, ...]:
+    """A monomial order that multiplication preserves, as long division needs."""
+    return len(factors), [factor.order for factor in reversed(factors)]
+
+
+@lru_cache(CACHE_SIZE)
+def split_core(dim: Expr) -> tuple[int, Expr, int]:
+    """Return `(scale, core, constant)`: the form in which comparisons and known ranges are kept."""
+    if type(dim) is not Polynomial:
+        return 1, dim, 0
+    scale = gcd(*dim.terms.values()) * (1 if next(iter(dim.terms.values())) > 0 else -1)
+    core = from_terms({monomial: own // scale for monomial, own in dim.terms.items()})
+    return scale, cast("Expr", core), dim.constant
