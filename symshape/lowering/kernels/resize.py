@@ -160,12 +160,11 @@ def _interpolation_taps(
 def _keys_cubic(distances: Array, a: float) -> Array:
     near = (a + 2) * distances**3 - (a + 3) * distances**2 + 1
     far = a * (distances - 1) * (distances - 2) ** 2
-    return np.select([distances <= 1, distances < 2], [near, far])
+    return np.where(distances <= 1, near, np.where(distances < 2, far, 0))
 
 
 def _take_clamped(x: Array, indices: Array, axis: int) -> Array:
-    taken: Array = xp.take(x, xp.asarray(np.clip(indices, 0, x.shape[axis] - 1)), axis=axis)
-    return taken
+    return xp.take(x, xp.asarray(np.clip(indices, 0, x.shape[axis] - 1)), axis=axis)
 
 
 def _weigh_taps(x: Array, taps: Array, weights: Array, axis: int) -> Array:
