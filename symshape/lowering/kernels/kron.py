@@ -1,7 +1,6 @@
 """The Kronecker product and its gradient."""
 
 import itertools
-import math
 
 import numpy as np
 
@@ -33,11 +32,11 @@ def kron(x: Array, y: Array) -> Array:
     x, y = kron_operands(x, y)
     narrow = y.size > 1 and y.shape[-1] < _KRON_LONG_LOOP and x.size * y.size > _KRON_BLOCK
     long_rows = x.shape[-1] * y.shape[-1] >= _KRON_LONG_LOOP
-    if narrow and long_rows and y.shape[-1] > 1 and min(math.prod(x.shape[:-1]), math.prod(y.shape[:-1])) > 1:
+    if narrow and long_rows and 1 < y.shape[-1] < y.size:
         return _kron_by_rows(x, y).reshape(shape)
     if narrow and y.size < _KRON_LONG_LOOP and x[0].size * y.size <= _KRON_BLOCK:
         return _kron_by_pattern(x, y)
-    return np.multiply(*_spread_kron_operands(x, y), order="C").reshape(shape)  # type: ignore[no-any-return]
+    return np.multiply(*_spread_kron_operands(x, y), order="C").reshape(shape)
 
 
 def _kron_by_rows(x: Array, y: Array) -> Array:
@@ -45,7 +44,8 @@ def _kron_by_rows(x: Array, y: Array) -> Array:
     left, right = _spread_kron_operands(x, y)
     repeated = left[..., 0].repeat(y.shape[-1], axis=-1)
     tiled = right.repeat(x.shape[-1], axis=-2).reshape(*right.shape[:-2], -1)
-    return np.multiply(repeated, tiled, order="C")  # type: ignore[no-any-return]
+    in_place = x.size == x.shape[-1] and tiled.dtype == repeated.dtype  # for one row, `tiled` is as large as the result
+    return np.multiply(repeated, tiled, out=tiled if in_place else None, order="C")
 
 
 def _kron_by_pattern(x: Array, y: Array) -> Array:

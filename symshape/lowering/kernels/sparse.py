@@ -37,7 +37,10 @@ def as_sparse(value: Any, layout: str) -> Coo | Csr:
     if not isinstance(value, tuple | list) or len(value) != len(fields):
         raise ValueError(f"a {layout.upper()} tensor is a tuple ({', '.join(fields)}) or a scipy.sparse array")
     *positions, values, sizes = value
-    shape = tuple(operator.index(size) for size in sizes)
+    try:
+        shape = tuple(operator.index(size) for size in sizes)
+    except TypeError:
+        raise ValueError(f"a sparse tensor's shape must be a sequence of integers, not {sizes!r}") from None
     if any(size < 0 for size in shape):
         raise ValueError(f"a sparse tensor's shape cannot have a negative size: {shape}")
     if layout == "coo":

@@ -1,0 +1,3 @@
+#pragma once
+#include <complex>
+using std::complex;
