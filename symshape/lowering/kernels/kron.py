@@ -6,7 +6,8 @@ import numpy as np
 
 from symshape.lowering.kernels.arrays import Array, xp
 
-_KRON_LONG_LOOP = 64  # values in an inner loop that pay for NumPy's cost of starting it
+_KRON_SHORT_LOOP = 64  # below this many values, starting an inner loop costs more than running it
+_KRON_LONG_LOOP = 512  # from this many, starting it costs next to nothing
 _KRON_BLOCK = 4096  # values too few to be worth rearranging, and enough for a pattern that is reused
 
 
@@ -30,13 +31,26 @@ def kron(x: Array, y: Array) -> Array:
     """Plain broadcasting has an inner loop as short as a row of `y`, so a narrow `y` is tiled to lengthen it."""
     shape = kron_shape(x, y)
     x, y = kron_operands(x, y)
-    narrow = y.size > 1 and y.shape[-1] < _KRON_LONG_LOOP and x.size * y.size > _KRON_BLOCK
-    long_rows = x.shape[-1] * y.shape[-1] >= _KRON_LONG_LOOP
-    if narrow and long_rows and 1 < y.shape[-1] < y.size:
-        return _kron_by_rows(x, y).reshape(shape)
-    if narrow and y.size < _KRON_LONG_LOOP and x[0].size * y.size <= _KRON_BLOCK:
-        return _kron_by_pattern(x, y)
+    if x.size * y.size > _KRON_BLOCK:
+        x_width, y_width = x.shape[-1], y.shape[-1]
+        x_rows, y_rows = x.size // x_width, y.size // y_width
+        small_period = 1 < y.size < _KRON_SHORT_LOOP and x[0].size * y.size <= _KRON_BLOCK
+        if small_period and (y_rows == 1 or x_width * y_width < _KRON_SHORT_LOOP):
+            return _kron_by_pattern(x, y)
+        if (y_width if y_width > 1 else x_width) >= _KRON_LONG_LOOP:
+            return _kron_unbuffered(x, y).reshape(shape)
+        # Widening costs 1/x_rows + 1/y_rows of the result, which a loop of middling length repays only if small.
+        worth_widening = y_rows > 1 if y_width < _KRON_SHORT_LOOP else min(x_rows, y_rows) >= 4
+        if worth_widening and min(x_width, y_width) > 1:
+            return _kron_by_rows(x, y).reshape(shape)
     return np.multiply(*_spread_kron_operands(x, y), order="C").reshape(shape)
+
+
+def _kron_unbuffered(x: Array, y: Array) -> Array:
+    """NumPy copies rows into a buffer to lengthen its loop, which for long rows costs more than it saves."""
+    with np.errstate():  # restores the buffer size
+        np.setbufsize(_KRON_LONG_LOOP)
+        return np.multiply(*_spread_kron_operands(x, y), order="C")
 
 
 def _kron_by_rows(x: Array, y: Array) -> Array:
