@@ -1,0 +1,31 @@
+"""Symbolic shape inference that says at which sizes a program runs, and why it cannot."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from symshape.errors import InputError, LimitError, ShapeError, SymshapeError, UnsupportedError
+
+if TYPE_CHECKING:
+    from symshape.api import compile, infer, load, prove
+    from symshape.inference import Analysis
+    from symshape.ir import Context, Tensor, op
+    from symshape.ops.tracing import trace
+
+# Each name is imported on first use, so that `symshape --help` and pytest's start-up load nothing heavy.
+_HOMES = {
+    "compile": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
+    "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
+}  # fmt: skip
+
+__all__ = [
+    "Analysis", "Context", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor", "UnsupportedError",
+    "compile", "infer", "load", "op", "prove", "trace",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name == "ops":
+        return importlib.import_module("symshape.ops")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symshape' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"symshape.{_HOMES[name]}"), name)

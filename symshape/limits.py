@@ -5,6 +5,7 @@ MAX_TEXT_BYTES = 2**29
 MAX_OPS = 2_000_000  # after functions are expanded
 MAX_RANK = 64  # NumPy's own limit
 MAX_REGION_DEPTH = 32
+MAX_REGION_VISITS = 50_000  # a loop's body is inferred a few times, and so is each loop inside it
 MAX_CALL_DEPTH = 32
 MAX_EXPRESSION_DEPTH = 40
 MAX_EXPRESSION_SIZE = 20_000  # symbols and operators in one dim

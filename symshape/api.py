@@ -1,0 +1,74 @@
+"""The library's entry points."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from symshape.constraints import claims
+
+if TYPE_CHECKING:
+    from xdsl.dialects.builtin import ModuleOp
+
+    from symshape.inference import Analysis
+
+Source = Any
+"""A traced program or another xDSL module, an `onnx.ModelProto`, or the path of a `.mlir`, `.onnx` or `.json` file."""
+
+
+def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
+    """Return True if the claim holds at every size, False if at none, and None if at some or if that is undecided."""
+    return claims.prove(claims.read_claim(claim), claims.read_claims(assume))
+
+
+def load(source: Source) -> ModuleOp:
+    """Return the program as an xDSL module, without inferring anything."""
+    from symshape.importers import read_program
+
+    with _collector_paused():
+        return read_program(source)
+
+
+def infer(
+    source: Source,
+    assume: Iterable[Any] = (),
+    *,
+    bind: Mapping[str, int] | None = None,
+    inputs: Mapping[str, str | Sequence[Any]] | None = None,
+) -> Analysis:
+    """Infer every value's type, and the sizes at which the program runs.
+
+    Args:
+        source: the program.
+        assume: conditions on its symbols, such as `"seq <= 2048"`.
+        bind: sizes for its symbols, such as `{"batch": 8}`.
+        inputs: shapes that replace those of its inputs, such as `{"x": "B, 3, H, W"}`.
+
+    Raises:
+        ShapeError: if the program cannot run at any size.
+        InputError: if the program or an argument cannot be understood.
+    """
+    from symshape.inference import analyse
+    from symshape.inference.program import Request
+    from symshape.ir.type_syntax import parse_shape
+
+    assumptions = claims.read_claims(assume) + [claims.read_binding(*pair) for pair in (bind or {}).items()]
+    overrides = {name: parse_shape(shape) for name, shape in (inputs or {}).items()}
+    with _collector_paused():
+        module = load(source)
+        # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
+        return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A program is millions of long-lived objects, which the cycle collector would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

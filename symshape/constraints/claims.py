@@ -1,0 +1,84 @@
+"""Users' claims and assumptions about sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+from symshape.constraints.facts import ClashError, Fact, Facts
+from symshape.constraints.minimal import minimal_subset
+from symshape.constraints.symbols import SymbolInfo, SymbolTable
+from symshape.dims import MAX_SIZE, Dim, Symbol, all_of, as_dim, eq, symbols_of
+from symshape.dims.nodes import Condition
+from symshape.dims.parser import DimParser
+from symshape.errors import Constraint, Contradiction, InputError, ShapeError, did_you_mean
+
+USER = "the user"
+
+
+class Claim(NamedTuple):
+    text: str
+    value: Dim
+    symbols: list[Symbol]
+    proviso: Dim
+    """What must hold for it to have a value at all, such as a divisor not being 0."""
+
+    def check_symbols(self, table: Collection[Symbol]) -> Claim:
+        for symbol in self.symbols:
+            if symbol not in table:
+                names = [known.name for known in table]
+                hint = did_you_mean(symbol.name, names) or f"; it has {', '.join(names[:12]) or 'none'}"
+                raise InputError(f"in {self.text!r}: the program has no symbol {symbol.name!r}{hint}")
+        return self
+
+    def decide(self, facts: Facts) -> bool | None:
+        return facts.decide(self.value) if facts.holds(self.proviso) else None
+
+
+def read_expression(given: Any) -> Claim:
+    """Read a dim that is given as text, or as a sympy expression."""
+    if not isinstance(given, str):
+        value = as_dim(given)
+        return Claim(str(given), value, symbols_of([value]), 1)
+    parser = DimParser(given)
+    value = parser.whole()
+    return Claim(given, value, parser.symbols, all_of(*parser.provisos))
+
+
+def read_claim(given: Any) -> Claim:
+    claim = read_expression(given)
+    if not isinstance(claim.value, Condition) and claim.value not in (0, 1):
+        raise InputError(f"{claim.text!r} is a size, not a condition such as '{claim.text} >= 1'")
+    return claim
+
+
+def read_claims(given: str | Iterable[Any]) -> list[Claim]:
+    return [read_claim(claim) for claim in ([given] if isinstance(given, str) else given)]
+
+
+def read_binding(name: str, size: Any) -> Claim:
+    if not isinstance(value := as_dim(size), int) or not 0 <= value <= MAX_SIZE:
+        raise InputError(f"{name} must be bound to a whole number from 0 to 2**63 - 1, not to {size!r}")
+    return Claim(f"{name} == {value}", eq(Symbol(name), value), [Symbol(name)], 1)
+
+
+def prove(claim: Claim, assumptions: list[Claim]) -> bool | None:
+    """Decide a claim that stands alone, with no program."""
+    table = SymbolTable()
+    for symbol in (symbol for given in (*assumptions, claim) for symbol in given.symbols):
+        table.declare(symbol, SymbolInfo("input"))
+
+    def assuming(subset: list[Claim]) -> Facts | None:
+        facts = Facts(table)
+        try:
+            for assumption in subset:
+                facts.add(Fact(assumption.value, "assumed", USER, reason="user"))
+        except ClashError:
+            return None
+        return facts
+
+    if (facts := assuming(assumptions)) is not None:
+        return claim.decide(facts)
+    *others, last = minimal_subset(assumptions, lambda subset: assuming(subset) is None, attempts=1000)
+    causes = tuple(Constraint(other.text, "assumed", USER, "user") for other in others)
+    raise ShapeError([Contradiction(USER, f"the assumption {last.text} cannot hold", causes=causes)])

@@ -1,0 +1,64 @@
+"""The constraint graph: ops bring facts, and facts tie symbols together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from symshape.constraints.facts import Fact
+from symshape.constraints.symbols import SymbolTable
+from symshape.dims import show, symbols_of
+
+if TYPE_CHECKING:
+    import networkx
+
+_STYLES = {
+    "input": 'shape=ellipse, fillcolor="#d6e9ff"',
+    "data": 'shape=ellipse, fillcolor="#ffe8c2"',
+    "unknown": 'shape=ellipse, fillcolor="#ffd0d0"',
+    "required": 'shape=box, fillcolor="#dff3dc"',
+    "assumed": 'shape=box, fillcolor="#fff6bf"',
+    "bound": 'shape=box, fillcolor="#eeeeee"',
+    "op": 'shape=plain, fillcolor="white", fontcolor="#555555"',
+}
+
+
+def constraint_graph(
+    symbols: SymbolTable, facts: Iterable[Fact], describe: Callable[[Hashable], str]
+) -> networkx.DiGraph:
+    """Return a graph whose nodes are `("symbol", name)`, `("fact", text)` and `("op", source)`.
+
+    Edges run from an op to its facts and new symbols, and from a fact to its symbols. Nodes have `kind` and `label`.
+    """
+    import networkx
+
+    graph = networkx.DiGraph()
+
+    def brought_by(source: Hashable, node: tuple[str, str]) -> None:
+        graph.add_node(("op", describe(source)), kind="op", label=describe(source))
+        graph.add_edge(("op", describe(source)), node)
+
+    for symbol, info in symbols.items():
+        graph.add_node(("symbol", symbol.name), kind=info.kind, label=symbol.name)
+        if info.source is not None:
+            brought_by(info.source, ("symbol", symbol.name))
+    for fact in facts:
+        node = "fact", show(fact.condition)
+        graph.add_node(node, kind=fact.kind, label=node[1], condition=fact.condition)
+        brought_by(fact.source, node)
+        graph.add_edges_from((node, ("symbol", symbol.name)) for symbol in symbols_of([fact.condition]))
+    return graph
+
+
+def to_dot(graph: networkx.DiGraph) -> str:
+    numbers = {node: number for number, node in enumerate(graph)}
+    lines = ["digraph constraints {", "  rankdir=LR;", '  node [style=filled, fontname="Helvetica", fontsize=11];']
+    lines += [f"  n{numbers[n]} [label={_quote(d['label'])}, {_STYLES[d['kind']]}];" for n, d in graph.nodes(data=True)]
+    lines += [f"  n{numbers[tail]} -> n{numbers[head]};" for tail, head in graph.edges]
+    return "\n".join([*lines, "}"]) + "\n"
+
+
+def _quote(label: Any) -> str:
+    """Names stay text: DOT would read backslashes and character entities in them."""
+    visible = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(label))
+    return '"' + visible.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

@@ -1,0 +1,120 @@
+"""From a log of facts to the list that an engineer would write: each demand once, and none that others imply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import lcm
+
+from symshape.constraints.facts import ClashError, Fact, Facts
+from symshape.dims import Dim, Expr, Symbol, all_of, eq, evaluate, ge, le, negate, substitute
+from symshape.dims.nodes import Comparison, Equal, FloorDiv, Remainder
+
+_MAX_PERIOD = 1024
+_MAX_THRESHOLD = 1024
+
+
+def reduce_facts(facts: Facts) -> list[Fact]:
+    """Return facts that say what the store's log says, in the log's order."""
+    solving = _solving_facts(facts)
+    kept = list(solving.items())
+    # The strongest facts go into a new store first, where they simplify or absorb the others.
+    store = Facts(facts.symbols, solving.values())
+    rest = [(position, fact) for position, fact in enumerate(facts.log) if position not in solving]
+    for position, fact in sorted(rest, key=lambda entry: _strength(*entry)):
+        if not _is_plain(fact.condition):
+            if store.holds(fact.condition):
+                continue
+            fact = fact._replace(condition=_restate(store, store.simplify(fact.condition)))
+        known = len(store.log)
+        try:
+            store.add(fact)
+        except ClashError:  # a contradiction that only this order brings out; the fact says so as it stands
+            kept.append((position, fact))
+        kept += [(position, new) for new in store.log[known:]]
+    return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
+
+
+def _solving_facts(facts: Facts) -> dict[int, Fact]:
+    """The linear equalities that solved a symbol. They keep their wording: `K2 == K`, though `K` is 3 by now."""
+    return {
+        position: fact
+        for position, fact in enumerate(facts.log)
+        if isinstance(fact.condition, Equal)
+        and fact.condition.depth == 1
+        and not facts.bindings.keys().isdisjoint(fact.condition.symbols)
+    }
+
+
+def _strength(position: int, fact: Fact) -> tuple[object, ...]:
+    """The user's facts stand as given, and none that the engine assumed may stand in for a required one."""
+    assert isinstance(fact.condition, Expr)
+    standing = 0 if fact.kind == "bound" or fact.reason == "user" else 1 if fact.kind == "required" else 2
+    return standing, not _is_plain(fact.condition), fact.condition.size, -position
+
+
+def _is_plain(condition: Dim) -> bool:
+    """Whether it bounds one symbol, or gives its remainder."""
+    if not isinstance(condition, Comparison):
+        return False
+    core = condition.core
+    if isinstance(condition, Equal) and isinstance(core, Remainder):
+        return isinstance(core.operands[0], Symbol) and isinstance(core.operands[1], int)
+    return isinstance(core, Symbol)
+
+
+def _merge_remainders(facts: list[Fact], store: Facts) -> list[Fact]:
+    """Write `n % 2 == 0` and `n % 3 == 0` as `n % 6 == 0`, at the last op that has a part in it."""
+
+    def subject(fact: Fact) -> tuple[Dim, str] | None:
+        condition = fact.condition
+        if _is_plain(condition) and isinstance(condition, Equal) and isinstance(condition.core, Remainder):
+            return condition.core.operands[0], fact.kind
+        return None
+
+    moduli: dict[tuple[Dim, str], int] = {}
+    last: dict[tuple[Dim, str], Fact] = {}
+    for fact in facts:
+        if key := subject(fact):
+            moduli[key], last[key] = lcm(moduli.get(key, 1), *_divisors(fact.condition)), fact
+    merged = []
+    for fact in facts:
+        key = subject(fact)
+        if key is None or not isinstance(remainder := store.simplify(key[0] % moduli[key]), int):
+            merged.append(fact)
+        elif last[key] is fact:
+            merged.append(fact._replace(condition=eq(key[0] % moduli[key], remainder)))
+    return merged
+
+
+def _divisors(dim: Dim) -> Iterator[int]:
+    """The periods with which a dim's parts repeat."""
+    if isinstance(dim, Expr):
+        inner = [period for operand in dim.operands for period in _divisors(operand)]
+        if isinstance(dim, FloorDiv | Remainder) and isinstance(divisor := dim.operands[1], int):
+            yield divisor * lcm(*inner)
+        else:
+            yield from inner
+
+
+def _restate(store: Facts, condition: Dim) -> Dim:
+    """Restate a condition on one symbol as a range and a remainder, if a guess at those is proved to say the same."""
+    if not isinstance(condition, Expr) or len(condition.symbols) > 1 or _is_plain(condition):
+        return condition
+    (symbol,) = condition.symbols
+    if (period := lcm(*_divisors(condition))) > _MAX_PERIOD:
+        return condition
+    start = store.bounds(symbol)[0]
+    window = range(start, start + _MAX_THRESHOLD + 2 * period)
+    sizes = [size for size in window if evaluate(condition, {symbol: size})]
+    if not sizes:
+        return condition
+    step = sizes[1] - sizes[0] if len(sizes) > 1 else 1
+    guess = all_of(
+        eq(symbol % step, sizes[0] % step),
+        ge(symbol, sizes[0]) if sizes[0] - step >= start else 1,
+        le(symbol, sizes[-1]) if sizes[-1] + step in window else 1,
+    )
+    if any(substitute(guess, {symbol: size}) == 0 for size in sizes[:: max(len(sizes) // 16, 1)]):
+        return condition
+    differ = (all_of(guess, negate(condition)), all_of(condition, negate(guess)))
+    return guess if all(store.holds(negate(case)) for case in differ) else condition

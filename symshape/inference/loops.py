@@ -1,0 +1,192 @@
+"""Inferring a loop by induction.
+
+Each carried dim gets a formula in the iteration's number, which is right for iteration 0. The body is inferred under
+these guesses until each is shown to hold for the next iteration too. A guess that fails gives way to a weaker one:
+unchanged, then growing by a fixed step, then settled after the first iteration, then a new symbol.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from xdsl.ir import Operation
+
+from symshape.constraints import Fact, SymbolInfo
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, all_of, eq, ge, lt, maximum, minimum, select, substitute
+from symshape.dims.conditions import conjuncts
+from symshape.dims.nodes import AtLeast, AtMost, Maximum, NotEqual
+from symshape.errors import InputError
+from symshape.inference.joins import join, loses_rank
+from symshape.inference.regions import Visit, carry_out, condition_in, rule_out, scalar, visit
+from symshape.inference.rule_context import RuleContext
+from symshape.inference.state import Gap
+from symshape.inference.walker import Walker
+from symshape.ir import Tensor, Type, UnresolvedError
+
+Body = Callable[[Symbol, Sequence[Type]], Sequence[Type]]
+"""Infers one iteration from its number and the carried types. Returns the next condition, those, and any to stack."""
+
+_MAX_ROUNDS = 32
+
+
+def infer_sym_loop(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    limit, condition, *initial = operands
+
+    def body(index: Symbol, carried: Sequence[Type]) -> Sequence[Type]:
+        return walker.run_block(op.regions[0].block, [Tensor("int64", (), [index]), *carried])
+
+    return infer_loop(walker, op, cx, scalar(cx, limit, "the limit"), condition_in(cx, condition), initial, body)
+
+
+def infer_loop(
+    walker: Walker,
+    op: Operation,
+    cx: RuleContext,
+    limit: Dim | None,
+    condition: Dim | None,
+    initial: Sequence[Type],
+    body: Body,
+) -> list[Type]:
+    """Return the last carried types, then the stacks. A limit or a first condition that is not known is None."""
+    first_symbol = len(walker.symbols)
+    index = walker.symbols.fresh("iteration", SymbolInfo("data", op))
+    given = all_of(1 if condition is None else condition, 1 if limit is None or limit == MAX_SIZE else lt(index, limit))
+    induction = _Induction(walker, op, index, first_symbol, initial)
+    inner = induction.settle(given, body)
+    entered = None if limit is None or condition is None else cx.simplify(all_of(condition, ge(limit, 1)))
+    if inner.failures and induction.rounds == 1:
+        rule_out(walker, cx, inner, entered)
+        trips: Dim = 0
+    else:
+        walker.doomed += inner.failures
+        trips = _trip_count(cx, inner, index, limit, condition)
+        carry_out(walker, inner, ge(trips, 1) if entered is not None else None, _at_both_ends(inner, index, trips))
+
+    def after(dim: Dim, count: Dim) -> Dim | None:
+        return cx.simplify(substitute(dim, {index: count})) if inner.is_outer(dim, but_for=index) else None
+
+    final = [join(guess, guess, lambda dim, _: after(dim, trips), cx.derived_from) for guess in induction.guesses]
+    stacks = []
+    for item in inner.results[1 + len(initial) :]:
+        if not isinstance(item, Tensor):
+            cx.fail(f"it cannot stack a {item}")
+        dims = item.dims and [dim if inner.is_outer(dim) else _stacked_dim(cx, after(dim, 0), dim) for dim in item.dims]
+        stacks.append(Tensor(item.dtype, None if dims is None else (trips, *dims)))
+    return final + stacks
+
+
+def _symbols(dim: Dim) -> frozenset[Symbol]:
+    return dim.symbols if isinstance(dim, Expr) else frozenset()
+
+
+def _stacked_dim(cx: RuleContext, first: Dim | None, dim: Dim) -> Dim:
+    """Stacked items must agree, so the first iteration's size is everyone's."""
+    return cx.derived_from(dim) if first is None else first
+
+
+@dataclass
+class _Induction:
+    walker: Walker
+    op: Operation
+    index: Symbol
+    first_symbol: int
+    guesses: Sequence[Type]
+    rounds: int = 0
+
+    def settle(self, given: Dim, body: Body) -> Visit:
+        walker = self.walker
+        while self.rounds < _MAX_ROUNDS:
+            self.rounds += 1
+            mark, lists = walker.symbols.mark(), (walker.gaps, walker.inner_bounds, walker.doomed)
+            lengths = [len(entries) for entries in lists]
+            inner = visit(walker, given, partial(body, self.index, self.guesses), self.first_symbol)
+            if len(inner.results) <= len(self.guesses):
+                raise InputError(f"its body must yield a condition and {len(self.guesses)} carried values")
+            if inner.failures and self.rounds == 1:
+                return inner
+            widened: list[tuple[Symbol, str]] = []
+            pairs = zip(self.guesses, inner.results[1:], strict=False)
+            better = [
+                join(a, b, partial(self._revise, inner), partial(self._widen, mark[0], widened)) for a, b in pairs
+            ]
+            if better == list(self.guesses):
+                return inner
+            walker.symbols.roll_back(mark)
+            for entries, length in zip(lists, lengths, strict=True):
+                del entries[length:]
+            if any(map(loses_rank, self.guesses, better)):
+                walker.gaps.append(Gap(self.op, "a carried value's rank changes, or is lost"))
+            why = "it is lost in the loop's body"
+            names = {old: walker.symbols.fresh("carried", SymbolInfo(kind, self.op, why)) for old, kind in widened}
+            self.guesses = [guess.map_dims(partial(substitute, replacements=names)) for guess in better]
+        raise UnresolvedError("its carried shapes do not settle")
+
+    def _revise(self, inner: Visit, guess: Dim, result: Dim) -> Dim | None:
+        """Return `guess` if the body keeps it true, and otherwise the next formula to try."""
+        index = self.index
+        if not inner.is_outer(guess, but_for=index):
+            return None
+        if inner.scope.facts.holds(eq(result, substitute(guess, {index: index + 1}))):
+            return guess
+        if not inner.is_outer(result, but_for=index) or self.rounds > _MAX_ROUNDS // 4:
+            return None
+        start = substitute(guess, {index: 0})
+        if index not in _symbols(guess) | _symbols(result):
+            return None if result == guess else guess + (result - guess) * index
+        if index not in _symbols(result) or index not in _symbols(guess):
+            settled = select(eq(index, 0), start, substitute(result, {index: index - 1}))
+            return None if settled == guess else settled
+        return None
+
+    def _widen(self, first_inner: int, widened: list[tuple[Symbol, str]], guess: Dim, result: Dim) -> Dim:
+        """Return a stand-in for the symbol that is made once this round's own symbols are forgotten."""
+        symbols = self.walker.symbols
+        if isinstance(guess, Symbol) and self.first_symbol < symbols[guess].serial < first_inner:
+            return guess
+        lost = any(symbols[symbol].kind == "unknown" for symbol in _symbols(result))
+        widened.append((Symbol(f"#{len(widened)}"), "unknown" if lost else "data"))
+        return widened[-1][0]
+
+
+def _trip_count(cx: RuleContext, inner: Visit, index: Symbol, limit: Dim | None, first: Dim | None) -> Dim:
+    most = None if limit is None or limit == MAX_SIZE else cx.simplify(maximum(limit, 0))
+    test = inner.results[0]
+    goes_on = test.contents[0] if isinstance(test, Tensor) and test.contents else None
+    stops: list[Dim | None] = [None]
+    if isinstance(goes_on, int | Expr) and inner.is_outer(goes_on, but_for=index):
+        stops = [_trips_allowed_by(cx, part, index) for part in conjuncts(goes_on)]
+    caps = [cap for cap in (most, *stops) if cap is not None]
+    if limit is None or first is None or None in stops or not caps:
+        return cx.fresh("trips", at_least=0 if first != 1 or most is None else minimum(most, 1), at_most=most)
+    trips = cx.choose(first, minimum(*caps), 0)
+    # A loop that tests the same counter before and after its body needs no case for the first test.
+    unclamped = (cap.operands[0] if type(cap) is Maximum and cap.operands[1:] == (1,) else cap for cap in caps)
+    plain = maximum(minimum(*unclamped), 0)
+    return cx.simplify(plain) if cx.prove(eq(trips, plain)) else trips
+
+
+def _trips_allowed_by(cx: RuleContext, goes_on: Dim, index: Symbol) -> Dim | None:
+    """Return the number of the first iteration after which `goes_on` is false, plus 1."""
+    if index not in _symbols(goes_on):
+        return select(goes_on, MAX_SIZE, 1)
+    if not isinstance(goes_on, AtLeast | AtMost | NotEqual):
+        return None
+    margin = (goes_on.core - goes_on.limit) * (-1 if isinstance(goes_on, AtMost) else 1)
+    at_first = substitute(margin, {index: 0})
+    step = at_first - substitute(margin, {index: 1})
+    if margin != at_first - step * index:
+        return None
+    if isinstance(goes_on, NotEqual):
+        return at_first * step + 1 if step in (1, -1) and cx.prove(ge(at_first * step, 0)) else None
+    return maximum(at_first // step + 2, 1) if cx.prove(ge(step, 1)) else None
+
+
+def _at_both_ends(inner: Visit, index: Symbol, trips: Dim) -> list[Fact]:
+    """What every iteration demands, the first and the last one do."""
+    facts = []
+    for fact in inner.facts:
+        ends = (0, trips - 1) if index in _symbols(fact.condition) and fact.kind == "required" else (index,)
+        facts += [fact._replace(condition=substitute(fact.condition, {index: end})) for end in ends]
+    return facts

@@ -1,0 +1,54 @@
+"""The name of each value in a report."""
+
+from __future__ import annotations
+
+from xdsl.ir import OpResult, SSAValue
+
+from symshape.inference.state import Frame
+from symshape.ir.provenance import name_of, origin_of
+
+Located = tuple[Frame, SSAValue]
+
+
+def name_values(frame: Frame, inputs: dict[str, SSAValue], outputs: tuple[SSAValue, ...]) -> dict[str, Located]:
+    """Values keep their source's names. Those that an importer added have none, and are left out."""
+    named: dict[str, Located] = {name: (frame, value) for name, value in inputs.items()}
+    _add_frame(named, frame, "", set(inputs.values()), set(outputs))
+    return named
+
+
+def _add_frame(
+    named: dict[str, Located], frame: Frame, prefix: str, done: set[SSAValue], wanted: set[SSAValue]
+) -> None:
+    later: list[tuple[str, SSAValue]] = []
+    body = frame.body
+    for value in frame.types:
+        name = name_of(value)
+        if value in done or (name is None and value not in wanted and _is_an_importers_own(value)):
+            continue
+        # A name in a region must not take that of a later value outside it.
+        if name is None or prefix + name in named or (isinstance(value, OpResult) and value.op.parent is not body):
+            later.append((name or value.name_hint or _default_name(value), value))
+        else:
+            named[prefix + name] = frame, value
+    counts: dict[str, int] = {}
+    for stem, value in later:
+        name = stem = prefix + stem
+        while name in named:
+            counts[stem] = counts.get(stem, 1) + 1
+            name = f"{stem}_{counts[stem]}"
+        named[name] = frame, value
+    if frame.calls:
+        names = {value: name for name, (owner, value) in named.items() if owner is frame}
+        for number, (call, callee) in enumerate(frame.calls.items()):
+            label = names.get(call.results[0]) if call.results else None
+            _add_frame(named, callee, f"{label or f'{prefix}call{number}'}/", set(), set())
+
+
+def _is_an_importers_own(value: SSAValue) -> bool:
+    owner = value.op if isinstance(value, OpResult) else value.owner.parent_op()
+    return owner is not None and origin_of(owner) is not None
+
+
+def _default_name(value: SSAValue) -> str:
+    return value.op.name.partition(".")[2] if isinstance(value, OpResult) else "arg"

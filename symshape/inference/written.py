@@ -1,0 +1,61 @@
+"""Result types that were written in the source. They are never trusted, only compared with what is inferred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from xdsl.ir import OpResult
+
+from symshape.dims import Expr, Symbol, eq
+from symshape.inference.walker import Walker
+from symshape.ir import Tensor
+from symshape.ir.types import UNKNOWN
+from symshape.ir.xdsl_private import type_of
+
+ANY_SIZE = Symbol("_")
+"""Stands in a written type for a dim of which the source says nothing."""
+
+
+def written_types(walker: Walker) -> list[tuple[OpResult, Tensor, Tensor]]:
+    """Return each result that has a written tensor type, with that type and the inferred one."""
+    found = []
+    for value in walker.frame.types:
+        if (written := type_of(value)) is not UNKNOWN and isinstance(value, OpResult) and isinstance(written, Tensor):
+            if isinstance(inferred := walker.type_of(value), Tensor) and inferred is not written:
+                found.append((value, written, inferred))
+    return found
+
+
+def authors_names(walker: Walker, written: list[tuple[OpResult, Tensor, Tensor]]) -> dict[str, str]:
+    """Return the names that the source gives to data symbols, by the names that the engine gave them."""
+    names: dict[str, str] = {}
+    for _, theirs, ours in reversed(written):  # outputs come last, and their names matter most
+        for given, found in zip(theirs.dims or (), ours.dims or (), strict=False):
+            if isinstance(given, Symbol) and isinstance(found, Symbol) and walker.symbols[found].kind == "data":
+                if given is not ANY_SIZE and given not in walker.symbols and given.name not in names.values():
+                    names.setdefault(found.name, given.name)
+    return names
+
+
+def stale_types(
+    walker: Walker, written: list[tuple[OpResult, Tensor, Tensor]]
+) -> Iterator[tuple[OpResult, Tensor, Tensor, bool]]:
+    """Yield the written types that do not always hold, and whether each never does."""
+    for value, theirs, ours in written:
+        verdicts = list(_compare(walker, theirs, ours))
+        if not all(verdicts):
+            yield value, theirs, ours, False in verdicts
+
+
+def _compare(walker: Walker, theirs: Tensor, ours: Tensor) -> Iterator[bool | None]:
+    if theirs.dtype and ours.dtype:
+        yield theirs.dtype == ours.dtype
+    if theirs.dims is None or ours.dims is None:
+        return
+    yield len(theirs.dims) == len(ours.dims)
+    for given, found in zip(theirs.dims, ours.dims, strict=False):
+        if isinstance(given, Expr) and not all(symbol in walker.symbols for symbol in given.symbols):
+            continue
+        verdict = walker.scope.facts.decide(eq(given, found))
+        if verdict is not None or not any(walker.symbols[s].tier for s in getattr(found, "symbols", ())):
+            yield verdict

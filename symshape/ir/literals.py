@@ -1,0 +1,130 @@
+"""Ops' settings as properties: plain Python values in one kind of attribute, and arrays that load on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from xdsl.dialects import builtin
+from xdsl.ir import Attribute, Data
+
+from symshape.dims import Expr
+from symshape.errors import InputError
+from symshape.ir import dtypes
+from symshape.limits import MAX_CONTENTS
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+    from xdsl.printer import Printer
+
+_MAX_FLOAT_CONTENTS = 16
+"""Floats that decide shapes, such as scales, are few. Longer ones are weights, which inference leaves unread."""
+
+
+class Payload:
+    """A constant's elements. Its dtype and shape are known without reading them."""
+
+    def __init__(self, dtype: str, shape: Sequence[int], load: Callable[[], NDArray[Any]]) -> None:
+        self.dtype, self.shape = dtype, tuple(shape)
+        self.load = load
+        """Returns the array, or raises an InputError that says why it is not to be had."""
+
+    @classmethod
+    def of(cls, value: ArrayLike, dtype: str | None = None) -> Payload:
+        array = np.array(value, dtype and dtypes.numpy_dtype(dtype))
+        array = array.astype(object) if array.dtype.kind in "SU" else array
+        if array.dtype.name not in dtypes.ALL:
+            raise InputError(f"a constant cannot have the dtype {array.dtype}")
+        return cls(array.dtype.name, array.shape, lambda: array)
+
+    def contents(self) -> list[Any] | None:
+        """Return the elements if they are few enough to track, and at hand."""
+        if self.dtype in dtypes.COMPLEX or self.dtype in dtypes.STRINGS:
+            return None
+        if prod(self.shape) > (_MAX_FLOAT_CONTENTS if self.dtype in dtypes.FLOATS else MAX_CONTENTS):
+            return None
+        try:
+            elements = self.load().ravel().tolist()
+        except InputError:
+            return None
+        return list(map(float if self.dtype in dtypes.FLOATS else int, elements))
+
+    def same_as(self, other: Payload) -> bool:
+        if self is other or (self.dtype, self.shape) != (other.dtype, other.shape):
+            return self is other
+        mine, theirs = self.available(), other.available()
+        if mine is None or theirs is None:
+            return mine is theirs
+        return mine.tolist() == theirs.tolist() if self.dtype == "object" else mine.tobytes() == theirs.tobytes()
+
+    def available(self) -> NDArray[Any] | None:
+        try:
+            return self.load()
+        except InputError:
+            return None
+
+
+class Literal(Data[Any]):
+    """None, a bool, a number, a string, a dim, a type, a payload, or a tuple of these."""
+
+    name = "sym.literal"
+
+    def __init__(self, data: Any) -> None:
+        self.__dict__["data"] = data
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Literal):
+            return False
+        if isinstance(self.data, Payload) and isinstance(other.data, Payload):
+            return self.data.same_as(other.data)
+        return bool(self.data == other.data)
+
+    def __hash__(self) -> int:
+        return hash(self.data.shape if isinstance(self.data, Payload) else self.data)
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Any:
+        from symshape.ir.literal_syntax import read_literal
+
+        with parser.in_angle_brackets():
+            return read_literal(parser)
+
+    def print_parameter(self, printer: Printer) -> None:
+        from symshape.ir.literal_syntax import write_literal
+
+        with printer.in_angle_brackets():
+            write_literal(printer, self.data)
+
+
+def freeze(value: Any) -> Any:
+    """Return a setting in the hashable form that a Literal holds."""
+    if isinstance(value, list | tuple | range):
+        return tuple(map(freeze, value))
+    if isinstance(value, np.ndarray):
+        return Payload.of(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def value_of(attribute: Attribute) -> Any:
+    """Read a property. Passes may also write them as xDSL's builtin attributes."""
+    if type(attribute) is Literal:
+        return attribute.data
+    match attribute:
+        case builtin.StringAttr() | builtin.IntAttr():
+            return attribute.data
+        case builtin.IntegerAttr():
+            return bool(attribute.value.data) if attribute.type == builtin.i1 else attribute.value.data
+        case builtin.FloatAttr():
+            return attribute.value.data
+        case builtin.ArrayAttr():
+            return tuple(map(value_of, attribute.data))
+        case builtin.DenseArrayBase():
+            return tuple(attribute.get_values())
+    return attribute
+
+
+def has_dims(value: Any) -> bool:
+    return isinstance(value, Expr) or (isinstance(value, tuple) and any(map(has_dims, value)))

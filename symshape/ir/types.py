@@ -1,0 +1,263 @@
+"""The dialect's types. They are immutable and interned, so equal types are one object."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, cast
+from weakref import WeakValueDictionary
+
+from xdsl.ir import Data, TypeAttribute
+
+from symshape.dims import Dim, Expr, product, show
+from symshape.errors import LimitError
+from symshape.ir.contents import DimMap, Element, Pattern, map_element, map_pattern
+from symshape.limits import MAX_RANK
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+    from xdsl.printer import Printer
+
+Shape: TypeAlias = tuple[Dim, ...]
+
+_interned: WeakValueDictionary[tuple[Any, ...], Type] = WeakValueDictionary()
+_interning = threading.Lock()
+
+
+class UnresolvedError(Exception):
+    """Raised in a rule that lacks what it needs. The op's results become unknown, for this reason."""
+
+
+class Type(Data[tuple[Any, ...]], TypeAttribute):
+    """The base of the dialect's types. `data` holds the fields that `_fields` names."""
+
+    _fields: ClassVar[tuple[str, ...]]
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+    def __init__(self, *_fields: Any, **_named: Any) -> None:
+        """`__new__` does the work."""
+
+    @classmethod
+    def _intern(cls, *fields: Any) -> Self:
+        if isinstance(fields[0], tuple):  # xDSL's parser calls the class with what `parse_parameter` gave
+            fields = fields[0]
+        if (found := _interned.get(key := (cls, fields))) is None:
+            found = object.__new__(cls)
+            found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
+            with _interning:
+                found = _interned.setdefault(key, found)
+        return cast("Self", found)
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**dict(zip(self._fields, self.data, strict=True)) | changes)
+
+    def map_dims(self, change: DimMap) -> Self:
+        """Return this type with `change` applied to every dim in it."""
+        return self
+
+    def all_dims(self) -> list[Dim]:
+        """Return every dim in this type, those in its contents too."""
+        found: list[Dim] = []
+
+        def collect(dim: Dim) -> Dim:
+            found.append(dim)
+            return dim
+
+        self.map_dims(collect)
+        return found
+
+    def as_written(self) -> Self:
+        """Return the part of this type that its text can say."""
+        return self
+
+    def text(self, *, mlir: bool = False) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.text()
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.data
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> tuple[Any, ...]:
+        from symshape.ir.type_syntax import read_type_parameter
+
+        return read_type_parameter(parser, cls).data
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f"<{self.text(mlir=True)}>")
+
+
+def _list_text(sizes: Iterable[Dim | None] | None, mlir: bool) -> str:
+    return "[*]" if sizes is None else f"[{', '.join('?' if dim is None else show(dim, mlir=mlir) for dim in sizes)}]"
+
+
+class Tensor(Type):
+    """A dense or sparse tensor."""
+
+    name = "sym.tensor"
+    _fields = ("dtype", "dims", "contents", "pattern", "layout", "sparse_dims", "nnz", "coalesced")
+
+    dtype: str | None
+    dims: Shape | None
+    """None where the rank is unknown. Rules mostly read `shape`."""
+    contents: tuple[Element, ...] | None
+    """The elements of a small tensor, in row-major order."""
+    pattern: Pattern | None
+    """What is known of the elements of an integer tensor that is too large, or too symbolic, to list."""
+    layout: str
+    """`dense`, `coo` or `csr`."""
+    sparse_dims: int
+    """How many leading dims of a COO tensor are sparse."""
+    nnz: Dim | None
+    coalesced: bool
+    """Whether the stored entries are known to be sorted and distinct."""
+
+    def __new__(
+        cls,
+        dtype: str | None,
+        dims: Iterable[Dim] | None = None,
+        contents: Iterable[Element] | None = None,
+        pattern: Pattern | None = None,
+        layout: str = "dense",
+        sparse_dims: int = 0,
+        nnz: Dim | None = None,
+        coalesced: bool = False,
+    ) -> Self:
+        if dims is not None and len(dims := tuple(dims)) > MAX_RANK:
+            raise LimitError(f"a tensor may have {MAX_RANK} dims at most")
+        if contents is not None and (contents := tuple(contents)).count(None) == len(contents) > 0:
+            contents = None
+        return cls._intern(dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced)
+
+    @property
+    def shape(self) -> Shape:
+        """The dims. A rule that reads them from a tensor of unknown rank gives up."""
+        if self.dims is None:
+            raise UnresolvedError("an operand's rank is unknown")
+        return self.dims
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def count(self) -> Dim:
+        """The number of elements."""
+        return product(self.shape)
+
+    def like(self, dtype: str | None = None) -> Tensor:
+        """Return a tensor of this shape and layout, of whose elements nothing is known."""
+        return Tensor(dtype or self.dtype, self.dims, None, None, *self.data[4:])
+
+    def map_dims(self, change: DimMap) -> Self:
+        return type(self)(
+            self.dtype,
+            self.dims and [change(dim) if isinstance(dim, Expr) else dim for dim in self.dims],
+            self.contents and [map_element(element, change) for element in self.contents],
+            self.pattern and map_pattern(self.pattern, change),
+            self.layout,
+            self.sparse_dims,
+            None if self.nnz is None else change(self.nnz),
+            self.coalesced,
+        )
+
+    def as_written(self) -> Self:
+        return cast("Self", self.like())
+
+    def text(self, *, mlir: bool = False) -> str:
+        text = f"{self.dtype or 'unknown'}{_list_text(self.dims, mlir)}"
+        if self.layout != "dense":
+            text += f" coo({self.sparse_dims})" if self.layout == "coo" else " csr"
+            text += "" if self.nnz is None else f" nnz({show(self.nnz, mlir=mlir)})"
+            text += " coalesced" * self.coalesced
+        return text
+
+
+UNKNOWN = Tensor(None, None)
+"""The type of a result that was not written or inferred, or of which nothing is known."""
+
+
+class SequenceType(Type):
+    """A list of tensors."""
+
+    name = "sym.sequence"
+    _fields = ("dtype", "dims", "length", "items")
+
+    dtype: str | None
+    dims: tuple[Dim | None, ...] | None
+    """What the items' shapes share: None for a dim, or for all dims, in which they may differ."""
+    length: Dim | None
+    items: tuple[Tensor, ...] | None
+
+    def __new__(
+        cls,
+        dtype: str | None,
+        dims: Iterable[Dim | None] | None = None,
+        length: Dim | None = None,
+        items: Iterable[Tensor] | None = None,
+    ) -> Self:
+        return cls._intern(
+            dtype, None if dims is None else tuple(dims), length, None if items is None else tuple(items)
+        )
+
+    def map_dims(self, change: DimMap) -> Self:
+        return type(self)(
+            self.dtype,
+            self.dims and [None if dim is None else change(dim) for dim in self.dims],
+            None if self.length is None else change(self.length),
+            self.items and [item.map_dims(change) for item in self.items],
+        )
+
+    def as_written(self) -> Self:
+        return self.replace(items=None)
+
+    def text(self, *, mlir: bool = False) -> str:
+        length = "" if self.length is None else f", {show(self.length, mlir=mlir)}"
+        return f"sequence({self.dtype or 'unknown'}{_list_text(self.dims, mlir)}{length})"
+
+
+class OptionalType(Type):
+    """A value that may be missing."""
+
+    name = "sym.optional"
+    _fields = ("element", "present")
+
+    element: Type
+    present: Dim | None
+    """The condition under which the value is there, if known."""
+
+    def __new__(cls, element: Type, present: Dim | None = None) -> Self:
+        return cls._intern(element, present)
+
+    def map_dims(self, change: DimMap) -> Self:
+        return type(self)(self.element.map_dims(change), None if self.present is None else change(self.present))
+
+    def as_written(self) -> Self:
+        return type(self)(self.element.as_written())
+
+    def text(self, *, mlir: bool = False) -> str:
+        return f"optional({self.element.text(mlir=mlir)})"
+
+
+class OpaqueType(Type):
+    """A value that is no tensor, such as a rulebook, with the sizes that its users' rules need."""
+
+    name = "sym.opaque"
+    _fields = ("kind", "dims")
+
+    kind: str
+    dims: Shape
+
+    def __new__(cls, kind: str, dims: Iterable[Dim] = ()) -> Self:
+        return cls._intern(kind, tuple(dims))
+
+    def map_dims(self, change: DimMap) -> Self:
+        return type(self)(self.kind, map(change, self.dims))
+
+    def text(self, *, mlir: bool = False) -> str:
+        return f"opaque({self.kind}{_list_text(self.dims, mlir)})"

@@ -1,0 +1,85 @@
+"""Every use of xDSL's private API. The minor version is pinned for the sake of this module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from xdsl.dialects.builtin import UnknownLoc
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser, Parser
+    from xdsl.printer import Printer
+
+OpT = TypeVar("OpT", bound=Operation)
+_NOWHERE = UnknownLoc()
+
+operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
+"""`op.operands`, without the view that it builds."""
+
+type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
+
+
+def append_op(
+    block: Block,
+    op_class: type[OpT],
+    operands: Sequence[SSAValue],
+    results: int,
+    result_type: Attribute,
+    properties: dict[str, Attribute],
+) -> OpT:
+    """Create an op at the end of a block, in a quarter of the time that `create` and `add_op` take."""
+    op = op_class.__new__(op_class)
+    uses = []
+    for index, operand in enumerate(operands):
+        uses.append(use := Use(op, index, None, operand.first_use))
+        if operand.first_use is not None:
+            operand.first_use._prev_use = use
+        operand.first_use = use
+    op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
+    op.results = SSAValues([OpResult(result_type, op, index) for index in range(results)])
+    op.properties, op.attributes, op.location, op.parent = properties, {}, _NOWHERE, block
+    if (last := block._last_op) is None:
+        block._first_op = op
+    else:
+        last._next_op, op._prev_op = op, last
+    block._last_op = op
+    return op
+
+
+def ops_of(block: Block) -> list[Operation]:
+    """`list(block.ops)`, without its iterator's overhead."""
+    ops, op = [], block._first_op
+    while op is not None:
+        ops.append(op)
+        op = op._next_op
+    return ops
+
+
+def set_type(value: SSAValue, new_type: Attribute) -> None:
+    """Retype a value in place, so that whoever holds it can go on using it."""
+    value._type = new_type
+
+
+def source_text(parser: AttrParser) -> str:
+    return str(parser.lexer.input.content)
+
+
+def resume(parser: AttrParser, position: int) -> None:
+    parser._resume_from(position)
+
+
+def next_text(parser: AttrParser) -> str:
+    """The text of the token that the parser stands on."""
+    return parser._current_token.text
+
+
+def defined_values(parser: Parser) -> dict[str, Any]:
+    return parser.ssa_values
+
+
+def printed_names(printer: Printer) -> dict[SSAValue, str]:
+    """The names that the printer has chosen, or is to use."""
+    return printer._ssa_values

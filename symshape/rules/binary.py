@@ -1,0 +1,213 @@
+"""Ops on the matching elements of tensors that broadcast."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symshape import dims
+from symshape.dims import Dim, Expr
+from symshape.ir import Context, Op, Shape, Tensor, op
+from symshape.ir.contents import Element, Pattern, Progression, Ratio
+from symshape.ir.dtypes import ALL, BOOL, FLOATS, INTEGERS, NUMBERS, REALS
+from symshape.rules import elements
+from symshape.rules.tracking import is_small, progression, spread
+
+OnSizes = Callable[[Context, Dim, Dim], Dim | None]
+OnRatios = Callable[[Context, Ratio, Ratio], Ratio | None]
+OnProgressions = Callable[[Progression, Progression], Progression | None]
+
+
+def broadcast_shape(cx: Context, *operands: Tensor) -> Shape | None:
+    """Return the operands' common shape, or None if a rank is unknown."""
+    shapes = [x.dims for x in operands if x.dims is not None]
+    common = cx.broadcast(*shapes) if shapes else None
+    return common if len(shapes) == len(operands) else None
+
+
+def _map_contents(fold: Callable[..., Element], shape: Shape | None, *operands: Tensor) -> list[Element] | None:
+    if shape is None or any(x.contents is None for x in operands) or not is_small(shape):
+        return None
+    return list(map(fold, *(spread(x, shape) for x in operands)))
+
+
+def _arithmetic(
+    name: str,
+    summary: str,
+    among: frozenset[str],
+    on_floats: Callable[[Any, Any], Any] | None = None,
+    on_sizes: OnSizes | None = None,
+    on_ratios: OnRatios | None = None,
+    on_progressions: OnProgressions | None = None,
+) -> Op[..., Tensor]:
+    def fold(cx: Context, dtype: str, a: Element, b: Element) -> Element:
+        if isinstance(a, float) and isinstance(b, float):
+            return on_floats and elements.compute(on_floats, dtype, a, b)
+        if dtype in FLOATS:
+            p, q = elements.as_ratio(a), elements.as_ratio(b)
+            return on_ratios(cx, p, q) if on_ratios and p and q else None
+        if not (on_sizes and isinstance(a, int | Expr) and isinstance(b, int | Expr)):
+            return None
+        result = on_sizes(cx, a, b)
+        return None if result is None else elements.convert(cx, result, dtype)
+
+    def rule(cx: Context, x: Tensor, y: Tensor) -> Tensor:
+        dtype, shape = cx.dtype(x, y, among=among), broadcast_shape(cx, x, y)
+        if dtype is None or shape is None:
+            return Tensor(dtype, shape)
+        pattern: Pattern | None = None
+        if on_progressions and dtype == "int64" and (x.pattern or y.pattern):
+            p, q = progression(x, shape), progression(y, shape)
+            pattern = p and q and on_progressions(p, q)
+        return Tensor(dtype, shape, _map_contents(lambda a, b: fold(cx, dtype, a, b), shape, x, y), pattern)
+
+    rule.__doc__ = summary
+    return op(name=name, keeps_dtype=True)(rule)
+
+
+def _plain(function: Callable[[Dim, Dim], Dim]) -> OnSizes:
+    return lambda _cx, a, b: function(a, b)
+
+
+def _stepwise(combine: Callable[[Dim, Dim], Dim]) -> OnProgressions:
+    return lambda p, q: Progression(combine(p.start, q.start), tuple(map(combine, p.steps, q.steps)))
+
+
+def _scale_progression(p: Progression, q: Progression) -> Progression | None:
+    for varying, factor in ((p, q), (q, p)):
+        if all(step == 0 for step in factor.steps):
+            return Progression(varying.start * factor.start, tuple(step * factor.start for step in varying.steps))
+    return None
+
+
+def _bitwise(function: Callable[[int, int], int], on_conditions: Callable[[Dim, Dim], Dim]) -> OnSizes:
+    def on_sizes(_cx: Context, a: Dim, b: Dim) -> Dim | None:
+        if isinstance(a, int) and isinstance(b, int):
+            return function(a, b)
+        return on_conditions(a, b) if all(0 <= end <= 1 for end in (*dims.bounds(a), *dims.bounds(b))) else None
+
+    return on_sizes
+
+
+def _either(a: Dim, b: Dim) -> Dim:
+    return dims.all_of(dims.any_of(a, b), dims.negate(dims.all_of(a, b)))
+
+
+add = _arithmetic("add", "`x + y`.", NUMBERS, np.add, _plain(dims.add), elements.add_ratios, _stepwise(dims.add))
+sub = _arithmetic(
+    "sub", "`x - y`.", NUMBERS, np.subtract, _plain(dims.sub), elements.subtract_ratios, _stepwise(dims.sub)
+)
+mul = _arithmetic(
+    "mul", "`x * y`.", NUMBERS, np.multiply, _plain(dims.mul), elements.multiply_ratios, _scale_progression
+)
+_arithmetic(
+    "div", "`x / y`. Integers round toward 0.", NUMBERS, np.divide, elements.truncating_divide, elements.divide_ratios
+)
+_arithmetic("floor_div", "`x // y`.", REALS, np.floor_divide, elements.floor_divide)
+_arithmetic("mod", "The remainder, with the sign of `y`.", REALS, np.mod, elements.remainder_of(elements.floor_divide))
+_arithmetic(
+    "fmod", "The remainder, with the sign of `x`.", REALS, np.fmod, elements.remainder_of(elements.truncating_divide)
+)
+minimum = _arithmetic(
+    "minimum", "The lesser.", REALS, np.minimum, _plain(dims.minimum), elements.on_numerators(dims.minimum)
+)
+maximum = _arithmetic(
+    "maximum", "The greater.", REALS, np.maximum, _plain(dims.maximum), elements.on_numerators(dims.maximum)
+)
+_arithmetic("shift_left", "Shift bits to the left. Those past the dtype's width are lost.", INTEGERS)
+_arithmetic("shift_right", "Shift bits to the right, keeping the sign.", INTEGERS)
+for _word, _on_ints, _on_conditions in (
+    ("and", operator.and_, dims.all_of),
+    ("or", operator.or_, dims.any_of),
+    ("xor", operator.xor, _either),
+):
+    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions))
+    _arithmetic(
+        f"bitwise_{_word}", f"`{_word}` of each bit.", INTEGERS | BOOL, None, _bitwise(_on_ints, _on_conditions)
+    )
+
+
+def _comparison(
+    name: str, sign: str, on_floats: Callable[[Any, Any], Any], on_sizes: Callable[[Dim, Dim], Dim]
+) -> None:
+    def fold(cx: Context, a: Element, b: Element) -> Element:
+        if isinstance(a, float) and isinstance(b, float):
+            return int(on_floats(a, b))
+        p, q = elements.as_ratio(a), elements.as_ratio(b)
+        if p is None or q is None:
+            return None
+        cx.assume(dims.all_of(p.exact_if, q.exact_if), "exact-cast")
+        return on_sizes(p.numerator * q.denominator, q.numerator * p.denominator)
+
+    def rule(cx: Context, x: Tensor, y: Tensor) -> Tensor:
+        cx.dtype(x, y, among=ALL if sign in ("==", "!=") else REALS | BOOL)
+        shape = broadcast_shape(cx, x, y)
+        return Tensor("bool", shape, _map_contents(lambda a, b: fold(cx, a, b), shape, x, y))
+
+    rule.__doc__ = f"`x {sign} y`."
+    op(name=name)(rule)
+
+
+_comparison("equal", "==", operator.eq, dims.eq)
+_comparison("not_equal", "!=", operator.ne, dims.ne)
+_comparison("less", "<", operator.lt, dims.lt)
+_comparison("less_equal", "<=", operator.le, dims.le)
+_comparison("greater", ">", operator.gt, dims.gt)
+_comparison("greater_equal", ">=", operator.ge, dims.ge)
+
+
+@op(name="pow", keeps_dtype=True)
+def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
+    """`x ** y`, in the dtype of `x`."""
+    dtype, shape = cx.dtype(x, among=NUMBERS), broadcast_shape(cx, x, y)
+    cx.dtype(y, among=NUMBERS)
+
+    def fold(base: Element, exponent: Element) -> Element:
+        if dtype is None or not isinstance(exponent, int | float):
+            return None
+        if isinstance(base, float):
+            return elements.compute(np.power, dtype, base, exponent)
+        if base is None or not float(exponent).is_integer():
+            return None
+        if isinstance(base, Ratio):
+            top, bottom = (elements.integer_power(cx, part, int(exponent)) for part in base[:2])
+            return None if top is None or bottom is None else Ratio(top, bottom, base.exact_if)
+        return elements.convert(cx, elements.integer_power(cx, base, int(exponent)), dtype)
+
+    return Tensor(dtype, shape, _map_contents(fold, shape, x, y))
+
+
+@op
+def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    """`x` where the condition holds, and `y` elsewhere."""
+    cx.dtype(condition, among=BOOL)
+    dtype, shape = cx.dtype(x, y), broadcast_shape(cx, condition, x, y)
+    if shape is None or condition.contents is None or not is_small(shape):
+        return Tensor(dtype, shape)
+
+    def pick(test: Element, a: Element, b: Element) -> Element:
+        if isinstance(test, int):
+            return a if test else b
+        if isinstance(test, Expr) and isinstance(a, int | Expr) and isinstance(b, int | Expr):
+            return cx.choose(test, a, b)
+        return None
+
+    return Tensor(dtype, shape, map(pick, *(spread(operand, shape) for operand in (condition, x, y))))
+
+
+@op(keeps_dtype=True)
+def clip(cx: Context, x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> Tensor:
+    """`min(max(x, low), high)`."""
+    for limit, keep in ((low, maximum), (high, minimum)):
+        if limit is not None:
+            x = keep(cx, x, limit if limit.dims is not None else limit.replace(dims=()))
+    return x
+
+
+@op(results=lambda operands, _settings: operands, keeps_dtype=True)
+def broadcast_tensors(cx: Context, *xs: Tensor) -> list[Tensor]:
+    """Each operand, broadcast to the shape that all of them have in common."""
+    cx.check(bool(xs), "there must be at least one tensor")
+    dtype, shape = cx.dtype(*xs), broadcast_shape(cx, *xs)
+    return [Tensor(dtype, shape, _map_contents(lambda element: element, shape, x)) for x in xs]

@@ -1,0 +1,103 @@
+"""Ops that make tensors from constants and sizes, and the stand-in for ops that are not known."""
+
+from symshape import dims
+from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
+from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
+from symshape.ir.contents import Progression
+from symshape.ir.dtypes import BOOL, INTEGERS, REALS
+from symshape.rules import elements
+from symshape.rules.tracking import is_small, progression, spread
+
+
+@op
+def constant(cx: Context, *, value: Payload) -> Tensor:
+    """A fixed tensor."""
+    return Tensor(value.dtype, value.shape, value.contents())
+
+
+@op
+def sizes(cx: Context, *, value: Dim | tuple[Dim, ...], dtype: str = "int64") -> Tensor:
+    """A scalar or a vector that holds formulas of the function's symbols."""
+    cx.check(dtype in INTEGERS | BOOL, f"sizes cannot be held as {dtype}")
+    listed = value if isinstance(value, tuple) else (value,)
+    contents = [elements.convert(cx, size, dtype) for size in listed]
+    return Tensor(
+        dtype, (len(value),) if isinstance(value, tuple) else (), contents if is_small([len(listed)]) else None
+    )
+
+
+@op(sparse=True)
+def identity(cx: Context, x: Type) -> Type:
+    """Its operand."""
+    return x
+
+
+@op(sparse=True)
+def shape_of(cx: Context, x: Tensor, *, start: int = 0, end: int | None = None) -> Tensor:
+    """The operand's sizes, or a slice of them."""
+    if x.dims is None:
+        return Tensor("int64", [cx.unknown("an operand's rank is unknown")])
+    return Tensor("int64", [len(x.dims[start:end])], x.dims[start:end])
+
+
+@op(sparse=True)
+def element_count(cx: Context, x: Tensor) -> Tensor:
+    """The product of the operand's sizes."""
+    return Tensor("int64", (), None if x.dims is None else [x.count])
+
+
+@op
+def full(cx: Context, shape: Tensor, value: Tensor) -> Tensor:
+    """A tensor of the given shape, filled with a value that has one element."""
+    if value.dims is not None:
+        cx.equal(value.count, 1, "value's element counts")
+    try:
+        result = cx.sizes(shape)
+    except UnresolvedError as error:
+        return cx.give_up(value.dtype, str(error))
+    if is_small(result):
+        return Tensor(value.dtype, result, spread(value, result))
+    filling = progression(value)
+    return Tensor(value.dtype, result, None, filling and Progression(filling.start, (0,) * len(result)))
+
+
+@op(keeps_dtype=True)
+def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
+    """The numbers from `start` up to `stop`, which is left out."""
+    dtype = cx.dtype(start, stop, step, among=REALS)
+    for operand in (start, stop, step):
+        if operand.dims is not None:
+            cx.equal(operand.count, 1, "element counts")
+    first, last, delta = (elements.as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
+    if first is None or last is None or delta is None:
+        return Tensor(dtype, [cx.untracked(start if first is None else stop if last is None else step)])
+    cx.require(ne(delta.numerator, 0), "the step cannot be 0")
+    span = elements.subtract_ratios(cx, last, first)
+    cx.assume(dims.all_of(span.exact_if, delta.exact_if), "exact-cast")
+    top, bottom = span.numerator * delta.denominator, span.denominator * delta.numerator
+    count = cx.simplify(maximum(cx.choose(gt(bottom, 0), ceildiv(top, bottom), ceildiv(-top, -bottom)), 0))
+    if dtype not in INTEGERS:
+        return Tensor(dtype, [count])
+    contents = None
+    if isinstance(count, int) and is_small([count]):
+        contents = [first.numerator + delta.numerator * index for index in range(count)]
+    return Tensor(dtype, [count], contents, Progression(first.numerator, (delta.numerator,)))
+
+
+@op
+def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
+    """Fail unless every element of the condition is true."""
+    cx.dtype(condition, among=BOOL)
+    cx.require(dims.all_of(*(part for part in condition.contents or () if isinstance(part, int | Expr))), what)
+
+
+@op(results=lambda _operands, settings: len(settings["types"]), sparse=True)
+def unknown_op(cx: Context, *operands: Type, kind: str, types: tuple[Type, ...]) -> list[Type]:
+    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
+    why = f"there is no rule for {kind}"
+    return [
+        Tensor(given.dtype, [cx.unknown(why) for _ in given.dims])
+        if isinstance(given, Tensor) and given.dims
+        else cx.give_up(given.dtype if isinstance(given, Tensor) else None, why)
+        for given in types
+    ]

@@ -1,0 +1,147 @@
+"""Ops that pick elements by position: slices and gathers."""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from symshape.dims import MAX_SIZE, Dim, Expr, ceildiv, ge, le, lt, maximum, minimum, ne
+from symshape.ir import Context, Tensor, UnresolvedError, op
+from symshape.ir.contents import Extremes, Progression
+from symshape.ir.dtypes import INDICES
+from symshape.rules.joining import replaced
+from symshape.rules.tracking import is_small, moved, require_in_range, value_range
+
+_ENDLESS = MAX_SIZE - 2**16
+"""Exporters write "to the end" as the largest integer, give or take a little."""
+
+
+class _Cut(NamedTuple):
+    first: Dim
+    step: Dim
+    length: Dim
+
+
+def _position(cx: Context, index: Dim, size: Dim) -> Dim:
+    """Count an index from the front. It is not clamped yet."""
+    if isinstance(index, int) and abs(index) >= _ENDLESS:
+        return size if index > 0 else -1
+    return cx.choose(lt(index, 0), index + size, index)
+
+
+def _cut(cx: Context, size: Dim, start: Dim, stop: Dim, step: Dim) -> _Cut:
+    cx.require(ne(step, 0), "a step cannot be 0")
+    start, stop = _position(cx, start, size), _position(cx, stop, size)
+    forward = backward = _Cut(0, step, 0)
+    if not cx.prove(le(step, 0)):
+        # The span is written as one minimum, so that `x[-3:]` comes out as `min(n, 3)`.
+        starts = [start] if cx.prove(ge(start, 0)) else [start, 0]
+        span = cx.simplify(minimum(*(end - begin for end in (stop, size) for begin in starts)))
+        forward = _Cut(maximum(*starts), step, maximum(ceildiv(span, step), 0))
+    if not cx.prove(ge(step, 0)):
+        first = cx.simplify(minimum(maximum(start, 0), size - 1))
+        backward = _Cut(first, step, maximum(ceildiv(first - cx.simplify(maximum(stop, -1)), -step), 0))
+    return _Cut(*(cx.choose(ge(step, 0), a, b) for a, b in zip(forward, backward, strict=True)))
+
+
+@op(name="slice", keeps_dtype=True)
+def strided_slice(
+    cx: Context, x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor | None = None, steps: Tensor | None = None
+) -> Tensor:
+    """Slice the axes, or the first few. Negative positions count from the end, and all are clamped."""
+    begins, stops = cx.integers(starts), cx.integers(ends)
+    strides = [1] * len(begins) if steps is None else cx.integers(steps)
+    if axes is not None and None in cx.integers(axes):
+        return Tensor(x.dtype, [cx.untracked(axes, at_most=size) for size in x.shape])
+    sliced = cx.axes(range(len(begins)) if axes is None else cx.constants(axes), x.rank)
+    cx.check(len(begins) == len(stops) == len(strides) == len(sliced), "starts, ends, axes and steps must be as many")
+    shape, cuts = list(x.shape), {}
+    for axis, start, stop, step in zip(sliced, begins, stops, strides, strict=True):
+        if start is None or stop is None or step is None:
+            source = starts if start is None else ends if stop is None else steps or ends
+            shape[axis] = cx.untracked(source, at_most=shape[axis])
+        else:
+            cuts[axis] = _cut(cx, shape[axis], start, stop, step)
+            shape[axis] = cuts[axis].length
+    if len(cuts) < len(sliced) or (x.contents is None and x.pattern is None):
+        return Tensor(x.dtype, shape)
+    return _sliced_elements(x, shape, cuts)
+
+
+def _sliced_elements(x: Tensor, shape: list[Dim], cuts: dict[int, _Cut]) -> Tensor:
+    pattern = None
+    if isinstance(x.pattern, Progression):
+        start, steps = x.pattern.start, list(x.pattern.steps)
+        for axis, cut in cuts.items():
+            start, steps[axis] = start + steps[axis] * cut.first, steps[axis] * cut.step
+        pattern = Progression(start, tuple(steps))
+    if any(isinstance(part, Expr) for cut in cuts.values() for part in cut):
+        return Tensor(x.dtype, shape, None, pattern)
+
+    def take(array: np.ndarray) -> np.ndarray:
+        for axis, cut in cuts.items():
+            first, step, length = cast("tuple[int, int, int]", cut)
+            array = array.take([first + step * index for index in range(length)], axis)
+        return array
+
+    return Tensor(x.dtype, shape, moved(shape, take, x), pattern)
+
+
+def _constant_indices(indices: Tensor) -> np.ndarray | None:
+    if indices.contents is None or not all(isinstance(index, int) for index in indices.contents):
+        return None
+    return np.array(indices.contents, np.int64).reshape(cast("tuple[int, ...]", indices.shape))
+
+
+@op(keeps_dtype=True)
+def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
+    """Take the slices at these indices along an axis, as `numpy.take` does."""
+    cx.dtype(indices, among=INDICES)
+    axis = cx.axis(axis, x.rank)
+    shape = replaced(x.shape, axis, *indices.shape)
+    _require_indices(cx, indices, x.shape[axis])
+    if x.contents is None or not is_small(shape) or (positions := _constant_indices(indices)) is None:
+        return Tensor(x.dtype, shape)
+    return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
+
+
+def _require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
+    if (known := value_range(cx, indices)) is not None:
+        require_in_range(cx, indices, known, size)
+
+
+@op(keeps_dtype=True)
+def gather_elements(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
+    """Take one element along an axis for each index, as `numpy.take_along_axis` does."""
+    cx.dtype(indices, among=INDICES)
+    sizes = cx.shape(x, indices.rank, "the data, like the indices,")
+    axis = cx.axis(axis, indices.rank)
+    for wanted, size in zip(replaced(indices.shape, axis), replaced(sizes, axis), strict=True):
+        cx.require(le(wanted, size), "the indices cannot outsize the data off the gathered axis")
+    _require_indices(cx, indices, sizes[axis])
+    if x.rank != 1 or (positions := _constant_indices(indices)) is None:
+        return Tensor(x.dtype, indices.shape)
+    return Tensor(x.dtype, indices.shape, moved(indices.shape, lambda array: array[positions], x))
+
+
+def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) -> int:
+    """Check tuples of indices along the last axis of `indices`, and return how many axes of `x` they reach."""
+    cx.dtype(indices, among=INDICES)
+    cx.check(0 <= batch_dims < min(x.rank + 1, indices.rank), "the indices need an axis beyond the batch dims")
+    if not isinstance(depth := indices.shape[-1], int):
+        raise UnresolvedError("the length of the index tuples is not fixed")
+    cx.check(batch_dims + depth <= x.rank, f"tuples of {depth} indices are too long for rank {x.rank}")
+    columns = [value_range(cx, indices)] if depth == 1 else []
+    if isinstance(indices.pattern, Extremes) and len(indices.pattern.columns) == depth:
+        columns = list(indices.pattern.columns)
+    for known, size in zip(columns, x.shape[batch_dims:], strict=False):
+        if known is not None:
+            require_in_range(cx, Tensor(indices.dtype, indices.shape[:-1]), known, size)
+    return batch_dims + depth
+
+
+@op(keeps_dtype=True)
+def gather_nd(cx: Context, x: Tensor, indices: Tensor, *, batch_dims: int = 0) -> Tensor:
+    """Take the slices that tuples of indices point to."""
+    depth = index_depth(cx, x, indices, batch_dims)
+    batch = cx.broadcast(x.shape[:batch_dims], indices.shape[:batch_dims])
+    return Tensor(x.dtype, batch + indices.shape[batch_dims:-1] + x.shape[depth:])

@@ -1,0 +1,100 @@
+"""Ops that join tensors, split them or pad them."""
+
+from itertools import accumulate, pairwise
+from typing import Literal, cast
+
+import numpy as np
+
+from symshape.dims import Dim, any_of, ceildiv, eq, ge, gt, le, total
+from symshape.ir import Context, Tensor, op
+from symshape.ir.contents import Extremes
+from symshape.rules import elements
+from symshape.rules.tracking import is_small, moved, value_range
+
+
+def replaced(shape: tuple[Dim, ...], axis: int, *sizes: Dim) -> tuple[Dim, ...]:
+    """Return the shape with any number of sizes in place of one."""
+    return (*shape[:axis], *sizes, *shape[axis + 1 :])
+
+
+@op(keeps_dtype=True)
+def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
+    """Join tensors along an axis that they have."""
+    cx.check(bool(xs), "there must be at least one tensor")
+    dtype, rank = cx.dtype(*xs), next((x for x in xs if x.dims is not None), xs[0]).rank
+    axis, shapes = cx.axis(axis, rank), [cx.shape(x, rank, "every operand") for x in xs]
+    shared = replaced(shapes[0], axis)
+    for other in shapes[1:]:
+        shared = cx.same_shape(shared, replaced(other, axis), "sizes off the joined axis")
+    shape = (*shared[:axis], total(other[axis] for other in shapes), *shared[axis:])
+    columns = None
+    if axis == rank - 1 and any(x.pattern for x in xs) and all(other[-1] == 1 for other in shapes):
+        columns = Extremes(tuple(value_range(cx, x) for x in xs))
+    return Tensor(dtype, shape, moved(shape, lambda *arrays: np.concatenate(arrays, axis), *xs), columns)
+
+
+@op(keeps_dtype=True)
+def stack(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
+    """Join tensors of one shape along a new axis."""
+    cx.check(bool(xs), "there must be at least one tensor")
+    axis = cx.axis(axis, xs[0].rank + 1)
+    lifted = (Tensor(x.dtype, (*x.shape[:axis], 1, *x.shape[axis:]), x.contents) for x in xs)
+    return concat(cx, *lifted, axis=axis)
+
+
+@op(results=lambda _operands, settings: int(settings["parts"]), keeps_dtype=True)
+def split(
+    cx: Context, x: Tensor, sizes: Tensor | None = None, *, parts: int, axis: int = 0, uneven: bool = False
+) -> list[Tensor]:
+    """Cut an axis into the given sizes, or into equal parts. With `uneven` the last part may be smaller."""
+    cx.check(parts > 0, "there must be at least one part")
+    axis = cx.axis(axis, x.rank)
+    whole = x.shape[axis]
+    if sizes is not None:
+        lengths = list(cx.sizes(sizes))
+        cx.check(len(lengths) == parts, f"there are {len(lengths)} sizes for {parts} parts")
+        cx.equal(total(lengths), whole, "sum of the parts and the size")
+    elif uneven:
+        lengths = [ceildiv(whole, parts)] * (parts - 1) + [whole - ceildiv(whole, parts) * (parts - 1)]
+        cx.require(ge(lengths[-1], 0), "the last part cannot be negative")
+    else:
+        cx.require(eq(whole % parts, 0), f"the size {whole} must divide into {parts} equal parts")
+        lengths = [whole // parts] * parts
+    results = []
+    for begin, end in pairwise(accumulate(lengths, initial=0)):
+        shape, part = replaced(x.shape, axis, end - begin), (*[slice(None)] * axis, slice(begin, end))
+        contents = moved(shape, lambda array, part=part: array[part], x) if isinstance(begin, int) else None
+        results.append(Tensor(x.dtype, shape, contents))
+    return results
+
+
+@op(keeps_dtype=True)
+def pad(
+    cx: Context,
+    x: Tensor,
+    pads: Tensor,
+    value: Tensor | None = None,
+    axes: Tensor | None = None,
+    *,
+    mode: Literal["constant", "reflect", "edge", "wrap"] = "constant",
+) -> Tensor:
+    """Pad the axes, or crop them by negative amounts. `pads` has every axis's amount before, then those after."""
+    dtype, amounts = cx.dtype(x, value), cx.integers(pads)
+    shape = list(cx.shape(x, len(amounts) // 2) if axes is None and x.dims is None else x.shape)
+    padded = range(len(shape)) if axes is None else cx.axes(cx.constants(axes), len(shape))
+    cx.check(len(amounts) == 2 * len(padded), f"{len(padded)} axes need {2 * len(padded)} pads, not {len(amounts)}")
+    for axis, before, after in zip(padded, amounts, amounts[len(padded) :], strict=False):
+        if before is None or after is None:
+            shape[axis] = cx.untracked(pads)
+            continue
+        if mode != "constant":
+            cx.require(any_of(gt(shape[axis], 0), le(before + after, 0)), f"{mode} padding needs an element to repeat")
+        shape[axis] += before + after
+        cx.require(ge(shape[axis], 0), "no more can be cropped than there is")
+    if x.contents is None or x.rank != 1 or mode != "constant" or not is_small(shape):
+        return Tensor(dtype, shape)
+    filling = elements.convert(cx, 0, dtype or "") if value is None else (value.contents or [None])[0]
+    if not isinstance(shift := amounts[0] if amounts else 0, int):
+        return Tensor(dtype, shape)
+    kept = dict(enumerate(x.contents, shift))
+    return Tensor(dtype, shape, [kept.get(position, filling) for position in range(cast("int", shape[0]))])

@@ -1,0 +1,173 @@
+"""Ops that give the same elements another shape or order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, negate, product, select
+from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
+from symshape.ir.contents import Pattern, Progression
+from symshape.rules.tracking import extremes, is_small, moved, progression, spread
+
+
+def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
+    """Return `x` in another shape. A progression survives where only axes of size 1 come and go."""
+    pattern: Pattern | None = x.pattern
+    if pattern is not None and tuple(shape) != x.shape:
+        if isinstance(pattern, Progression) and [n for n in shape if n != 1] == [n for n in x.shape if n != 1]:
+            steps = (step for step, size in zip(pattern.steps, x.shape, strict=True) if size != 1)
+            pattern = Progression(pattern.start, tuple(0 if size == 1 else next(steps) for size in shape))
+        else:
+            pattern = extremes(cx, x)
+    return Tensor(x.dtype, shape, x.contents if is_small(shape) else None, pattern)
+
+
+@op(keeps_dtype=True)
+def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -> Tensor:
+    """Give a new shape, in which one -1 stands for the rest. With `copy_zero`, a 0 copies the operand's size."""
+    wanted = cx.integers(shape)
+    cx.check(wanted.count(-1) <= 1, "only one size may be -1")
+    # A lone size that is read at run time is whatever the others leave over.
+    if wanted.count(None) == 1 and -1 not in wanted and x.dims is not None:
+        if all(isinstance(size, int) and size > 0 for size in wanted if size is not None):
+            wanted[wanted.index(None)] = -1
+    sizes = [
+        cx.untracked(shape) if size is None else _resolve_zero(cx, x, wanted, axis) if copy_zero else size
+        for axis, size in enumerate(wanted)
+    ]
+    open_axes = [axis for axis, size in enumerate(sizes) if not cx.prove(ge(size, 0))]
+    if -1 in wanted:
+        open_axes = [wanted.index(-1)]
+    for axis, size in enumerate(sizes):
+        cx.require(ge(size, -1 if axis in open_axes else 0), f"a size cannot be {size}")
+    if x.dims is None:
+        why = "an operand's rank is unknown"
+        return Tensor(x.dtype, [cx.unknown(why) if axis in open_axes else size for axis, size in enumerate(sizes)])
+    for axis, size in [(axis, sizes[axis]) for axis in open_axes]:
+        rest, inferred = product(sizes[:axis] + sizes[axis + 1 :]), eq(size, -1)
+        cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
+        cx.require(implies(inferred, eq(x.count % rest, 0)), f"{x.count} elements must divide into groups of {rest}")
+        sizes[axis] = cx.choose(inferred, x.count // rest, size)
+    if -1 not in wanted:
+        cx.equal(x.count, product(sizes), "element counts")
+    return _with_shape(cx, x, sizes)
+
+
+def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -> Dim:
+    """Return the size that an entry stands for, where 0 means "copy"."""
+    size = wanted[axis]
+    assert size is not None
+    if size != 0 and (isinstance(size, int) or cx.prove(gt(size, 0))):
+        return size
+    if x.dims is not None and axis >= x.rank:
+        cx.require(ne(size, 0), f"a size of 0 copies axis {axis}, but the operand has rank {x.rank}")
+        return size
+    if x.dims is not None and cx.prove(implies(eq(size, 0), eq(x.dims[axis], 0))) and size != 0:
+        return size
+    if size == 0 or cx.depends_on_data(size) or cx.prove(negate(gt(size, 0))):
+        if x.dims is None:
+            return cx.unknown("an operand's rank is unknown")
+        return cx.simplify(select(eq(size, 0), x.dims[axis], size))
+    if x.dims is not None and cx.prove(implies(eq(size, 0), _copy_fails(x, wanted))):
+        cx.require(ne(size, 0), "a size of 0 would copy the operand's, and the element counts would differ")
+    else:
+        cx.assume(gt(size, 0), "nonzero-reshape")
+    return size
+
+
+def _copy_fails(x: Tensor, wanted: list[Dim | None]) -> Dim:
+    """A condition under which the reshape surely fails: the operand is empty, and the result cannot be."""
+    if None in wanted or -1 in wanted:
+        return 0
+    filled = (
+        any_of(gt(size, 0), all_of(eq(size, 0), gt(x.shape[axis], 0) if axis < x.rank else 1))
+        for axis, size in enumerate(wanted)
+        if size is not None
+    )
+    return all_of(eq(x.count, 0), *filled)
+
+
+@op(keeps_dtype=True)
+def flatten(cx: Context, x: Tensor, *, start: int = 0, end: int = -1) -> Tensor:
+    """Merge the axes from `start` to `end`, which is included."""
+    shape = x.shape or (1,)
+    start, end = cx.axis(start, len(shape)), cx.axis(end, len(shape)) + 1
+    cx.check(start < end, "the first axis must not come after the last")
+    return _with_shape(cx, x, (*shape[:start], product(shape[start:end]), *shape[end:]))
+
+
+@op(keeps_dtype=True)
+def as_matrix(cx: Context, x: Tensor, *, axis: int = 1) -> Tensor:
+    """Merge the axes before `axis` into rows, and the others into columns."""
+    if x.dims is None:
+        return Tensor(x.dtype, cx.shape(x, 2))
+    cx.check(-x.rank <= axis <= x.rank, f"axis {axis} is out of range for rank {x.rank}")
+    return _with_shape(cx, x, (product(x.shape[:axis]), product(x.shape[axis:])))
+
+
+@op(keeps_dtype=True)
+def squeeze(cx: Context, x: Tensor, axes: Tensor | None = None) -> Tensor:
+    """Drop the given axes, which must have size 1, or else every axis of size 1."""
+    if axes is None:
+        if not all(size == 1 or cx.prove(ne(size, 1)) for size in x.shape):
+            raise UnresolvedError("the rank depends on which sizes are 1")
+        return _with_shape(cx, x, [size for size in x.shape if size != 1])
+    dropped = {cx.axis(axis, x.rank) for axis in cx.constants(axes)}
+    for axis in sorted(dropped):
+        cx.equal(x.shape[axis], 1, "squeezed sizes")
+    return _with_shape(cx, x, [size for axis, size in enumerate(x.shape) if axis not in dropped])
+
+
+@op(keeps_dtype=True)
+def unsqueeze(cx: Context, x: Tensor, axes: Tensor) -> Tensor:
+    """Insert axes of size 1, at these positions of the result."""
+    given = cx.constants(axes)
+    rank, sizes = x.rank + len(given), iter(x.shape)
+    added = cx.axes(given, rank)
+    return _with_shape(cx, x, [1 if axis in added else next(sizes) for axis in range(rank)])
+
+
+@op(keeps_dtype=True)
+def transpose(cx: Context, x: Tensor, *, perm: tuple[int, ...] | None = None) -> Tensor:
+    """Reorder the axes, by default into reverse."""
+    order = range(x.rank)[::-1] if perm is None else cx.axes(perm, len(perm))
+    sizes = cx.shape(x, len(order))
+    shape = [sizes[axis] for axis in order]
+    if isinstance(x.pattern, Progression):
+        pattern: Pattern | None = Progression(x.pattern.start, tuple(x.pattern.steps[axis] for axis in order))
+    else:
+        pattern = extremes(cx, x)
+    return Tensor(x.dtype, shape, moved(shape, lambda array: array.transpose(order), x), pattern)
+
+
+@op(keeps_dtype=True)
+def move_axis(cx: Context, x: Tensor, *, source: int, destination: int) -> Tensor:
+    """Move one axis to another position."""
+    order = list(range(x.rank))
+    order.insert(cx.axis(destination, x.rank), order.pop(cx.axis(source, x.rank)))
+    return transpose(cx, x, perm=tuple(order))
+
+
+@op(keeps_dtype=True)
+def flip(cx: Context, x: Tensor, *, axes: tuple[int, ...]) -> Tensor:
+    """Reverse the elements along these axes."""
+    flipped = cx.axes(axes, x.rank)
+    return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x), extremes(cx, x))
+
+
+@op(keeps_dtype=True)
+def expand(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
+    """Broadcast with a shape. A size of 1 in that shape keeps the operand's."""
+    result: Shape = cx.broadcast(x.shape, cx.sizes(shape))
+    if x.contents is not None and is_small(result):
+        return Tensor(x.dtype, result, spread(x, result))
+    return Tensor(x.dtype, result, None, progression(x, result) or extremes(cx, x))
+
+
+@op(keeps_dtype=True)
+def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
+    """Repeat the whole tensor, with a count for each axis."""
+    counts = cx.sizes(repeats)
+    shape = [size * count for size, count in zip(cx.shape(x, len(counts)), counts, strict=True)]
+    listed = not any(isinstance(count, Expr) for count in counts)
+    return Tensor(x.dtype, shape, moved(shape, lambda array: np.tile(array, counts), x) if listed else None)  # type: ignore[arg-type]

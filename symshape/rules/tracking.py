@@ -1,0 +1,110 @@
+"""Moving known contents and index patterns through ops. It declares no op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, implies, le, lt, maximum, minimum
+from symshape.ir import Context, Shape, Tensor
+from symshape.ir.contents import Element, Extremes, Progression
+from symshape.ir.dtypes import INTEGERS
+from symshape.limits import MAX_CONTENTS
+
+Objects = NDArray[np.object_]
+Range = tuple[Dim, Dim]
+
+
+def is_small(shape: Sequence[Dim]) -> bool:
+    """Whether a tensor of this shape may have its contents listed."""
+    sizes = [size for size in shape if isinstance(size, int)]
+    return len(sizes) == len(shape) and prod(size or 1 for size in sizes) <= MAX_CONTENTS
+
+
+def as_array(x: Tensor) -> Objects:
+    """Return a small tensor's elements as an object array, in which NumPy can slice, reshape and join them."""
+    array = np.empty(cast("int", x.count), object)
+    for position, element in enumerate(x.contents or ()):  # one by one, as NumPy would take a Ratio for a row
+        array[position] = element
+    return array.reshape(cast("tuple[int, ...]", x.shape))
+
+
+def moved(shape: Sequence[Dim], move: Callable[..., Any], *operands: Tensor) -> list[Element] | None:
+    """Return the contents of a result that `move` makes by rearranging the operands' arrays."""
+    if all(x.contents is None for x in operands) or not is_small(shape):
+        return None
+    if not all(x.dims is not None and is_small(x.dims) for x in operands):
+        return None
+    result = move(*map(as_array, operands))
+    return cast("list[Element]", result.ravel().tolist()) if isinstance(result, np.ndarray) else [result]
+
+
+def spread(x: Tensor, shape: Shape) -> Sequence[Element]:
+    """Return a small tensor's elements, broadcast to a small shape."""
+    count = prod(cast("tuple[int, ...]", shape))
+    if x.contents is None or len(x.contents) == 1:
+        return (x.contents or (None,)) * count
+    if len(x.contents) == count:
+        return x.contents
+    return cast("list[Element]", np.broadcast_to(as_array(x), cast("tuple[int, ...]", shape)).ravel().tolist())
+
+
+def progression(x: Tensor, shape: Shape | None = None) -> Progression | None:
+    """Return the progression that an integer tensor follows, after it is broadcast to `shape`."""
+    found = x.pattern
+    if not isinstance(found, Progression):
+        if not x.contents or x.dtype not in INTEGERS or x.contents.count(first := x.contents[0]) < len(x.contents):
+            return None
+        if not isinstance(first, int | Expr):
+            return None
+        found = Progression(first, (0,) * x.rank)
+    if shape is None:
+        return found
+    steps: list[Dim] = [0] * (len(shape) - x.rank)
+    for step, size, wanted in zip(found.steps, x.shape, shape[len(steps) :], strict=True):
+        if step != 0 and size not in (1, wanted):
+            return None
+        steps.append(0 if size == 1 else step)
+    return Progression(found.start, tuple(steps))
+
+
+def value_range(cx: Context, x: Tensor) -> Range | None:
+    """Return the least and greatest element of an integer tensor that is not empty."""
+    if x.contents:
+        known = [element for element in x.contents if isinstance(element, int | Expr)]
+        if len(known) == len(x.contents) and x.dtype in INTEGERS:
+            return minimum(*known), maximum(*known)
+    if isinstance(x.pattern, Extremes):
+        return x.pattern.columns[0] if len(x.pattern.columns) == 1 else None
+    if x.pattern is None:
+        return None
+    low = high = x.pattern.start
+    for step, size in zip(x.pattern.steps, x.shape, strict=True):
+        if cx.prove(ge(step, 0)):
+            high += step * (size - 1)
+        elif cx.prove(le(step, 0)):
+            low += step * (size - 1)
+        else:
+            return None
+    return low, high
+
+
+def extremes(cx: Context, x: Tensor) -> Extremes | None:
+    """Return what is left of a tensor's pattern after its elements are shuffled or repeated."""
+    found = value_range(cx, x) if x.pattern else None
+    return found and Extremes((found,))
+
+
+def require_in_range(cx: Context, indices: Tensor, known: Range, size: Dim) -> None:
+    """Demand that indices lie on an axis. The demand stands for an empty batch, but not for other empty indices."""
+    if (inside := all_of(lt(known[1], size), ge(known[0], -size))) == 1:
+        return
+    lengths = [length for length in indices.shape if length != 1]
+    has_batch = len(lengths) > 1 and isinstance(indices.shape[0], Expr)
+    empties = [eq(length, 0) for length in lengths[has_batch:]]
+    excuses = [empty for empty in empties if not cx.prove(implies(empty, inside))]
+    cx.require(any_of(inside, *excuses), f"the indices {known[0]} to {known[1]} must lie on an axis of size {size}")

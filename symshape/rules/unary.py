@@ -1,0 +1,135 @@
+"""Ops on each element of one tensor."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symshape import dims
+from symshape.dims import Dim, Expr
+from symshape.ir import Context, Op, Tensor, op
+from symshape.ir.contents import Element, Ratio
+from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS
+from symshape.rules import elements
+
+
+def declare_unary(
+    name: str,
+    summary: str,
+    among: frozenset[str],
+    *,
+    on_floats: Callable[[Any], Any] | None = None,
+    on_sizes: Callable[[Dim], Dim] | None = None,
+    on_ratios: Callable[[Ratio], Ratio] | None = None,
+    keeps_zero: bool = False,
+) -> Op[..., Tensor]:
+    """Declare an op that keeps shape and dtype. The `on_` functions fold contents; `keeps_zero` admits sparse ones."""
+
+    def fold(cx: Context, element: Element, dtype: str) -> Element:
+        if isinstance(element, float):
+            return on_floats and elements.compute(on_floats, dtype, element)
+        if isinstance(element, Ratio):
+            return on_ratios and on_ratios(element)
+        if element is None or on_sizes is None:
+            return None
+        return on_sizes(element) if dtype == "bool" else elements.in_dtype(cx, on_sizes(element), dtype)
+
+    def rule(cx: Context, x: Tensor) -> Tensor:
+        dtype = cx.dtype(x, among=among)
+        if x.contents is None or dtype is None:
+            return x.like()
+        return Tensor(dtype, x.dims, [fold(cx, element, dtype) for element in x.contents])
+
+    rule.__doc__ = summary
+    return op(name=name, keeps_dtype=True, sparse=keeps_zero)(rule)
+
+
+def _on_numerator(change: Callable[[Dim], Dim]) -> Callable[[Ratio], Ratio]:
+    return lambda ratio: ratio._replace(numerator=change(ratio.numerator))
+
+
+def _rounding(name: str, summary: str, on_floats: Any, divide: Callable[[Dim, Dim], Dim]) -> Op[..., Tensor]:
+    def on_ratios(ratio: Ratio) -> Ratio:
+        return elements.rounded(ratio, divide)
+
+    return declare_unary(
+        name, summary, REALS, on_floats=on_floats, on_sizes=lambda size: size, on_ratios=on_ratios, keeps_zero=True
+    )
+
+
+def _scale_free(name: str, summary: str, among: frozenset[str], on_floats: Any, on_sizes: Callable[[Dim], Dim]) -> None:
+    on_ratios = _on_numerator(on_sizes)
+    declare_unary(name, summary, among, on_floats=on_floats, on_sizes=on_sizes, on_ratios=on_ratios, keeps_zero=True)
+
+
+_rounding("floor", "Round down.", np.floor, dims.floordiv)
+_rounding("ceil", "Round up.", np.ceil, dims.ceildiv)
+_rounding("round", "Round to the nearest integer, and halves to the even one.", np.rint, elements.divide_to_even)
+_scale_free("neg", "Negate.", NUMBERS, np.negative, lambda size: -size)
+_scale_free("abs", "The magnitude of a real number.", REALS, np.abs, lambda size: dims.maximum(size, -size))
+_scale_free("relu", "`max(x, 0)`.", REALS, lambda x: np.maximum(x, 0), lambda size: dims.maximum(size, 0))
+
+declare_unary(
+    "sign",
+    "-1, 0 or 1.",
+    REALS,
+    on_floats=np.sign,
+    on_sizes=lambda n: dims.maximum(dims.minimum(n, 1), -1),
+    keeps_zero=True,
+)
+declare_unary("square", "`x * x`.", NUMBERS, on_floats=np.square, on_sizes=lambda size: size * size, keeps_zero=True)
+declare_unary("sqrt", "The square root.", INEXACT, on_floats=np.sqrt, keeps_zero=True)
+declare_unary("rsqrt", "`1 / sqrt(x)`.", INEXACT)
+declare_unary("reciprocal", "`1 / x`.", INEXACT, on_floats=np.reciprocal)
+declare_unary("exp", "`e ** x`.", INEXACT, on_floats=np.exp)
+declare_unary("log", "The natural logarithm.", INEXACT, on_floats=np.log)
+declare_unary("expm1", "`exp(x) - 1`.", INEXACT, keeps_zero=True)
+declare_unary("log1p", "`log(1 + x)`.", INEXACT, keeps_zero=True)
+declare_unary("erf", "The error function.", REALS)
+declare_unary("sigmoid", "`1 / (1 + exp(-x))`.", FLOATS)
+declare_unary("logical_not", "Negate truth values.", BOOL, on_sizes=dims.negate)
+for _name in ("sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "cos", "acos", "cosh", "acosh"):
+    declare_unary(_name, f"`{_name}(x)`.", INEXACT, keeps_zero="cos" not in _name)
+
+
+@op(keeps_dtype=True)
+def bitwise_not(cx: Context, x: Tensor) -> Tensor:
+    """Flip every bit of an integer, or negate a bool."""
+    dtype = cx.dtype(x, among=INTEGERS | BOOL)
+
+    def flip(element: Element) -> Element:
+        if dtype is None or not isinstance(element, int | Expr):
+            return None
+        return dims.negate(element) if dtype == "bool" else elements.in_dtype(cx, -element - 1, dtype)
+
+    return Tensor(dtype, x.dims, x.contents and map(flip, x.contents))
+
+
+@op(sparse=True)
+def isnan(cx: Context, x: Tensor) -> Tensor:
+    """Whether each element, or either part of a complex one, is NaN. A sparse result keeps every stored entry."""
+    cx.dtype(x, among=NUMBERS)
+    return x.like("bool")
+
+
+@op
+def isinf(cx: Context, x: Tensor, *, negative: bool = True, positive: bool = True) -> Tensor:
+    """Whether each element is an infinity of a sign that is asked for."""
+    cx.dtype(x, among=REALS)
+    return x.like("bool")
+
+
+@op(sparse=True)
+def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: str = "up") -> Tensor:
+    """Convert to another dtype. `saturate` and `rounding` concern only 8-bit floats."""
+    cx.check(to in ALL, f"there is no dtype {to!r}")
+    if x.dtype == to or x.layout != "dense":
+        return x if x.dtype == to else x.like(to)
+    contents = x.contents and [elements.convert(cx, element, to) for element in x.contents]
+    return Tensor(to, x.dims, contents, x.pattern if to == "int64" else None)
+
+
+@op
+def cast_like(cx: Context, x: Tensor, like: Tensor, *, saturate: bool = True, rounding: str = "up") -> Tensor:
+    """Convert to the dtype of another tensor."""
+    return Tensor(None, x.dims) if like.dtype is None else cast(cx, x, to=like.dtype)
