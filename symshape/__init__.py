@@ -7,6 +7,7 @@ from symshape.errors import InputError, LimitError, ShapeError, SymshapeError, U
 
 if TYPE_CHECKING:
     from symshape.api import compile, infer, load, prove
+    from symshape.importers.onnx import onnx_op
     from symshape.inference import Analysis
     from symshape.ir import Context, Tensor, op
     from symshape.ops.tracing import trace
@@ -14,12 +15,12 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `symshape --help` and pytest's start-up load nothing heavy.
 _HOMES = {
     "compile": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
-    "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
+    "onnx_op": "importers.onnx", "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
 }  # fmt: skip
 
 __all__ = [
     "Analysis", "Context", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor", "UnsupportedError",
-    "compile", "infer", "load", "op", "prove", "trace",
+    "compile", "infer", "load", "onnx_op", "op", "prove", "trace",
 ]  # fmt: skip
 
 
