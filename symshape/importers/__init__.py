@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
 import symshape.rules  # noqa: F401  (declares the ops)
+from symshape import files, limits
 from symshape.errors import InputError
+
+FORMATS = {".onnx": "onnx", ".json": "paddle", ".mlir": "mlir"}
 
 
 def read_program(source: Any) -> ModuleOp:
@@ -22,14 +26,34 @@ def read_program(source: Any) -> ModuleOp:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a program, an ONNX model or a path, not a {type(source).__name__}")
     path = Path(source)
-    if path.suffix.lower() == ".onnx":
+    return parse_file(read_file(path), path)
+
+
+def read_file(path: Path) -> bytes:
+    is_text = FORMATS.get(path.suffix.lower(), "onnx") != "onnx"
+    return files.read_bytes(path, limits.MAX_TEXT_BYTES if is_text else limits.MAX_FILE_BYTES)
+
+
+def format_of(data: bytes, path: Path) -> str:
+    """Return `onnx`, `paddle` or `mlir`: by the file's extension, and failing that by how it starts."""
+    if (suffix := path.suffix.lower()) in FORMATS:
+        return FORMATS[suffix]
+    opening = files.opening_text(data)
+    if data.startswith(b"\x08") or re.search(r"[\x00-\x08\x0e-\x1f]", opening):  # 8 is the tag of ONNX's first field
+        return "onnx"
+    return "paddle" if re.match(r"\s*\{(?!-#)", opening) else "mlir"
+
+
+def parse_file(data: bytes, path: Path) -> ModuleOp:
+    found, name = format_of(data, path), files.label(path)
+    if found == "onnx":
         from symshape.importers.onnx import read_onnx
 
-        return read_onnx(path.read_bytes(), path)
-    if path.suffix.lower() == ".json":
+        return read_onnx(data, Path(name))
+    if found == "paddle":
         from symshape.importers.paddle import read_paddle
 
-        return read_paddle(path.read_text(), path)
+        return read_paddle(files.decode_text(data, path), Path(name))
     from symshape.ir.text import parse_program
 
-    return parse_program(path.read_text(), str(path))
+    return parse_program(files.decode_text(data, path), name)
