@@ -1,0 +1,14 @@
+"""The dialect, as xDSL registers it."""
+
+from xdsl.ir import Dialect
+
+from symshape.ir.declaration import REGISTRY
+from symshape.ir.literals import Literal
+from symshape.ir.structure import STRUCTURE_OPS
+from symshape.ir.types import OpaqueType, OptionalType, SequenceType, Tensor
+
+
+def sym_dialect() -> Dialect:
+    """Return the dialect with every op that is declared so far. Import `symshape.rules` first."""
+    ops = [*STRUCTURE_OPS, *(declaration.op_class for declaration in REGISTRY.values())]
+    return Dialect("sym", ops, [Tensor, SequenceType, OptionalType, OpaqueType, Literal])

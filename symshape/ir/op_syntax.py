@@ -1,0 +1,190 @@
+"""The text of a declared op, and the pieces that every op of the dialect shares.
+
+%y = sym.conv %x, %w {stride = [2]} : float32[N, 8, L] as "conv/out:0" loc("Conv 'stem'")
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from xdsl.dialects.builtin import NameLoc
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from symshape.errors import InputError, did_you_mean
+from symshape.ir import xdsl_private
+from symshape.ir.declaration import SKIPPED, SymOp
+from symshape.ir.literal_syntax import read_literal, write_literal
+from symshape.ir.literals import Literal, value_of
+from symshape.ir.provenance import Origin, name_of, origin_of, set_name, set_origin
+from symshape.ir.type_syntax import embedded, read_type
+from symshape.ir.types import UNKNOWN, Type
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
+
+OpT = TypeVar("OpT", bound=Operation)
+SymOpT = TypeVar("SymOpT", bound=SymOp)
+
+_RESULT = r"%([\w$.-]+)(?:\s*:\s*(\d{1,6}))?"
+_NEXT_OP = re.compile(rf"{_RESULT}(?:\s*,\s*{_RESULT})*\s*=")
+"""With no types or brackets to end a list of operands, the results of the next op look like more of them."""
+
+
+def bound_names(parser: Parser) -> list[str]:
+    """Return the names that the op being read binds. xDSL keeps them to itself, so they are read from the text."""
+    text = xdsl_private.source_text(parser)
+    end = text.rfind("sym.", 0, parser.pos)
+    while (line := text.rfind("\n", 0, end) + 1) and "//" in text[line:end]:  # that one was in a comment
+        end = text.rfind("sym.", 0, end)
+    start = text.rfind("\n", 0, end) + 1
+    while start and text[(above := text.rfind("\n", 0, start - 1) + 1) : start].rstrip().endswith((",", "=")):
+        start = above
+    found = [match for match in _NEXT_OP.finditer(text, start, end) if not text[match.end() : end].strip()]
+    return result_names(found[-1][0]) if found else []
+
+
+def result_names(binding: str) -> list[str]:
+    """Return a name for each result in `%a, %b:2 =`."""
+    names = []
+    for name, count in re.findall(_RESULT, binding):
+        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+    return names
+
+
+def binding_at(parser: Parser) -> str | None:
+    match = _NEXT_OP.match(xdsl_private.source_text(parser), parser.pos)
+    return match and match[0]
+
+
+def read_operand(parser: Parser) -> SSAValue:
+    operand, defined = parser.parse_unresolved_operand("expected an operand"), xdsl_private.defined_values(parser)
+    if (values := defined.get(operand.operand_name)) is None:
+        hint = did_you_mean(operand.span.text, (f"%{name}" for name in defined))
+        parser.raise_error(f"{operand.span.text} is not defined{hint}", operand.span)
+    if operand.index >= len(values):
+        parser.raise_error(f"{operand.span.text} has only {len(values)} values", operand.span)
+    value: SSAValue = values[operand.index]
+    return value
+
+
+def read_operands(parser: Parser) -> list[SSAValue | None]:
+    """Read operands up to the first with no comma after it. `_` stands for one that is left out."""
+    if (word := xdsl_private.next_text(parser)) != "_" and (not word.startswith("%") or binding_at(parser)):
+        return []
+    return parser.parse_comma_separated_list(
+        parser.Delimiter.NONE, lambda: None if parser.parse_optional_keyword("_") else read_operand(parser)
+    )
+
+
+def write_operands(printer: Printer, operands: Iterable[SSAValue | None]) -> None:
+    printer.print_list(
+        operands, lambda value: printer.print_string("_") if value is None else printer.print_operand(value)
+    )
+
+
+def read_any_type(parser: Parser) -> Attribute:
+    """Read a type of ours without its `!sym.tensor<...>`, or any type in full."""
+    if re.match(r"!|(tensor|memref|vector|index|[su]?i\d+|b?f\d+)$", xdsl_private.next_text(parser)):
+        return parser.parse_type()
+    return embedded(parser, read_type)
+
+
+def write_any_type(printer: Printer, given: Attribute) -> None:
+    if isinstance(given, Type):
+        printer.print_string(given.text(mlir=True))
+    else:
+        printer.print_attribute(given)
+
+
+def read_settings(parser: Parser) -> dict[str, Attribute]:
+    def read_entry() -> tuple[str, Attribute]:
+        name = parser.parse_identifier(" as an attribute's name")
+        return name, Literal(read_literal(parser) if parser.parse_optional_punctuation("=") else True)
+
+    return dict(parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, read_entry) or ())
+
+
+def write_settings(printer: Printer, settings: dict[str, Any]) -> None:
+    def write_entry(entry: tuple[str, Any]) -> None:
+        printer.print_string(f"{entry[0]} = ")
+        write_literal(printer, entry[1])
+
+    if settings:
+        printer.print_string(" ")
+        with printer.in_braces():
+            printer.print_list(settings.items(), write_entry)
+
+
+def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: int, **parts: Any) -> OpT:
+    """Read the optional result types, true names, attributes and origin, and create the op."""
+    start, types, true_names = parser.pos, [UNKNOWN] * count, None
+    if count and parser.parse_optional_punctuation(":"):
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_any_type, parser))  # type: ignore[assignment]
+        if len(types) != count:
+            parser.raise_error(f"{len(types)} types are given for {count} results", start)
+    if parser.parse_optional_keyword("as"):
+        true_names = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_str_literal)
+    attributes = parser.parse_optional_attr_dict() if parser.parse_optional_keyword("attributes") else {}
+    op = op_class.create(result_types=types, attributes=attributes, location=parser.parse_optional_location(), **parts)
+    if isinstance(op.location, NameLoc):
+        set_origin(op, Origin(op.location.desc.data))
+        names = [
+            "" if name.isdigit() else name for name in names
+        ]  # numbers stand for the values that an importer added
+    for result, name in zip(op.results, true_names or names, strict=False):
+        if name:
+            set_name(result, name)
+    return op
+
+
+def write_ending(printer: Printer, op: Operation) -> None:
+    if any(result.type is not UNKNOWN for result in op.results):
+        printer.print_string(" : ")
+        printer.print_list(op.result_types, partial(write_any_type, printer))
+    write_true_names(printer, op.results)
+    printer.print_op_attributes(op.attributes, print_keyword=True)
+    if (origin := origin_of(op)) is not None and not printer.print_debuginfo:
+        printer.print_string(" loc(")
+        printer.print_string_literal(str(origin))
+        printer.print_string(")")
+
+
+def write_true_names(printer: Printer, values: Sequence[SSAValue]) -> None:
+    """Keep the names that an SSA name cannot spell."""
+    printed = xdsl_private.printed_names(printer)
+    if any(name_of(value) not in (None, printed[value]) for value in values):
+        printer.print_string(" as ")
+        printer.print_list(values, lambda value: printer.print_string_literal(name_of(value) or ""))
+
+
+def read_declared_op(parser: Parser, op_class: type[SymOpT]) -> SymOpT:
+    names, start = bound_names(parser), parser.pos
+    arguments, properties = read_operands(parser), read_settings(parser)
+    operands = [value for value in arguments if value is not None]
+    while arguments and arguments[-1] is None:
+        arguments.pop()
+    settings = {name: value_of(attribute) for name, attribute in properties.items()}
+    declaration = op_class.declaration
+    try:
+        declaration.check_operands(arguments)
+        declaration.check_settings(settings)
+        count = declaration.result_count(len(operands), settings)
+    except InputError as error:
+        parser.raise_error(str(error), start)
+    if count != len(names) and (names or count > 64):
+        parser.raise_error(f"{declaration.name} has {count} results, but {len(names)} are named", start)
+    if skipped := tuple(position for position, value in enumerate(arguments) if value is None):
+        properties[SKIPPED] = Literal(skipped)
+    return read_ending(parser, op_class, names, count, operands=operands, properties=properties)
+
+
+def write_declared_op(printer: Printer, op: SymOp) -> None:
+    if op.operands:
+        printer.print_string(" ")
+        write_operands(printer, op.arguments)
+    write_settings(printer, op.settings)
+    write_ending(printer, op)

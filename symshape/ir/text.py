@@ -1,0 +1,107 @@
+"""Reading and printing whole programs."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from io import StringIO
+
+from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.ir import Operation, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.utils.exceptions import ParseError
+
+from symshape.errors import InputError, LimitError, SymshapeError, did_you_mean
+from symshape.ir import xdsl_private
+from symshape.ir.dialect import sym_dialect
+from symshape.ir.op_syntax import binding_at, result_names
+from symshape.ir.provenance import name_of, origin_of, set_name, values_defined_by
+from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
+
+
+class _ProgramParser(Parser):
+    """Also keeps each op's position and each value's name, which xDSL's parser drops."""
+
+    def __init__(self, context: Context, text: str, filename: str) -> None:
+        super().__init__(context, text, filename)
+        self._filename = StringAttr(filename)
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        self._depth = self._ops = 0
+
+    def parse_operation(self) -> Operation:
+        start, names = self.pos, result_names(binding_at(self) or "")
+        self._depth, self._ops = self._depth + 1, self._ops + 1
+        if self._depth > MAX_REGION_DEPTH + 3 or self._ops > MAX_OPS:  # the module, the function and the innermost op
+            self.raise_error(f"a program may have {MAX_OPS:,} ops, in regions {MAX_REGION_DEPTH} deep, at most", start)
+        op = super().parse_operation()
+        self._depth -= 1
+        if isinstance(op.location, UnknownLoc):
+            line = bisect_right(self._line_starts, start)
+            op.location = FileLineColLoc(
+                self._filename, IntAttr(line), IntAttr(start - self._line_starts[line - 1] + 1)
+            )
+        for result, name in zip(op.results, names, strict=False):
+            if name_of(result) is None and origin_of(op) is None:
+                set_name(result, name)
+        return op
+
+
+def parse_program(text: str, filename: str = "<text>") -> ModuleOp:
+    """Read a program in the `sym` dialect, or in xDSL's own."""
+    context, dialect = Context(), sym_dialect()
+    for name, load in get_all_dialects().items():
+        context.register_dialect(name, load)
+    context.load_dialect(dialect)
+    parser = None
+    try:
+        parser = _ProgramParser(context, text, filename)
+        return parser.parse_module()
+    except ParseError as error:
+        problem, position = error.msg, error.span.start
+        if unregistered := re.fullmatch(r"Operation (\S+) is not registered", problem):
+            position = max(text.rfind(name := unregistered[1], 0, position + 1), 0)
+            problem = f"there is no op {name}{did_you_mean(name, (op.name for op in dialect.operations))}"
+    except RecursionError:
+        raise LimitError(f"{filename}: its brackets nest too deeply") from None
+    except Exception as error:  # other dialects' parsers raise what they like on malformed text
+        problem = str(error) if isinstance(error, SymshapeError) else f"malformed op ({type(error).__name__}: {error})"
+        position = 0 if parser is None else parser.pos
+    raise InputError(_point_at(text, filename, position, problem))
+
+
+def _point_at(text: str, filename: str, position: int, problem: str) -> str:
+    start = text.rfind("\n", 0, position) + 1
+    line, column = text[start:].partition("\n")[0].expandtabs(1), position - start
+    skipped = max(column - 80, 0)
+    place = f"{filename}:{text.count(chr(10), 0, start) + 1}:{column + 1}"
+    return f"{place}: {problem}\n  {line[skipped : skipped + 160].rstrip()}\n  {' ' * (column - skipped)}^"
+
+
+def print_program(module: ModuleOp) -> str:
+    """Return text that `parse_program` reads back as the same program."""
+    stream = StringIO()
+    printer = Printer(stream)
+    for function in module.ops:
+        xdsl_private.printed_names(printer).update(_ssa_names(function))
+    for op in module.ops if not module.attributes and module.sym_name is None and module.ops else [module]:
+        printer.print_op(op)
+        printer.print_string("\n")
+    return stream.getvalue()
+
+
+def _ssa_names(function: Operation) -> dict[SSAValue, str]:
+    """Spell each value as nearly by its name as MLIR allows. Those without one are numbered."""
+    spellings: dict[SSAValue, str] = {}
+    counts: dict[str, int] = {}
+    for value in (value for op in function.walk() for value in values_defined_by(op)):
+        name = name_of(value) or value.name_hint or ""
+        stem = re.sub(r"[^A-Za-z0-9_$.-]+", "_", name.lstrip("/"))
+        spelling = stem = f"v{stem}" if name and not re.match(r"[A-Za-z_$.-]", stem) else stem
+        while not spelling or spelling in counts:
+            counts[stem] = counts.get(stem, 0) + 1
+            spelling = f"{stem}_{counts[stem]}" if stem else str(counts[stem] - 1)
+        spellings[value], counts[spelling] = spelling, 0
+    return spellings

@@ -1,0 +1,21 @@
+"""The ops, as functions to call inside `symshape.trace`. Every declared op is here under its name."""
+
+from typing import Any
+
+import symshape.rules  # noqa: F401  (declares the ops)
+from symshape.errors import did_you_mean
+from symshape.ir import REGISTRY
+from symshape.ops.convolution import conv3d
+from symshape.ops.tracing import Value, assume, cond, loop, traced_function
+
+__all__ = ["Value", "assume", "cond", "conv3d", "loop"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in REGISTRY:
+        raise AttributeError(f"there is no op {name!r}{did_you_mean(name, __dir__())}")
+    return traced_function(REGISTRY[name])
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *REGISTRY})

@@ -1,0 +1,215 @@
+"""Turning a Python function into a program, by calling it on values that record what is done with them."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
+from xdsl.ir import OpResult, SSAValue
+
+from symshape.constraints.claims import read_claim
+from symshape.dims import MAX_SIZE, Expr
+from symshape.errors import InputError
+from symshape.ir import REGISTRY, Builder, Op, Payload, Type
+from symshape.ir.declaration import REQUIRED
+from symshape.ir.literals import freeze, has_dims
+from symshape.ir.provenance import name_of, set_name
+from symshape.ir.type_syntax import parse_type
+
+_builder: ContextVar[Builder] = ContextVar("the program being traced")
+_PACKAGE = str(Path(__file__).parent)
+
+
+def _binary(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
+    return lambda self, other: apply(name, *((other, self) if reflected else (self, other)))  # type: ignore[no-any-return]
+
+
+class Value:
+    """A tensor in a program that is being traced. Python's operators and indexing add ops."""
+
+    __array_ufunc__ = None  # so that `array + value` comes here
+
+    def __init__(self, ssa: SSAValue, builder: Builder) -> None:
+        self.ssa, self.builder = ssa, builder
+
+    def named(self, name: str) -> Value:
+        """Give the value the name that reports use for it."""
+        set_name(self.ssa, name)
+        return self
+
+    def size(self, axis: int) -> Value:
+        """Return a size as a scalar, to compute a shape with: `ops.reshape(x, [x.size(0), -1])`."""
+        size: Value = apply("gather", apply("shape_of", self), axis)
+        return size
+
+    def __getitem__(self, index: slice | tuple[slice, ...]) -> Value:
+        cuts = index if isinstance(index, tuple) else (index,)
+        if not all(isinstance(cut, slice) for cut in cuts):
+            raise InputError("a traced value takes only slices as indices; use ops.gather for the rest")
+        steps = [1 if cut.step is None else cut.step for cut in cuts]
+        ends = [(-1, -MAX_SIZE) if isinstance(step, int) and step < 0 else (0, MAX_SIZE) for step in steps]
+        starts = [first if cut.start is None else cut.start for cut, (first, _) in zip(cuts, ends, strict=True)]
+        stops = [last if cut.stop is None else cut.stop for cut, (_, last) in zip(cuts, ends, strict=True)]
+        part: Value = apply("slice", self, starts, stops, None, steps)
+        return part
+
+    def __bool__(self) -> bool:
+        raise InputError("a traced value has no truth value yet; branch on it with ops.cond")
+
+    def __neg__(self) -> Value:
+        return apply("neg", self)  # type: ignore[no-any-return]
+
+    def __invert__(self) -> Value:
+        return apply("bitwise_not", self)  # type: ignore[no-any-return]
+
+    __add__, __radd__ = _binary("add"), _binary("add", reflected=True)
+    __sub__, __rsub__ = _binary("sub"), _binary("sub", reflected=True)
+    __mul__, __rmul__ = _binary("mul"), _binary("mul", reflected=True)
+    __truediv__, __rtruediv__ = _binary("div"), _binary("div", reflected=True)
+    __floordiv__, __rfloordiv__ = _binary("floor_div"), _binary("floor_div", reflected=True)
+    __mod__, __rmod__ = _binary("mod"), _binary("mod", reflected=True)
+    __matmul__, __rmatmul__ = _binary("matmul"), _binary("matmul", reflected=True)
+    __and__, __or__, __xor__ = _binary("bitwise_and"), _binary("bitwise_or"), _binary("bitwise_xor")
+    __lt__, __le__ = _binary("less"), _binary("less_equal")
+    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
+    __pow__ = _binary("pow")
+
+
+def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
+    """Return the program that `function` describes. Each keyword gives an input's type: `x="float32[B, 3]"`.
+
+    The function returns a value, a tuple of values, or a dict that names them.
+    """
+    try:
+        inspect.signature(function).bind(**inputs)
+    except TypeError as error:
+        raise InputError(f"the inputs' types do not match the function's parameters: {error}") from None
+    builder = Builder()
+    types = {name: given if isinstance(given, Type) else parse_type(given) for name, given in inputs.items()}
+    token = _builder.set(builder)
+    try:
+        returned = function(**{name: Value(builder.input(name, given), builder) for name, given in types.items()})
+        outputs = _as_operands(list(returned.values()) if isinstance(returned, Mapping) else returned)
+    finally:
+        _builder.reset(token)
+    for position, (name, value) in enumerate(
+        zip(returned, outputs, strict=True) if isinstance(returned, Mapping) else ()
+    ):
+        outputs[position] = value if name_of(value) is None else builder.one("identity", value)
+        set_name(outputs[position], name)
+    return builder.finish(outputs)
+
+
+def current_builder() -> Builder:
+    if (builder := _builder.get(None)) is None:
+        raise InputError("ops can be called only inside symshape.trace")
+    return builder
+
+
+def as_operand(given: Any) -> SSAValue:
+    """Return the SSA value for a traced value, an array, a number, a dim, or a list of sizes."""
+    builder = current_builder()
+    if isinstance(given, Value):
+        if given.builder is not builder:
+            raise InputError("a value of another traced program cannot be used in this one")
+        return given.ssa
+    if isinstance(given, list | tuple) and any(isinstance(item, Value) for item in given):
+        return builder.one("stack", *map(as_operand, given))
+    if isinstance(given, Expr) or (isinstance(given, list | tuple) and (not given or has_dims(freeze(given)))):
+        return builder.one("sizes", value=given)
+    return builder.constant(given)
+
+
+def _as_operands(returned: Any) -> list[SSAValue]:
+    if returned is None:
+        raise InputError("a traced function must return its results")
+    return [as_operand(value) for value in (returned if isinstance(returned, list | tuple) else [returned])]
+
+
+def wrap(results: Sequence[SSAValue]) -> list[Value]:
+    """Return an op's results as traced values, and note on the op which of the user's lines made it."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame = frame.f_back
+    if results and isinstance(results[0], OpResult):
+        column = inspect.getframeinfo(frame, context=0).positions.col_offset or 0  # type: ignore[union-attr]
+        filename = StringAttr(Path(frame.f_code.co_filename).name)
+        results[0].op.location = FileLineColLoc(filename, IntAttr(frame.f_lineno), IntAttr(column + 1))
+    return [Value(result, current_builder()) for result in results]
+
+
+def apply(name: str, /, *operands: Any, **settings: Any) -> Any:
+    """Add an op to the program, and return its result or a tuple of them."""
+    builder, declaration = current_builder(), REGISTRY[name]
+    if declaration.variadic and len(operands) == 1 and isinstance(operands[0], list | tuple):
+        operands = tuple(operands[0])
+    given = list(operands)
+    for position, parameter in enumerate(declaration.operands):
+        if parameter.name in settings and position >= len(given):
+            given += [None] * (position - len(given)) + [settings.pop(parameter.name)]
+    settings = {key: _as_setting(declaration, key, value) for key, value in settings.items()}
+    declaration.check_operands(given)
+    declaration.check_settings(settings)
+    values = [None if operand is None else as_operand(operand) for operand in given]
+    if (peer := _dtype_giver(declaration, given)) is not None:
+        for position, operand in enumerate(given):
+            if type(operand) in (int, float):  # a Python number takes the tensor's dtype, as in NumPy
+                values[position] = builder.one("cast_like", values[position], peer.ssa)
+    results = wrap(builder.add(declaration, *values, **settings))
+    return results[0] if declaration.results == 1 else tuple(results)
+
+
+def _as_setting(declaration: Op[..., Any], name: str, value: Any) -> Any:
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+        return np.dtype(value).name
+    wants_array = name in declaration.settings and declaration.settings[name].annotation is Payload
+    return Payload.of(value) if wants_array and not isinstance(value, Payload) else freeze(value)
+
+
+def _dtype_giver(declaration: Op[..., Any], operands: list[Any]) -> Value | None:
+    if not declaration.rule.__module__.endswith("rules.binary") and declaration.name != "arange":
+        return None
+    return next((x for x in operands[declaration.name == "where" :] if isinstance(x, Value)), None)
+
+
+@cache
+def traced_function(declaration: Op[..., Any]) -> Callable[..., Any]:
+    """Return the function that adds this op, with the rule's signature and docstring."""
+
+    def function(*operands: Any, **settings: Any) -> Any:
+        return apply(declaration.name, *operands, **settings)
+
+    parameters = list(inspect.signature(declaration.rule).parameters.values())[1:]
+    bare = [p if p.kind is p.KEYWORD_ONLY else p.replace(annotation=REQUIRED) for p in parameters]
+    function.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
+    function.__name__ = function.__qualname__ = declaration.name
+    function.__doc__ = declaration.rule.__doc__
+    return function
+
+
+def assume(condition: Any) -> None:
+    """Write an assumption about sizes into the program, such as `"N % 8 == 0"`."""
+    current_builder().assume(read_claim(condition).value)
+
+
+def cond(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> tuple[Value, ...]:
+    """Branch at run time. Both functions are traced, and return as many values."""
+    sides = (lambda side=side: _as_operands(side()) for side in (then, otherwise))
+    return tuple(wrap(current_builder().branch(as_operand(condition), *sides)))
+
+
+def loop(body: Callable[..., Any], *carried: Any, limit: Any = MAX_SIZE, condition: Any = True) -> tuple[Value, ...]:
+    """Loop at run time. `body(index, *carried)` returns the next condition and carried values, then any to stack."""
+
+    def traced_body(*arguments: SSAValue) -> list[SSAValue]:
+        return _as_operands(body(*wrap(arguments)))
+
+    operands = [as_operand(value) for value in carried]
+    return tuple(wrap(current_builder().loop(as_operand(limit), as_operand(condition), operands, traced_body)))

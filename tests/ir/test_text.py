@@ -1,0 +1,111 @@
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import symshape
+from symshape import ops
+from symshape.inference.retype import retype
+from symshape.ir import Builder
+from symshape.ir.provenance import Origin
+from symshape.ir.text import parse_program, print_program
+from symshape.ir.type_syntax import parse_type
+
+EXAMPLE = re.search(r"```mlir\n(.*?)```", (Path(__file__).parents[2] / "ir/README.md").read_text(), re.DOTALL)[1]
+LOOP = """
+sym.func @main(%x: float32[N, 2], %k: int64[K]) {
+  %limit = sym.sizes {value = dim(K)}
+  %go = sym.constant {value = array(bool[], true)}
+  %last, %all = sym.loop %limit, %go, %x (%i, %now) {
+    %next = sym.concat %now, %x
+    sym.yield %go, %next, %x
+  }
+  %parts:2 = sym.split %last {parts = 2, axis = 1}  // not sym.concat
+  sym.return %parts#1, %all
+}
+"""
+
+
+def shapes(program):
+    return {name: value["shape"] for name, value in symshape.infer(program).to_dict()["values"].items()}
+
+
+def awkward_program():
+    builder = Builder()
+    x = builder.input('in:0 "größe"', parse_type("float32[größe, 4]"))
+    builder.origin = Origin("Pad", "odd\nname")
+    weights = builder.constant(np.random.default_rng(0).standard_normal((4, 70)), "float32")
+    padded = builder.one("pad", x, builder.constant([1, 2]), None, builder.constant([0]), mode="edge")
+    edge_cases = builder.constant([1e-30, -np.inf, np.nan, 0.1], "float32")
+    return builder.finish([builder.one("matmul", builder.one("add", padded, edge_cases), weights)])
+
+
+@pytest.mark.parametrize("build", [lambda: parse_program(EXAMPLE), lambda: parse_program(LOOP), awkward_program])
+@pytest.mark.parametrize("typed", [False, True])
+def test_printing_then_parsing_gives_the_same_program(build, typed):
+    program = build()
+    if typed:
+        retype(symshape.infer(program))
+    text = print_program(program)
+    again = parse_program(text)
+    again.verify()
+    assert again.is_structurally_equivalent(program)
+    assert print_program(again) == text
+    assert list(shapes(again).values()) == list(shapes(program).values())
+    assert symshape.infer(again).inputs == symshape.infer(program).inputs
+
+
+def test_the_reference_example():
+    found = shapes(parse_program(EXAMPLE))
+    assert found["h/product"] == ["B", "L", 64]
+    assert found["y"] == ["B", "L // 2 if L >= 513 else L", 128]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("%y = sym.rellu %x", r"m.mlir:2:8: there is no op sym.rellu; did you mean 'sym.relu'"),
+        ("%y = sym.relu %xx", r"m.mlir:2:17: %xx is not defined; did you mean '%x'"),
+        ("%y = sym.relu %x : flaot32[N]", r"m.mlir:2:22: expected a dtype.*did you mean 'float32'"),
+        ("%y = sym.relu %x : float32[N / 2]", r"m.mlir:2:32: .*write //"),
+        ("%y = sym.concat %x {axes = 0}", r"m.mlir:2:\d+: concat has no attribute 'axes'; did you mean 'axis'"),
+        ('%y = sym.concat %x {axis = "0"}', r"m.mlir:2:\d+: concat's axis must be int"),
+        ("%y = sym.bmm %x", r"m.mlir:2:\d+: bmm needs its operand 'y'"),
+        ("%y = sym.constant {value = array(int64[3], [1, 2])}", r"m.mlir:2:30: these are not the elements"),
+        ("%y = sym.sizes {value = dim(NN)}", r"m.mlir:2:3.*no symbol 'NN'; did you mean 'N'"),
+    ],
+)
+def test_errors_give_the_position(line, message):
+    with pytest.raises(symshape.InputError, match=message):
+        symshape.infer(parse_program(f"sym.func @main(%x: float32[N]) {{\n  {line}\n  sym.return %y\n}}", "m.mlir"))
+
+
+def test_a_written_type_that_cannot_hold_is_a_contradiction(tmp_path):
+    (path := tmp_path / "m.mlir").write_text(
+        "sym.func @main(%x: float32[N]) {\n  %y = sym.relu %x : float32[N + 1]\n  sym.return %y\n}"
+    )
+    with pytest.raises(symshape.ShapeError, match=r"m.mlir:2:3: its result is written as float32\[N \+ 1\]"):
+        symshape.infer(path)
+
+
+def test_a_traced_program_prints_and_parses():
+    program = symshape.trace(lambda x: ops.reshape(x[:, 1:] * 2, [x.size(0), -1, 2]), x="float32[B, 9]")
+    assert parse_program(print_program(program)).is_structurally_equivalent(program)
+    assert shapes(program)["reshape"] == ["B", 4, 2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mutated_text_gives_a_result_or_one_of_our_errors(seed):
+    rng, outcomes = random.Random(seed), set()
+    for _ in range(120):
+        tokens = re.findall(r"\w+|\s+|.", rng.choice((EXAMPLE, LOOP)))
+        for _ in range(rng.randint(1, 2)):
+            replacement = rng.choice((*rng.sample(tokens, 4), "", "-1", "0", "9" * 30, "[", "none", "%x", "é"))
+            tokens[rng.randrange(len(tokens))] = replacement
+        try:
+            outcomes.add(symshape.infer(parse_program("".join(tokens))).to_dict()["format"])
+        except symshape.SymshapeError as error:
+            outcomes.add(type(error))
+    assert {1, symshape.InputError} <= outcomes
