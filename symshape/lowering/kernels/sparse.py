@@ -160,8 +160,17 @@ def _scalar_entries(x: Coo | Csr) -> Coo:
     return Coo(indices, x.values.reshape(-1), x.shape)
 
 
-def to_coo(x: Array | Csr, *, sparse_dims: int) -> Coo:
+def sparse_coo(indices: Array, values: Array, shape: Array) -> Coo:
+    return _checked_coo(Coo(indices, values, tuple(shape.tolist())))
+
+
+def sparse_csr(crows: Array, cols: Array, values: Array, shape: Array) -> Csr:
+    return _checked_csr(Csr(crows, cols, values, tuple(shape.tolist())))
+
+
+def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
     """From dense, a site is stored if any of its values is not zero. From CSR, the stored entries carry over."""
+    sparse_dims = sparse_dims or len(x.shape)
     if isinstance(x, Csr):
         return _csr_as_coo(x) if sparse_dims == len(x.shape) else to_coo(to_dense(x), sparse_dims=sparse_dims)
     sites = xp.nonzero((x != 0).any(axis=tuple(range(sparse_dims, x.ndim))))
@@ -170,7 +179,7 @@ def to_coo(x: Array | Csr, *, sparse_dims: int) -> Coo:
 
 def to_csr(x: Array | Coo) -> Csr:
     """Columns come out sorted, and duplicates merged."""
-    indices, values, shape = coalesce(_scalar_entries(x)) if isinstance(x, Coo) else to_coo(x, sparse_dims=x.ndim)
+    indices, values, shape = coalesce(_scalar_entries(x)) if isinstance(x, Coo) else to_coo(x)
     batches, rows = math.prod(shape[:-2]), shape[-2]
     boundaries = xp.arange(batches)[:, None] * rows + xp.arange(rows + 1)
     crows = xp.searchsorted(site_keys(indices[:-1], shape[:-1]), boundaries)
@@ -189,7 +198,8 @@ def sparse_values(x: Coo | Csr) -> Array:
 
 
 def sparse_indices(x: Coo | Csr) -> Array:
-    return (_csr_as_coo(x) if isinstance(x, Csr) else x).indices
+    """A tensor's type does not say how wide its indices are, so these are always int64."""
+    return (_csr_as_coo(x) if isinstance(x, Csr) else x).indices.astype(np.int64, copy=False)
 
 
 def map_stored(function: Callable[..., Array], x: Coo | Csr, /, **attributes: Any) -> Coo | Csr:

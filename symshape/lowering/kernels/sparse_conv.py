@@ -48,10 +48,10 @@ def sparse_rulebook(
     x: Coo,
     *,
     kernel: Sequence[int],
-    stride: Sequence[int],
-    padding: Sequence[int] | str,
-    dilation: Sequence[int],
-    subm: bool,
+    stride: Sequence[int] = (1, 1, 1),
+    padding: Sequence[int] | str = (0, 0, 0, 0, 0, 0),
+    dilation: Sequence[int] = (1, 1, 1),
+    subm: bool = False,
 ) -> Rulebook:
     """Plan a convolution over the sites of the NDHWC tensor `x`.
 
