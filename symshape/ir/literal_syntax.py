@@ -45,11 +45,18 @@ def read_literal(parser: AttrParser) -> Any:
         return -(math.inf if parser.parse_optional_keyword("inf") else parser.parse_number())
     if word[:1].isdigit():
         return parser.parse_number()
-    if (text := parser.parse_optional_str_literal()) is not None:
-        return text
+    if word.startswith('"'):
+        return read_string(parser)
     if (attribute := parser.parse_optional_attribute()) is None:
         parser.raise_error("expected a number, a string, a list, true, false, none, dim(...) or array(...)")
     return attribute
+
+
+def read_string(parser: AttrParser) -> str:
+    """xDSL takes a string with escaped UTF-8 in it for bytes."""
+    if (text := parser.parse_optional_str_literal()) is not None:
+        return text
+    return parser.expect(parser.parse_optional_bytes_literal, "expected a string").decode(errors="replace")
 
 
 def in_brackets(reader: DimParser, read: Callable[[DimParser], T]) -> T:

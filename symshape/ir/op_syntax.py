@@ -10,13 +10,12 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import NameLoc
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from symshape.errors import InputError, did_you_mean
 from symshape.ir import xdsl_private
 from symshape.ir.declaration import SKIPPED, SymOp
-from symshape.ir.literal_syntax import read_literal, write_literal
+from symshape.ir.literal_syntax import read_literal, read_string, write_literal
 from symshape.ir.literals import Literal, value_of
 from symshape.ir.provenance import Origin, name_of, origin_of, set_name, set_origin
 from symshape.ir.type_syntax import embedded, read_type
@@ -30,6 +29,7 @@ OpT = TypeVar("OpT", bound=Operation)
 SymOpT = TypeVar("SymOpT", bound=SymOp)
 
 _RESULT = r"%([\w$.-]+)(?:\s*:\s*(\d{1,6}))?"
+_NAMED_LOCATION = re.compile(r'loc\("(\\.|[^"\\])*"\)')
 _NEXT_OP = re.compile(rf"{_RESULT}(?:\s*,\s*{_RESULT})*\s*=")
 """With no types or brackets to end a list of operands, the results of the next op look like more of them."""
 
@@ -102,7 +102,7 @@ def write_any_type(printer: Printer, given: Attribute) -> None:
 
 def read_settings(parser: Parser) -> dict[str, Attribute]:
     def read_entry() -> tuple[str, Attribute]:
-        name = parser.parse_identifier(" as an attribute's name")
+        name = parser.expect(parser.parse_optional_identifier, "expected the name of an attribute")
         return name, Literal(read_literal(parser) if parser.parse_optional_punctuation("=") else True)
 
     return dict(parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, read_entry) or ())
@@ -127,11 +127,12 @@ def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: in
         if len(types) != count:
             parser.raise_error(f"{len(types)} types are given for {count} results", start)
     if parser.parse_optional_keyword("as"):
-        true_names = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_str_literal)
+        true_names = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_string, parser))
     attributes = parser.parse_optional_attr_dict() if parser.parse_optional_keyword("attributes") else {}
-    op = op_class.create(result_types=types, attributes=attributes, location=parser.parse_optional_location(), **parts)
-    if isinstance(op.location, NameLoc):
-        set_origin(op, Origin(op.location.desc.data))
+    op = op_class.create(result_types=types, attributes=attributes, **parts)
+    if _NAMED_LOCATION.match(xdsl_private.source_text(parser), parser.pos) and parser.parse_keyword("loc"):
+        with parser.in_parens():
+            set_origin(op, Origin(read_string(parser)))
         names = [
             "" if name.isdigit() else name for name in names
         ]  # numbers stand for the values that an importer added

@@ -11,7 +11,7 @@ from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 from symshape.dims import show
 from symshape.dims.parser import DimParser
 from symshape.ir import op_syntax as syntax
-from symshape.ir.literal_syntax import in_brackets
+from symshape.ir.literal_syntax import in_brackets, read_string
 from symshape.ir.literals import Literal, value_of
 from symshape.ir.provenance import set_name
 from symshape.ir.structure import AssumeOp, CallOp, FuncOp, IfOp, LoopOp
@@ -59,7 +59,7 @@ def _read_values(parser: Parser, delimiter: Parser.Delimiter) -> list[SSAValue]:
 def _read_parameters(parser: Parser) -> _Parameters:
     def read_parameter() -> tuple[Parser.Argument, str]:
         unresolved = parser.parse_argument(expect_type=False)
-        name = parser.parse_str_literal() if parser.parse_optional_keyword("as") else unresolved.name.text[1:]
+        name = read_string(parser) if parser.parse_optional_keyword("as") else unresolved.name.text[1:]
         return unresolved.resolve(
             syntax.read_any_type(parser) if parser.parse_optional_punctuation(":") else UNKNOWN
         ), name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -69,6 +70,11 @@ def source_text(parser: AttrParser) -> str:
 
 def resume(parser: AttrParser, position: int) -> None:
     parser._resume_from(position)
+
+
+def admit_any_letters(parser: AttrParser) -> None:
+    """Let SSA names have letters beyond ASCII."""
+    parser.lexer._suffix_id = re.compile(r"([0-9]+|(?![0-9])[\w$.-]+)")  # type: ignore[attr-defined]
 
 
 def next_text(parser: AttrParser) -> str:

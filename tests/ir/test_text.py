@@ -22,8 +22,8 @@ sym.func @main(%x: float32[N, 2], %k: int64[K]) {
     %next = sym.concat %now, %x
     sym.yield %go, %next, %x
   }
-  %parts:2 = sym.split %last {parts = 2, axis = 1}  // not sym.concat
-  sym.return %parts#1, %all
+  %stücke:2 = sym.split %last {parts = 2, axis = 1}  // not sym.concat
+  sym.return %stücke#1, %all
 }
 """
 
@@ -35,7 +35,7 @@ def shapes(program):
 def awkward_program():
     builder = Builder()
     x = builder.input('in:0 "größe"', parse_type("float32[größe, 4]"))
-    builder.origin = Origin("Pad", "odd\nname")
+    builder.origin = Origin("Pad", "ödd\nname")
     weights = builder.constant(np.random.default_rng(0).standard_normal((4, 70)), "float32")
     padded = builder.one("pad", x, builder.constant([1, 2]), None, builder.constant([0]), mode="edge")
     edge_cases = builder.constant([1e-30, -np.inf, np.nan, 0.1], "float32")
