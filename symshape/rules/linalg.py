@@ -1,7 +1,13 @@
-"""Products of matrices."""
+"""Products of matrices, and determinants."""
 
-from symshape.ir import Context, Tensor, op
-from symshape.ir.dtypes import NUMBERS
+import re
+
+from symshape.dims import Dim
+from symshape.ir import Context, Shape, Tensor, op
+from symshape.ir.dtypes import INEXACT, NUMBERS
+
+_TERM = r"[a-zA-Z]*(?:\.\.\.[a-zA-Z]*)?"
+_EQUATION = re.compile(rf"(?P<operands>{_TERM}(?:,{_TERM})*)(?:->(?P<result>{_TERM}))?")
 
 
 @op(keeps_dtype=True)
@@ -22,3 +28,72 @@ def matmul(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     cx.equal(x.shape[-1], y.shape[-2:][0], "inner sizes")
     columns = y.shape[-1:] if y.rank > 1 else ()
     return Tensor(dtype, cx.broadcast(x.shape[:-2], y.shape[:-2]) + x.shape[-2:-1] + columns)
+
+
+@op(keeps_dtype=True)
+def gemm(
+    cx: Context,
+    a: Tensor,
+    b: Tensor,
+    c: Tensor | None = None,
+    *,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+) -> Tensor:
+    """`alpha * a @ b + beta * c`, where `b` is a matrix and `a` has any rank."""
+    dtype = cx.dtype(a, b, c, among=NUMBERS)
+    cx.check(a.rank > 0, "a scalar is not a matrix")
+    *rows, inner = a.shape[:-2] + a.shape[-2:][::-1] if transpose_a else a.shape
+    b_inner, columns = cx.shape(b, 2, "b")[:: -1 if transpose_b else 1]
+    cx.equal(inner, b_inner, "inner sizes")
+    if c is not None and c.dims is not None:
+        cx.broadcast_to(c.dims, (*rows, columns))
+    return Tensor(dtype, (*rows, columns))
+
+
+@op(keeps_dtype=True)
+def einsum(cx: Context, *xs: Tensor, equation: str) -> Tensor:
+    """Sum products as `numpy.einsum` does. Between operands, a size of 1 broadcasts."""
+    dtype = cx.dtype(*xs, among=NUMBERS)
+    if (parts := _EQUATION.fullmatch(equation.replace(" ", ""))) is None:
+        cx.fail(f"{equation!r} is not an einsum equation")
+    terms, result = parts["operands"].split(","), parts["result"]
+    cx.check(len(terms) == len(xs), f"the equation has {len(terms)} terms for {len(xs)} operands")
+    sizes: dict[str, Dim] = {}
+    batch: Shape = ()
+    for term, x in zip(terms, xs, strict=True):
+        labelled, rest = _label_axes(cx, term, x)
+        batch = cx.broadcast(batch, rest)
+        for label, size in labelled.items():
+            (sizes[label],) = cx.broadcast([sizes.get(label, 1)], [size])
+    if result is None:
+        result = "..." + "".join(sorted(label for label in sizes if equation.count(label) == 1))
+    before, ellipsis, after = result.partition("...")
+    for label in before + after:
+        cx.check(label in sizes, f"the result's label {label!r} is on no operand")
+        cx.check(result.count(label) == 1, f"the result repeats the label {label!r}")
+    cx.check(bool(ellipsis) or not batch, "the result must have an ellipsis, as an operand's stands for some axes")
+    return Tensor(dtype, (*(sizes[label] for label in before), *batch, *(sizes[label] for label in after)))
+
+
+def _label_axes(cx: Context, term: str, x: Tensor) -> tuple[dict[str, Dim], Shape]:
+    """Return the size of each label in a term, and the sizes that its ellipsis stands for."""
+    before, ellipsis, after = term.partition("...")
+    shape = x.shape if ellipsis else cx.shape(x, len(term), f"the operand for {term!r}")
+    start, end = len(before), len(shape) - len(after)
+    cx.check(start <= end, f"{term!r} has too many labels for rank {len(shape)}")
+    sizes: dict[str, Dim] = {}
+    for label, size in zip(before + after, shape[:start] + shape[end:], strict=True):
+        sizes[label] = cx.equal(sizes.get(label, size), size, "sizes along a diagonal")
+    return sizes, shape[start:end]
+
+
+@op(keeps_dtype=True)
+def det(cx: Context, x: Tensor) -> Tensor:
+    """The determinant of each square matrix on the last two axes."""
+    dtype = cx.dtype(x, among=INEXACT)
+    cx.check(x.rank >= 2, f"the operand must have rank 2 or more, not {x.rank}")
+    cx.equal(x.shape[-2], x.shape[-1], "numbers of rows and of columns")
+    return Tensor(dtype, x.shape[:-2])

@@ -1,0 +1,171 @@
+"""Ops that fold axes away, or accumulate along one."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from symshape.dims import Dim, ge, gt
+from symshape.ir import REGISTRY, Context, Shape, Tensor, op
+from symshape.ir.contents import Element, Progression
+from symshape.ir.dtypes import BOOL, FLOATS, INDICES, NUMBERS, REALS
+from symshape.rules import binary, elements
+from symshape.rules.expectations import expect_one_element
+from symshape.rules.tracking import as_array, is_small, progression, value_range
+
+
+class _Fold(NamedTuple):
+    """How known elements combine: by which op, by which for bools, and what no elements give."""
+
+    on_numbers: Callable[[Context, Tensor, Tensor], Tensor]
+    on_bools: str = ""
+    neutral: int | None = None
+
+    def combiner(self, cx: Context, dtype: str) -> Callable[[Element, Element], Element]:
+        rule = REGISTRY[self.on_bools] if dtype == "bool" else self.on_numbers
+
+        def combine(a: Element, b: Element) -> Element:
+            return (rule(cx, Tensor(dtype, (), [a]), Tensor(dtype, (), [b])).contents or [None])[0]
+
+        return combine
+
+
+_SUM, _PRODUCT = _Fold(binary.add, neutral=0), _Fold(binary.mul, neutral=1)
+_MAXIMUM, _MINIMUM = _Fold(binary.maximum, "logical_or"), _Fold(binary.minimum, "logical_and")
+
+
+def _declare_reduction(name: str, summary: str, among: frozenset[str], fold: _Fold | None = None) -> None:
+    def rule(
+        cx: Context, x: Tensor, axes: Tensor | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
+    ) -> Tensor:
+        dtype, listed = cx.dtype(x, among=among), [] if axes is None else cx.integers(axes)
+        if not listed and not empty_is_noop and not keepdims and x.dims is None:
+            return Tensor(dtype, ())
+        known = [axis for axis in listed if isinstance(axis, int)]
+        if axes is not None and len(known) < len(listed):
+            return Tensor(dtype, _shape_after_unknown_axes(cx, x, axes, len(listed), keepdims))
+        reduced = {cx.axis(axis, x.rank) for axis in known} if known or empty_is_noop else set(range(x.rank))
+        shape = _shape_after(x, reduced, keepdims)
+        return Tensor(dtype, shape, _folded(cx, x, sorted(reduced), fold) if fold and is_small(shape) else None)
+
+    rule.__doc__ = f"{summary} No axes mean all of them, or none with `empty_is_noop`."
+    op(name=f"reduce_{name}", keeps_dtype=True)(rule)
+
+
+def _shape_after(x: Tensor, reduced: Collection[int], keepdims: bool) -> Shape:
+    return tuple(1 if axis in reduced else size for axis, size in enumerate(x.shape) if keepdims or axis not in reduced)
+
+
+def _shape_after_unknown_axes(cx: Context, x: Tensor, axes: Tensor, count: int, keepdims: bool) -> Sequence[Dim]:
+    cx.check(count <= x.rank, f"{count} axes are too many for rank {x.rank}")
+    if keepdims:
+        return [1 if size == 1 or count == x.rank else cx.untracked(axes) for size in x.shape]
+    # A position of the result takes one of the `count + 1` sizes that can slide into it.
+    choices = (set(x.shape[axis : axis + count + 1]) for axis in range(x.rank - count))
+    return [sizes.pop() if len(sizes) == 1 else cx.untracked(axes) for sizes in choices]
+
+
+def _folded(cx: Context, x: Tensor, axes: list[int], fold: _Fold) -> list[Element] | None:
+    """Return the contents of a small result, from the operand's contents or its pattern."""
+    if x.dtype is None:
+        return None
+    if x.contents is None:
+        return [_folded_pattern(cx, x, fold)] if x.pattern and len(axes) == x.rank else None
+    lanes = np.moveaxis(as_array(x), axes, range(-len(axes), 0))
+    combine, neutral = fold.combiner(cx, x.dtype), elements.convert(cx, fold.neutral, x.dtype)
+    rows = (lanes[(*index, ...)].ravel().tolist() for index in np.ndindex(lanes.shape[: x.rank - len(axes)]))
+    return [reduce(combine, row) if row else neutral for row in rows]
+
+
+def _folded_pattern(cx: Context, x: Tensor, fold: _Fold) -> Element:
+    if (ends := value_range(cx, x)) is None:
+        return None
+    if fold is _SUM and x.dtype == "int64" and isinstance(x.pattern, Progression):
+        return (ends[0] + ends[1]) * x.count // 2
+    if fold in (_MINIMUM, _MAXIMUM) and cx.prove(gt(x.count, 0)):
+        return ends[fold is _MAXIMUM]
+    return None
+
+
+_declare_reduction("sum", "The sum.", NUMBERS, _SUM)
+_declare_reduction("prod", "The product.", NUMBERS, _PRODUCT)
+_declare_reduction("max", "The greatest element, or the dtype's least if there is none.", REALS | BOOL, _MAXIMUM)
+_declare_reduction("min", "The least element, or the dtype's greatest if there is none.", REALS | BOOL, _MINIMUM)
+_declare_reduction("any", "Whether any element is true.", BOOL, _MAXIMUM._replace(neutral=0))
+_declare_reduction("all", "Whether every element is true.", BOOL, _MINIMUM._replace(neutral=1))
+_declare_reduction("mean", "The mean.", NUMBERS)
+_declare_reduction("l1", "The sum of magnitudes.", REALS)
+_declare_reduction("l2", "The root of the sum of squares.", REALS)
+_declare_reduction("sum_square", "The sum of squares.", REALS)
+_declare_reduction("log_sum", "The logarithm of the sum.", REALS)
+_declare_reduction("log_sum_exp", "The logarithm of the sum of exponentials.", REALS)
+
+
+def _position_of_extreme(cx: Context, x: Tensor, axis: int, keepdims: bool) -> Tensor:
+    cx.dtype(x, among=REALS | BOOL)
+    if x.dims is None:
+        return cx.give_up("int64", "an operand's rank is unknown")
+    axis = cx.axis(axis, x.rank)
+    cx.require(ge(x.dims[axis], 1), "the axis cannot be empty")
+    return Tensor("int64", _shape_after(x, [axis], keepdims))
+
+
+@op
+def argmax(cx: Context, x: Tensor, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Tensor:
+    """Where along the axis the greatest element first occurs, or where it `last` does."""
+    return _position_of_extreme(cx, x, axis, keepdims)
+
+
+@op
+def argmin(cx: Context, x: Tensor, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Tensor:
+    """Where along the axis the least element first occurs, or where it `last` does."""
+    return _position_of_extreme(cx, x, axis, keepdims)
+
+
+def _accumulated(cx: Context, x: Tensor, axis: Tensor, fold: _Fold, exclusive: bool, reverse: bool) -> Tensor:
+    dtype = cx.dtype(x, among=NUMBERS)
+    cx.dtype(axis, among=INDICES)
+    expect_one_element(cx, axis, "the axis")
+    if dtype is None or x.dims is None or not axis.contents or not isinstance(given := axis.contents[0], int):
+        return x.like()
+    along = cx.axis(given, x.rank)
+    if x.contents is None:
+        return Tensor(dtype, x.dims, None, _running_total(x, along, exclusive, reverse) if fold is _SUM else None)
+    array, combine = as_array(x), fold.combiner(cx, dtype)
+    lanes = np.moveaxis(array, along, -1)[..., :: -1 if reverse else 1]
+    for index in np.ndindex(lanes.shape[:-1]):
+        totals = list(accumulate(lanes[index].tolist(), combine, initial=elements.convert(cx, fold.neutral, dtype)))
+        for position, total in enumerate(totals[:-1] if exclusive else totals[1:]):
+            lanes[(*index, position)] = total
+    return Tensor(dtype, x.dims, array.ravel().tolist())
+
+
+def _running_total(x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Progression | None:
+    """Summing a constant gives a progression, which is how positions are made from a mask of ones."""
+    if x.dtype != "int64" or (terms := progression(x)) is None or any(step != 0 for step in terms.steps):
+        return None
+    first = (x.shape[axis] if reverse else 1) - int(exclusive)
+    step = -terms.start if reverse else terms.start
+    return Progression(first * terms.start, tuple(step if other == axis else 0 for other in range(x.rank)))
+
+
+@op(keeps_dtype=True)
+def cumsum(cx: Context, x: Tensor, axis: Tensor, *, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    """The running sum along an axis. If `exclusive`, each element is left out of its own."""
+    return _accumulated(cx, x, axis, _SUM, exclusive, reverse)
+
+
+@op(keeps_dtype=True)
+def cumprod(cx: Context, x: Tensor, axis: Tensor, *, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    """The running product along an axis. If `exclusive`, each element is left out of its own."""
+    return _accumulated(cx, x, axis, _PRODUCT, exclusive, reverse)
+
+
+@op(keeps_dtype=True)
+def logcumsumexp(cx: Context, x: Tensor, *, axis: int = 0) -> Tensor:
+    """The logarithm of the running sum of exponentials along an axis."""
+    if x.dims is not None:
+        cx.axis(axis, x.rank)
+    return Tensor(cx.dtype(x, among=FLOATS), x.dims)
