@@ -20,6 +20,7 @@ from xdsl.ir import SSAValue
 from symshape.errors import InputError
 from symshape.importers.onnx.element_types import dtype_name
 from symshape.ir import REGISTRY, Op, Payload
+from symshape.ir.dtypes import FLOATS
 
 if TYPE_CHECKING:
     from symshape.importers.onnx.graphs import Scope
@@ -128,7 +129,11 @@ class Node:
         """Return what newer opsets pass as an input and older ones as an attribute, if the node has either."""
         if name not in self.attributes:
             return self.optional(position)
-        return self.constant(self.attributes[name], dtype)
+        value = self.attributes[name]
+        kind = int | float if dtype in FLOATS else int
+        if not all(isinstance(item, kind) for item in (value if isinstance(value, tuple) else [value])):
+            raise InputError(f"the attribute {name!r} must hold {dtype} numbers, not {value!r:.60}")
+        return self.constant(value, dtype)
 
     def add(self, op: Op[..., Any] | str, /, *operands: SSAValue | None, **settings: Any) -> Sequence[SSAValue]:
         """Append a `sym` op, and return its results. None stands for an optional operand that is left out."""
@@ -140,6 +145,10 @@ class Node:
 
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         return self.scope.emitter.constant(value, dtype)
+
+    def unknown(self, why: str) -> Sequence[SSAValue]:
+        """Give up on this node, whose results become unknown. `why` follows the op's name: "with an axis"."""
+        return self.scope.unknown(self, f"{self.op_type} {why}")
 
     def constant_like(self, value: ArrayLike, like: SSAValue) -> SSAValue:
         """Return a constant in the dtype that another value turns out to have."""

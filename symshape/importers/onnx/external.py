@@ -1,0 +1,51 @@
+"""Tensors whose bytes lie in files beside the model."""
+
+from __future__ import annotations
+
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from onnx import TensorProto
+
+from symshape.errors import InputError
+
+
+class ExternalData(NamedTuple):
+    location: str
+    offset: int
+    length: int | None
+
+    @classmethod
+    def of(cls, tensor: TensorProto) -> ExternalData:
+        entries = {entry.key: str(entry.value) for entry in tensor.external_data}
+        location = entries.get("location", "")
+        as_path = PureWindowsPath(location)  # it knows both kinds of separator, and drives
+        if as_path.anchor or ".." in as_path.parts:
+            raise InputError(f"the external data of {tensor.name!r} is at {location!r}, outside the model's folder")
+        offset, length = entries.get("offset") or "0", entries.get("length")
+        if not all(text.isdecimal() and len(text) < 19 for text in (offset, length or "0")):
+            raise InputError(f"the external data of {tensor.name!r} has a malformed offset or length")
+        return cls(location, int(offset), int(length) if length else None)
+
+    def file(self, model: Path | None) -> Path:
+        """Find the file. Where the model is itself a link, as in download caches, it may lead to the same folder."""
+        if model is None:
+            raise InputError(f"the weights in {self.location!r} can be found only if the model is given by its path")
+        try:
+            found = (model.parent / self.location).resolve(strict=True)
+        except (OSError, RuntimeError, ValueError):
+            raise InputError(f"the weights file {self.location!r} is missing from {model.parent}") from None
+        if not any(found.is_relative_to(folder) for folder in (model.parent.resolve(), model.resolve().parent)):
+            raise InputError(f"the weights file {self.location!r} links to a place outside the model's folder")
+        if not found.is_file():
+            raise InputError(f"the weights file {self.location!r} is not a regular file")
+        return found
+
+    def read(self, model: Path | None, at_most: int) -> bytes:
+        path = self.file(model)
+        try:
+            with path.open("rb") as file:
+                file.seek(self.offset)
+                return file.read(max(min(at_most, self.length or at_most, path.stat().st_size - self.offset), 0))
+        except OSError as error:
+            raise InputError(f"cannot read the weights file {self.location!r}: {error.strerror}") from None

@@ -1,0 +1,203 @@
+"""Translating graphs and function bodies, node by node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, ValueInfoProto
+from xdsl.ir import OpResult, SSAValue
+
+from symshape.errors import InputError
+from symshape.importers.onnx.attributes import attribute_value
+from symshape.importers.onnx.emitter import Emitter
+from symshape.importers.onnx.functions import FunctionKey, check_call_depth, opset_versions, schema_function
+from symshape.importers.onnx.node import TRANSLATORS, Node, Outputs
+from symshape.importers.onnx.ordering import in_order, needed_names
+from symshape.importers.onnx.signature import Signature
+from symshape.importers.onnx.tensors import Tensors
+from symshape.ir import Type
+from symshape.ir.provenance import Origin, name_of, set_name
+from symshape.ir.types import UNKNOWN
+from symshape.ir.xdsl_private import set_type
+
+
+class Values(dict[str, SSAValue | None]):
+    """A graph's own values by name. Those of the graphs around it are found too, and the empty name gives None."""
+
+    def __init__(self, outer: Values | None = None) -> None:
+        super().__init__({"": None})
+        self.outer = outer
+
+    def __missing__(self, name: str) -> SSAValue | None:
+        if self.outer is None:
+            raise KeyError(name)
+        return self.outer[name]
+
+    def has(self, name: str) -> bool:
+        return name in self or (self.outer is not None and self.outer.has(name))
+
+
+class Subgraph(NamedTuple):
+    """A graph attribute, with the scope whose values it may use."""
+
+    proto: GraphProto
+    scope: Scope
+
+    def __call__(self, *arguments: SSAValue) -> list[SSAValue]:
+        """Translate the graph into the current block, and return its outputs."""
+        graph = self.proto
+        inner = replace(self.scope, values=Values(self.scope.values), hints={})
+        names = [value.name for value in real_inputs(graph)]
+        if len(graph.input) == len(arguments):
+            names = [value.name for value in graph.input]
+        if len(names) != len(arguments):
+            raise InputError(f"its subgraph takes {len(names)} inputs, but must take {len(arguments)}")
+        return inner.translate_graph(graph, zip(names, arguments, strict=True))
+
+
+def real_inputs(graph: GraphProto) -> list[ValueInfoProto]:
+    """Return the inputs that no initializer gives a value."""
+    constants = {tensor.name for tensor in graph.initializer}
+    constants.update(tensor.values.name for tensor in graph.sparse_initializer)
+    return [value for value in graph.input if value.name not in constants]
+
+
+@dataclass(slots=True)
+class Scope:
+    """A graph or a function body that is being translated."""
+
+    emitter: Emitter
+    tensors: Tensors
+    signature: Signature
+    functions: Mapping[FunctionKey, FunctionProto]
+    opsets: Mapping[str, int]
+    values: Values = field(default_factory=Values)
+    hints: dict[str, Type] = field(default_factory=dict)
+    calls: int = 0
+    """How many function calls lead here."""
+    call_attributes: Mapping[str, Any] = field(default_factory=dict)
+    prefix: str | None = ""
+    """Goes before the names of values and nodes. Inside a schema's body it is None, and they stay anonymous."""
+
+    def translate_graph(self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]]) -> list[SSAValue]:
+        emitter, origin = self.emitter, self.emitter.builder.origin
+        if not self.calls:
+            self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
+        for name, argument in arguments:
+            self._define(name, argument)
+        constants = [(tensor.name, self.tensors.dense(tensor)) for tensor in graph.initializer]
+        constants += [(tensor.values.name, self.tensors.sparse(tensor)) for tensor in graph.sparse_initializer]
+        for name, payload in constants:
+            emitter.builder.origin = Origin("initializer", name)
+            self._define(name, emitter.constant(payload))
+        emitter.builder.origin = origin
+        self._translate_nodes(graph.node[:])
+        return [self._output(value.name) for value in graph.output]
+
+    def _output(self, name: str) -> SSAValue:
+        if not self.values.has(name) or (value := self.values[name]) is None:
+            raise InputError(f"nothing defines the output {name!r}")
+        return value
+
+    def _translate_nodes(self, nodes: list[NodeProto]) -> None:
+        """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
+        origin = self.emitter.builder.origin
+        for position, node in enumerate(nodes):
+            if self._translate_node(node) is not None:
+                for later in in_order(nodes[position:]):
+                    if (missing := self._translate_node(later)) is not None:
+                        raise InputError(f"{self._origin(later)}: nothing defines the value {missing!r}")
+                break
+        self.emitter.builder.origin = origin
+
+    def _translate_node(self, proto: NodeProto) -> str | None:
+        """Translate a node, or else return the name of a value that it needs and that is not there."""
+        values, op_type, domain, outputs = self.values, proto.op_type, proto.domain, proto.output[:]
+        try:
+            inputs = [values[name] for name in proto.input[:]]
+        except KeyError as error:
+            return str(error.args[0])
+        try:
+            attributes = self._attributes(listed[:]) if (listed := proto.attribute) else {}
+            if attributes and Subgraph in map(type, attributes.values()):
+                for name in needed_names(proto):
+                    if not values.has(name):
+                        return name
+            if self.prefix is not None:
+                self.emitter.builder.origin = Origin(op_type, f"{self.prefix}{proto.name or (outputs or [''])[0]}")
+            if domain == "ai.onnx":
+                domain = ""
+            node = Node(self, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
+            if self.functions and (function := self.functions.get((domain, op_type, proto.overload))):
+                results: Outputs = self._inline(function, node, named=self.prefix is not None)
+            elif translator := TRANSLATORS.get((domain, op_type)):
+                results = translator(node)
+            elif function := schema_function(domain, op_type, node.opset):
+                results = self._inline(function, node, named=False)
+            else:
+                results = self.unknown(node, f"{domain}.{op_type}" if domain else f"{op_type}")
+            self._define_outputs(outputs, results if isinstance(results, list | tuple) else _listed(results))
+        except InputError as error:
+            raise type(error)(f"{self._origin(proto)}: {error}") from None
+        return None
+
+    def _origin(self, proto: NodeProto) -> Origin:
+        return Origin(f"{proto.op_type}", f"{proto.name or next(iter(proto.output), '')}")
+
+    def _attributes(self, protos: Iterable[AttributeProto]) -> dict[str, Any]:
+        attributes = {}
+        for proto in protos:
+            if self.calls and (reference := proto.ref_attr_name):
+                if reference in self.call_attributes:
+                    attributes[proto.name] = self.call_attributes[reference]
+            elif (kind := proto.type) == AttributeProto.GRAPH:
+                attributes[proto.name] = Subgraph(proto.g, self)
+            else:
+                attributes[proto.name] = attribute_value(proto, kind, self.tensors)
+        return attributes
+
+    def _define_outputs(self, names: Sequence[str], results: Sequence[SSAValue | None]) -> None:
+        for position, name in enumerate(names):
+            if name:
+                if position >= len(results) or (result := results[position]) is None:
+                    raise InputError(f"the op has no output {position}, which the model calls {name!r}")
+                self._define(name, result)
+
+    def _define(self, name: str, value: SSAValue) -> None:
+        if not isinstance(name, str):
+            raise InputError(f"the name {name!r} is not UTF-8 text")
+        if name in self.values:
+            raise InputError(f"the value {name!r} is defined twice" if name else "a value has no name")
+        if self.prefix is not None:
+            if (given := name_of(value)) is not None and given != self.prefix + name:
+                value = self.emitter.builder.one("identity", value)
+            set_name(value, self.prefix + name)
+            if name in self.hints and isinstance(value, OpResult):
+                set_type(value, self.hints[name])
+        self.values[name] = value
+
+    def _inline(self, function: FunctionProto, call: Node, *, named: bool) -> list[SSAValue | None]:
+        check_call_depth(self.calls)
+        inner = replace(
+            self,
+            opsets={**self.opsets, **opset_versions(function.opset_import)},
+            values=Values(),
+            hints={},
+            calls=self.calls + 1,
+            call_attributes=self._attributes(function.attribute_proto) | call.attributes,
+            prefix=f"{self.prefix}{next(filter(None, call.outputs), call.op_type)}/" if named else None,
+        )
+        inner.values.update(zip(function.input, call.padded(len(function.input)), strict=True))
+        inner._translate_nodes(function.node[:])
+        return [inner._output(name) if call.wants(index) else None for index, name in enumerate(function.output)]
+
+    def unknown(self, node: Node, kind: str) -> Sequence[SSAValue]:
+        """Stand in for a node that has no translation."""
+        types = tuple(self.hints.get(name, UNKNOWN) for name in node.outputs)
+        return node.add("unknown_op", *filter(None, node.inputs), kind=kind, types=types)
+
+
+def _listed(results: Outputs) -> Sequence[SSAValue | None]:
+    return (results,) if isinstance(results, SSAValue) else results

@@ -1,0 +1,43 @@
+"""From an ONNX model, or the bytes of its file, to a program."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from google.protobuf.message import DecodeError
+from onnx import ModelProto, defs
+from xdsl.dialects.builtin import ModuleOp
+
+import symshape.importers.onnx.ops
+import symshape.rules  # noqa: F401  (these declare the translators and the ops)
+from symshape.errors import InputError
+from symshape.importers.onnx.emitter import Emitter
+from symshape.importers.onnx.functions import local_functions, opset_versions
+from symshape.importers.onnx.graphs import Scope, real_inputs
+from symshape.importers.onnx.signature import Signature
+from symshape.importers.onnx.tensors import Tensors
+
+
+def parse_model(data: bytes, path: Path | None) -> ModelProto:
+    try:
+        return ModelProto.FromString(data)
+    except DecodeError:
+        raise InputError(f"{path or 'the input'} is not an ONNX model, or it is truncated or damaged") from None
+
+
+def read_onnx(data: bytes, path: Path | None) -> ModuleOp:
+    """Translate a file's bytes. External weights are looked for beside `path`, and only when they are needed."""
+    return import_model(parse_model(data, path), path)
+
+
+def import_model(model: ModelProto, path: Path | None) -> ModuleOp:
+    if not model.HasField("graph"):
+        raise InputError(f"{path or 'the input'} is not an ONNX model, or it is truncated: it has no graph")
+    emitter, inputs = Emitter(), real_inputs(model.graph)
+    signature = Signature(inputs)
+    opsets = {"": defs.onnx_opset_version()} | opset_versions(model.opset_import)
+    scope = Scope(emitter, Tensors(path and path.absolute()), signature, local_functions(model), opsets)
+    types = [(value.name, signature.input_type(value.name, value.type)) for value in inputs]
+    arguments = [(name, emitter.builder.input(name, declared)) for name, declared in types]
+    outputs = scope.translate_graph(model.graph, arguments)
+    return emitter.builder.finish(outputs, renamed=signature.renamed, unnamed=signature.unnamed)

@@ -1,0 +1,126 @@
+"""If, Loop and Scan, which become `sym.if` and `sym.loop`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from xdsl.ir import SSAValue
+
+from symshape.dims import MAX_SIZE
+from symshape.errors import InputError
+from symshape.importers.onnx.graphs import Subgraph
+from symshape.importers.onnx.node import Node, translates
+
+Values = Sequence[SSAValue]
+
+
+def subgraph(node: Node, name: str, *, outputs_at_least: int = 0) -> Subgraph:
+    graph: Subgraph = node.attribute(name, kind=Subgraph)
+    if len(graph.proto.output) < outputs_at_least:
+        raise InputError(f"its {name} has {len(graph.proto.output)} outputs, but needs {outputs_at_least} or more")
+    return graph
+
+
+def repeat(node: Node, count: SSAValue, carried: Values, body: Callable[..., Values]) -> Values:
+    """Run `body(index, *carried)` a given number of times. It returns the next carried values, then those to stack."""
+    always = node.constant(True)
+    return node.scope.emitter.builder.loop(count, always, carried, lambda *values: [always, *body(*values)])
+
+
+@translates("If")
+def branch(node: Node) -> Values:
+    then, otherwise = subgraph(node, "then_branch"), subgraph(node, "else_branch")
+    if len(then.proto.output) != len(otherwise.proto.output):
+        raise InputError(f"its branches have {len(then.proto.output)} and {len(otherwise.proto.output)} outputs")
+    return node.scope.emitter.builder.branch(node.input(0), then, otherwise)
+
+
+@translates("Loop")
+def loop(node: Node) -> Values:
+    limit, condition = node.optional(0), node.optional(1)
+    carried = [node.input(position) for position in range(2, len(node.inputs))]
+    body = subgraph(node, "body", outputs_at_least=1 + len(carried))
+
+    def iteration(index: SSAValue, *values: SSAValue) -> Values:
+        counters = [index, node.constant(True)]
+        for position, declared in enumerate(body.proto.input[:2]):
+            if len(declared.type.tensor_type.shape.dim) == 1:
+                counters[position] = node.one("unsqueeze", counters[position], node.constant([0]))
+        return body(*counters, *values)
+
+    if limit is not None and condition is None:  # the specification ignores the body's condition then
+        return repeat(node, limit, carried, lambda *values: iteration(*values)[1:])
+    limit, condition = limit or node.constant(MAX_SIZE), condition or node.constant(True)
+    return node.scope.emitter.builder.loop(limit, condition, carried, iteration)
+
+
+@translates("Scan")
+def scan(node: Node) -> Values:
+    operands = [node.input(position) for position in range(node.opset < 9, len(node.inputs))]
+    if not 0 < (scanned := node.integer("num_scan_inputs")) <= len(operands):
+        raise InputError(f"num_scan_inputs is {scanned}, but there are {len(operands)} inputs")
+    states, inputs = operands[:-scanned], operands[-scanned:]
+    body = subgraph(node, "body", outputs_at_least=len(states))
+    if node.opset < 9:
+        return _batched_scan(node, body, states, inputs)
+    axes = _per_value(node, "scan_input_axes", scanned)
+    length = _common_size(node, inputs, axes, "the scanned axes must be equally long")
+    items = partial(_items, node, inputs, axes, _per_value(node, "scan_input_directions", scanned), length)
+    results = repeat(node, length, states, lambda index, *values: body(*values, *items(index)))
+    stacks = list(results[len(states) :])
+    for position, backward in enumerate(_per_value(node, "scan_output_directions", len(stacks))):
+        if backward:
+            stacks[position] = node.one("flip", stacks[position], axes=(0,))
+    for position, axis in enumerate(_per_value(node, "scan_output_axes", len(stacks))):
+        if axis:
+            stacks[position] = node.one("move_axis", stacks[position], source=0, destination=axis)
+    return [*results[: len(states)], *stacks]
+
+
+def _batched_scan(node: Node, body: Subgraph, states: Values, inputs: Values) -> Values:
+    """Opset 8 scans each row of a batch. A short row keeps its last states, and what it stacks after is undefined."""
+    lengths, zeros = node.optional(0), (0,) * len(inputs)
+    batched = [*states, *inputs, *([lengths] if lengths else [])]
+    rows = _common_size(node, batched, [0] * len(batched), "the batch sizes must be equal")
+    longest = _common_size(node, inputs, [1] * len(inputs), "the scanned axes must be equally long")
+    directions = _per_value(node, "directions", len(inputs))
+
+    def scan_row(row: SSAValue) -> Values:
+        initial, sequences = ([node.one("gather", x, row) for x in group] for group in (states, inputs))
+        length = node.one("gather", lengths, row) if lengths else longest
+
+        def step(index: SSAValue, *old: SSAValue) -> Values:
+            results = body(*old, *_items(node, sequences, zeros, directions, length, index))
+            if lengths:
+                running = node.one("less", index, length)
+                results[: len(old)] = [node.one("where", running, *pair) for pair in zip(results, old, strict=False)]
+            return results
+
+        return repeat(node, longest, initial, step)
+
+    return repeat(node, rows, (), scan_row)
+
+
+def _per_value(node: Node, name: str, count: int) -> tuple[int, ...]:
+    if len(given := node.integers(name, (0,) * count)) != count:
+        raise InputError(f"{name} must have {count} entries, not {len(given)}")
+    return given
+
+
+def _common_size(node: Node, values: Values, axes: Sequence[int], what: str) -> SSAValue:
+    first, *others = (
+        node.one("gather", node.one("shape_of", x), node.constant(axis)) for x, axis in zip(values, axes, strict=True)
+    )
+    for other in others:
+        node.add("demand", node.one("equal", first, other), what=what)
+    return first
+
+
+def _items(
+    node: Node, inputs: Values, axes: Sequence[int], directions: Sequence[int], length: SSAValue, index: SSAValue
+) -> Values:
+    """Return each input's slice for this iteration."""
+    from_end = node.one("sub", node.one("sub", length, node.constant(1)), index) if any(directions) else index
+    return [
+        node.one("gather", x, from_end if backward else index, axis=axis)
+        for x, axis, backward in zip(inputs, axes, directions, strict=True)
+    ]

@@ -1,0 +1,68 @@
+"""Arithmetic, comparisons, logic and casts."""
+
+from functools import partial, reduce
+
+from xdsl.ir import SSAValue
+
+from symshape.errors import InputError
+from symshape.importers.onnx.node import Node, Outputs, plain, translates
+
+for _op_type in (
+    "Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Ceil", "Cos", "Cosh", "Erf", "Exp", "Floor", "IsNaN",
+    "Log", "Neg", "Reciprocal", "Relu", "Round", "Sigmoid", "Sign", "Sin", "Sinh", "Sqrt", "Tan", "Tanh", "Where",
+):  # fmt: skip
+    plain(_op_type, _op_type.lower())
+plain("Not", "logical_not")
+plain("BitwiseNot", "bitwise_not")
+plain("IsInf", "isinf", negative="detect_negative", positive="detect_positive")
+
+_BINARY = {
+    "Add": "add", "Sub": "sub", "Mul": "mul", "Div": "div", "Pow": "pow",
+    "Equal": "equal", "Less": "less", "LessOrEqual": "less_equal", "Greater": "greater",
+    "GreaterOrEqual": "greater_equal", "And": "logical_and", "Or": "logical_or", "Xor": "logical_xor",
+    "BitwiseAnd": "bitwise_and", "BitwiseOr": "bitwise_or", "BitwiseXor": "bitwise_xor",
+}  # fmt: skip
+_FOLDS = {"Sum": "add", "Mean": "add", "Max": "maximum", "Min": "minimum"}
+_SHIFTS = {"LEFT": "shift_left", "RIGHT": "shift_right"}
+
+
+@translates(*_BINARY)
+def binary(node: Node) -> Outputs:
+    if "axis" in node.attributes:
+        return node.unknown("broadcasting from an axis, as before opset 7")
+    return node.add(_BINARY[node.op_type], *node.inputs)
+
+
+@translates(*_FOLDS)
+def fold(node: Node) -> SSAValue:
+    others = map(node.input, range(1, len(node.inputs)))
+    result = reduce(partial(node.one, _FOLDS[node.op_type]), others, node.input(0))
+    return node.one("div", result, node.constant_like(len(node.inputs), result)) if node.op_type == "Mean" else result
+
+
+@translates("Mod")
+def mod(node: Node) -> SSAValue:
+    return node.one("fmod" if node.flag("fmod") else "mod", *node.inputs)
+
+
+@translates("BitShift")
+def bit_shift(node: Node) -> SSAValue:
+    if (direction := node.string("direction")) not in _SHIFTS:
+        raise InputError(f"the direction must be LEFT or RIGHT, not {direction!r}")
+    return node.one(_SHIFTS[direction], *node.inputs)
+
+
+@translates("Clip")
+def clip(node: Node) -> SSAValue:
+    if node.opset >= 11:
+        return node.one("clip", *node.inputs)
+    x, limits = node.input(0), (node.number(name, None) for name in ("min", "max"))
+    return node.one("clip", x, *(None if limit is None else node.constant_like(limit, x) for limit in limits))
+
+
+@translates("Cast", "CastLike")
+def cast(node: Node) -> SSAValue:
+    saturate, rounding = node.flag("saturate", True), node.string("round_mode", "up")
+    if node.op_type == "CastLike":
+        return node.one("cast_like", *node.inputs, saturate=saturate, rounding=rounding)
+    return node.one("cast", *node.inputs, to=node.dtype("to"), saturate=saturate, rounding=rounding)

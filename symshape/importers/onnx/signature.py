@@ -1,0 +1,128 @@
+"""The types that a model declares: those of its inputs, which define its symbols, and hints about other values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from onnx import TensorShapeProto, TypeProto, ValueInfoProto
+
+from symshape.constraints.symbols import identifier
+from symshape.dims import Dim, Symbol, is_symbol_name
+from symshape.dims.parser import DimParser
+from symshape.errors import InputError
+from symshape.importers.onnx.element_types import DTYPES, dtype_name
+from symshape.inference.written import ANY_SIZE
+from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
+from symshape.ir.types import UNKNOWN
+
+_PLACEHOLDERS = frozenset({"", "?", "*", "-1", "None"})
+"""What exporters write for any dim that has no name. Two such dims need not be equal."""
+_ARITHMETIC = re.compile(r"[\w\s]*[-+*/%(][-+*/%(),\w\s]*")
+_HYPHEN = re.compile(r"\w-\w")
+_INVENTED_BY_ONNX = re.compile(r"unk__\d+")
+
+
+def _size(dim: TensorShapeProto.Dimension) -> int | str | None:
+    if dim.HasField("dim_value"):
+        return dim.dim_value if dim.dim_value >= 0 else None
+    return None if (name := str(dim.dim_param)) in _PLACEHOLDERS else name
+
+
+def _sizes(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
+    return list(map(_size, tensor.shape.dim)) if tensor.HasField("shape") else None
+
+
+def plain_type(declared: TypeProto) -> Type:
+    """Return a type without its named sizes, which a tensor has as ANY_SIZE."""
+    match declared.WhichOneof("value"):
+        case "tensor_type":
+            code, sizes = declared.tensor_type.elem_type, _sizes(declared.tensor_type)
+            dims = None if sizes is None else [size if isinstance(size, int) else ANY_SIZE for size in sizes]
+            return Tensor(dtype_name(code) if code else None, dims)
+        case "sequence_type":
+            if not isinstance(item := plain_type(declared.sequence_type.elem_type), Tensor):
+                return OpaqueType("sequence")
+            return SequenceType(item.dtype, item.dims and [None if dim is ANY_SIZE else dim for dim in item.dims])
+        case "optional_type":
+            return OptionalType(plain_type(declared.optional_type.elem_type))
+        case None:
+            return UNKNOWN
+        case other:
+            return OpaqueType(other.removesuffix("_type"))
+
+
+class Signature:
+    """The symbols of a model's inputs."""
+
+    def __init__(self, inputs: Sequence[ValueInfoProto]) -> None:
+        self.renamed: dict[str, str] = {}
+        self.unnamed: list[str] = []
+        names = [size for value in inputs for size in _sizes(value.type.tensor_type) or () if isinstance(size, str)]
+        self._symbols = {name for name in names if is_symbol_name(name) and name != ANY_SIZE.name}
+        self._dims: dict[str, Dim] = {name: Symbol(name) for name in self._symbols}
+        self._taken = {ANY_SIZE.name, *self._symbols}
+        self._hints: dict[bytes, Type] = {}
+        for name in names:
+            self._named(name)
+
+    def input_type(self, name: str, declared: TypeProto) -> Type:
+        if declared.HasField("optional_type"):
+            return OptionalType(self.input_type(name, declared.optional_type.elem_type))
+        given = plain_type(declared)
+        if isinstance(given, SequenceType):
+            return given.replace(length=self._made_up(f"{name}_length"))
+        if not isinstance(given, Tensor) or not (sizes := _sizes(declared.tensor_type)):
+            return given
+        dims = [
+            self._made_up(f"{name}_{axis}") if size is None else self._named(size) if isinstance(size, str) else size
+            for axis, size in enumerate(sizes)
+        ]
+        return Tensor(given.dtype, dims)
+
+    def hint(self, declared: TypeProto) -> Type:
+        """Return what the file says of a value that is no input. Inference only compares it with what it finds."""
+        if (found := self._hints.get(key := declared.SerializeToString())) is None:
+            sizes = _sizes(declared.tensor_type)
+            dims = None if sizes is None else map(self._hinted, sizes)
+            found = self._hints[key] = Tensor(DTYPES.get(declared.tensor_type.elem_type), dims)
+        return found
+
+    def _hinted(self, size: int | str | None) -> Dim:
+        if not isinstance(size, str):
+            return ANY_SIZE if size is None else size
+        if size in self._dims:
+            return self._dims[size]
+        if (formula := self._formula(size)) is not None:
+            return formula
+        if _INVENTED_BY_ONNX.fullmatch(size) or (_ARITHMETIC.fullmatch(size) and not _HYPHEN.search(size)):
+            return ANY_SIZE
+        return Symbol(identifier(size, self._taken))
+
+    def _named(self, name: str) -> Dim:
+        if name not in self._dims:
+            if (dim := self._formula(name)) is None:
+                dim = self._new_symbol(name)
+                self.renamed[dim.name] = name
+            self._dims[name] = dim
+        return self._dims[name]
+
+    def _formula(self, text: str) -> Dim | None:
+        """Read `past + seq` as a sum if the model has both symbols. `seq-len` is always one name."""
+        if not _ARITHMETIC.fullmatch(text) or _HYPHEN.search(text):
+            return None
+        parser = DimParser(text)
+        try:
+            formula = parser.whole()
+        except InputError:
+            return None
+        return formula if parser.symbols and all(symbol.name in self._symbols for symbol in parser.symbols) else None
+
+    def _made_up(self, stem: str) -> Symbol:
+        symbol = self._new_symbol(stem)
+        self.unnamed.append(symbol.name)
+        return symbol
+
+    def _new_symbol(self, wish: str) -> Symbol:
+        self._taken.add(name := identifier(wish, self._taken))
+        return Symbol(name)
