@@ -38,7 +38,8 @@ def join(a: Type, b: Type, merge: Merge, widen: Widen) -> Type:
         x, y = b if a.length == 0 else a, a if b.length == 0 else b
         items = _pairwise(lambda p, q: join(p, q, merge, widen), a.items, b.items)
         shared = _pairwise(lambda p, q: optional(p, q) if p == q else None, x.dims, y.dims)
-        return SequenceType(_common(x.dtype, y.dtype), shared, optional(a.length, b.length), items)  # type: ignore[arg-type]
+        totals = _pairwise(optional, _totals(a, b), _totals(b, a))
+        return SequenceType(_common(x.dtype, y.dtype), shared, optional(a.length, b.length), items, totals)  # type: ignore[arg-type]
     if isinstance(a, OptionalType) or isinstance(b, OptionalType):
         p, q = (given if isinstance(given, OptionalType) else OptionalType(given, 1) for given in (a, b))
         inside = join((q if p.present == 0 else p).element, (p if q.present == 0 else q).element, merge, widen)
@@ -50,6 +51,10 @@ def join(a: Type, b: Type, merge: Merge, widen: Widen) -> Type:
 
 def loses_rank(before: Type, after: Type) -> bool:
     return isinstance(before, Tensor) and isinstance(after, Tensor) and before.dims is not None and after.dims is None
+
+
+def _totals(sequence: SequenceType, other: SequenceType) -> tuple[Dim | None, ...] | None:
+    return (0,) * len(other.totals) if sequence.length == 0 and other.totals else sequence.totals
 
 
 def _common(a: T, b: T) -> T | None:

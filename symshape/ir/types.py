@@ -186,13 +186,17 @@ class SequenceType(Type):
     """A list of tensors."""
 
     name = "sym.sequence"
-    _fields = ("dtype", "dims", "length", "items")
+    _fields = ("dtype", "dims", "length", "items", "totals", "chunk")
 
     dtype: str | None
     dims: tuple[Dim | None, ...] | None
     """What the items' shapes share: None for a dim, or for all dims, in which they may differ."""
     length: Dim | None
     items: tuple[Tensor, ...] | None
+    totals: tuple[Dim | None, ...] | None
+    """For each axis, the sum of the items' sizes, where that is known."""
+    chunk: Dim | None
+    """The size of every item but the last, on the one axis along which the items were cut."""
 
     def __new__(
         cls,
@@ -200,10 +204,11 @@ class SequenceType(Type):
         dims: Iterable[Dim | None] | None = None,
         length: Dim | None = None,
         items: Iterable[Tensor] | None = None,
+        totals: Iterable[Dim | None] | None = None,
+        chunk: Dim | None = None,
     ) -> Self:
-        return cls._intern(
-            dtype, None if dims is None else tuple(dims), length, None if items is None else tuple(items)
-        )
+        shared, listed, sums = (None if part is None else tuple(part) for part in (dims, items, totals))
+        return cls._intern(dtype, shared, length, listed, sums, chunk)
 
     def map_dims(self, change: DimMap) -> Self:
         return type(self)(
@@ -211,10 +216,12 @@ class SequenceType(Type):
             self.dims and [None if dim is None else change(dim) for dim in self.dims],
             None if self.length is None else change(self.length),
             self.items and [item.map_dims(change) for item in self.items],
+            self.totals and [None if dim is None else change(dim) for dim in self.totals],
+            None if self.chunk is None else change(self.chunk),
         )
 
     def as_written(self) -> Self:
-        return self.replace(items=None)
+        return self.replace(items=None, totals=None, chunk=None)
 
     def text(self, *, mlir: bool = False) -> str:
         length = "" if self.length is None else f", {show(self.length, mlir=mlir)}"

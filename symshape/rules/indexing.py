@@ -86,7 +86,7 @@ def _sliced_elements(x: Tensor, shape: list[Dim], cuts: dict[int, _Cut]) -> Tens
     return Tensor(x.dtype, shape, moved(shape, take, x), pattern)
 
 
-def _constant_indices(indices: Tensor) -> np.ndarray | None:
+def constant_indices(indices: Tensor) -> np.ndarray | None:
     if indices.contents is None or not all(isinstance(index, int) for index in indices.contents):
         return None
     return np.array(indices.contents, np.int64).reshape(cast("tuple[int, ...]", indices.shape))
@@ -98,13 +98,13 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     cx.dtype(indices, among=INDICES)
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, *indices.shape)
-    _require_indices(cx, indices, x.shape[axis])
-    if x.contents is None or not is_small(shape) or (positions := _constant_indices(indices)) is None:
+    require_indices(cx, indices, x.shape[axis])
+    if x.contents is None or not is_small(shape) or (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, shape)
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
 
 
-def _require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
+def require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
     if (known := value_range(cx, indices)) is not None:
         require_in_range(cx, indices, known, size)
 
@@ -117,8 +117,8 @@ def gather_elements(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -
     axis = cx.axis(axis, indices.rank)
     for wanted, size in zip(replaced(indices.shape, axis), replaced(sizes, axis), strict=True):
         cx.require(le(wanted, size), "the indices cannot outsize the data off the gathered axis")
-    _require_indices(cx, indices, sizes[axis])
-    if x.rank != 1 or (positions := _constant_indices(indices)) is None:
+    require_indices(cx, indices, sizes[axis])
+    if x.rank != 1 or (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, indices.shape)
     return Tensor(x.dtype, indices.shape, moved(indices.shape, lambda array: array[positions], x))
 

@@ -1,0 +1,35 @@
+"""Ops that mark or keep elements by their position: diagonals, triangles and one-hot codes."""
+
+from symshape.dims import eq
+from symshape.ir import Context, Tensor, op
+from symshape.ir.dtypes import BOOL, INTEGERS, NUMBERS, REALS
+from symshape.rules.scalars import require_single, single_size
+
+
+@op
+def one_hot(cx: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1) -> Tensor:
+    """Add an axis of size `depth` that holds `values[1]` at each index, and `values[0]` elsewhere."""
+    cx.dtype(indices, among=REALS)
+    if values.dims is not None:
+        cx.require(eq(values.count, 2), "there must be two values, for off and on")
+    classes = single_size(cx, depth, "the depth", among=REALS)
+    if indices.dims is None:
+        return cx.give_up(values.dtype, "an operand's rank is unknown")
+    axis = cx.axis(axis, indices.rank + 1)
+    return Tensor(values.dtype, (*indices.shape[:axis], classes, *indices.shape[axis:]))
+
+
+@op(keeps_dtype=True)
+def trilu(cx: Context, x: Tensor, diagonal: Tensor | None = None, *, upper: bool = True) -> Tensor:
+    """Keep each matrix's upper or lower triangle, up to a diagonal that is included, and zero the rest."""
+    require_single(cx, diagonal, "the diagonal", INTEGERS)
+    cx.check(x.dims is None or x.rank >= 2, "the operand must have rank 2 or more")
+    return x.like()
+
+
+@op
+def eye_like(cx: Context, x: Tensor, *, diagonal: int = 0, dtype: str | None = None) -> Tensor:
+    """A matrix of the operand's shape, with ones on a diagonal and zeros elsewhere."""
+    result = Tensor(dtype or x.dtype, cx.shape(x, 2))
+    cx.dtype(result, among=NUMBERS | BOOL)
+    return result

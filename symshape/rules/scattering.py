@@ -1,0 +1,102 @@
+"""Ops that write updates into a copy of a tensor."""
+
+from typing import Literal
+
+import numpy as np
+
+from symshape.dims import eq, le, maximum
+from symshape.ir import Context, Tensor, op
+from symshape.ir.dtypes import ALL, BOOL, INDICES, NUMBERS, REALS
+from symshape.rules.indexing import constant_indices, index_depth, require_indices
+from symshape.rules.joining import replaced
+from symshape.rules.tracking import Objects, moved, require_in_range, value_range
+
+Reduction = Literal["none", "add", "mul", "max", "min", "mean"]
+"""How an element is combined with the updates that reach it. With "none" it is replaced."""
+
+
+def _dtype(cx: Context, x: Tensor, indices: Tensor, updates: Tensor, reduction: Reduction) -> str | None:
+    cx.dtype(indices, among=INDICES)
+    return cx.dtype(x, updates, among={"none": ALL, "mean": REALS}.get(reduction, NUMBERS | BOOL))
+
+
+def _updated(x: Tensor, where: tuple[np.ndarray, ...], updates: Tensor) -> Tensor:
+    """Follow the contents through `x[where] = updates`, which is how exporters edit pads and shapes."""
+
+    def write(array: Objects, values: Objects) -> Objects:
+        array[where] = values
+        return array
+
+    return Tensor(x.dtype, x.shape, moved(x.shape, write, x, updates))
+
+
+@op(keeps_dtype=True)
+def scatter_elements(
+    cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, axis: int = 0, reduction: Reduction = "none"
+) -> Tensor:
+    """Write one update along an axis for each index, as `numpy.put_along_axis` does."""
+    dtype = _dtype(cx, x, indices, updates, reduction)
+    rank = next((operand.rank for operand in (x, indices, updates) if operand.dims is not None), None)
+    if rank is None or indices.dims is None or updates.dims is None:
+        return Tensor(dtype, x.dims if rank is None else cx.shape(x, rank))
+    shape, axis = cx.shape(x, indices.rank, "the data, like the indices,"), cx.axis(axis, rank)
+    counts = cx.same_shape(indices.shape, updates.shape, "sizes of the indices and the updates")
+    for count, size in zip(replaced(counts, axis), replaced(shape, axis), strict=True):
+        cx.require(le(count, size), "the indices cannot outsize the data off the scattered axis")
+    require_indices(cx, indices, shape[axis])
+    if reduction != "none" or x.dims is None or (positions := constant_indices(indices)) is None:
+        return Tensor(dtype, shape)
+    where = list(np.indices(positions.shape))
+    where[axis] = positions
+    return _updated(x, tuple(where), updates)
+
+
+@op(keeps_dtype=True)
+def scatter_nd(cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, reduction: Reduction = "none") -> Tensor:
+    """Write updates to the slices that tuples of indices point to."""
+    dtype = _dtype(cx, x, indices, updates, reduction)
+    if x.dims is None or indices.dims is None or updates.dims is None:
+        return Tensor(dtype, x.dims)
+    cx.check(indices.rank > 0, "the indices need an axis for their tuples")
+    # The ranks fix the tuples' length, even where it is a symbol.
+    depth = x.rank + indices.rank - 1 - updates.rank
+    cx.check(0 <= depth <= x.rank, f"updates of rank {updates.rank} fit no tuples of indices into rank {x.rank}")
+    cx.require(eq(indices.shape[-1], depth), f"updates of rank {updates.rank} need tuples of {depth} indices")
+    index_depth(cx, x, indices.replace(dims=(*indices.shape[:-1], depth)))
+    cx.same_shape(updates.shape, indices.shape[:-1] + x.shape[depth:], "sizes of the updates and their targets")
+    if (positions := constant_indices(indices)) is None or not positions.size:
+        return Tensor(dtype, x.shape)
+    columns = tuple(np.moveaxis(positions, -1, 0))
+    for column, size in zip(columns, x.shape, strict=False):
+        require_in_range(cx, indices, (int(column.min()), int(column.max())), size)
+    if reduction != "none":
+        return Tensor(dtype, x.shape)
+    # A trailing `...` makes NumPy store a lone update's element, rather than the array that holds it.
+    return _updated(x, (*columns, ...), updates)  # type: ignore[arg-type]
+
+
+@op(keeps_dtype=True)
+def tensor_scatter(
+    cx: Context,
+    cache: Tensor,
+    update: Tensor,
+    starts: Tensor | None = None,
+    *,
+    axis: int = -2,
+    mode: Literal["linear", "circular"] = "linear",
+) -> Tensor:
+    """Write an update into a cache along an axis, from a start for each item of the batch."""
+    dtype = cx.dtype(cache, update)
+    rank = update.rank if cache.dims is None else cache.rank
+    shape, written = cx.shape(cache, rank), cx.shape(update, rank, "the update, like the cache,")
+    axis = cx.axis(axis, rank)
+    cx.check(axis != 0, "axis 0 is the batch, and cannot be written along")
+    cx.same_shape(replaced(shape, axis), replaced(written, axis), "sizes off the written axis")
+    known = None
+    if starts is not None:
+        cx.dtype(starts, among=INDICES)
+        cx.equal(shape[0], cx.shape(starts, 1, "the starts")[0], "batch sizes")
+        known = None if mode == "circular" else value_range(cx, starts)
+    last_start = 0 if known is None else maximum(known[1], 0)
+    cx.require(le(last_start + written[axis], shape[axis]), "the update must fit into the cache")
+    return Tensor(dtype, shape)

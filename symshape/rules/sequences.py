@@ -1,0 +1,188 @@
+"""Ops on lists of tensors."""
+
+from collections.abc import Iterable, Sequence
+
+from symshape.dims import Dim, Expr, all_of, ceildiv, eq, ge, le, lt, maximum, minimum, total
+from symshape.ir import Context, SequenceType, Tensor, op
+from symshape.ir.dtypes import INDICES
+from symshape.limits import MAX_CONTENTS
+from symshape.rules.joining import concat, replaced, stack
+from symshape.rules.scalars import single_integer, single_size
+
+_LOST_RANK = "the items' ranks are unknown, or differ"
+_MAX_CHOICES = 4
+"""A size that is picked from more items than this is too long a formula to be of use."""
+
+Sizes = tuple[Dim | None, ...]
+
+
+def _shared(shapes: Iterable[Sizes | None]) -> Sizes | None:
+    """Return what all shapes have in common."""
+    first, *others = shapes
+    if first is None or any(other is None or len(other) != len(first) for other in others):
+        return None
+    return tuple(
+        size if all(other and other[axis] == size for other in others) else None for axis, size in enumerate(first)
+    )
+
+
+def _listing(dtype: str | None, items: Sequence[Tensor]) -> SequenceType:
+    """Return the type of a sequence whose items are known one by one."""
+    shared = _shared(item.dims for item in items) if items else None
+    totals = shared and [total(item.shape[axis] for item in items) for axis in range(len(shared))]
+    return SequenceType(dtype, shared, len(items), items if len(items) <= MAX_CONTENTS else None, totals)
+
+
+def _shifted(totals: Sizes | None, sizes: Sizes | None, sign: int) -> Sizes | None:
+    """Return a sequence's totals after an item of these sizes comes or goes."""
+    if totals is None or sizes is None or len(totals) != len(sizes):
+        return None
+    return tuple(None if a is None or b is None else a + sign * b for a, b in zip(totals, sizes, strict=True))
+
+
+def _position(cx: Context, sequence: SequenceType, position: Tensor | None, *, inserting: bool = False) -> Dim | None:
+    """Check a position, which is by default the last, and count it from the front if that can be done."""
+    index = None if position is None else single_integer(cx, position, "the position", INDICES)
+    if (length := sequence.length) is None:
+        return index if index is not None and cx.prove(ge(index, 0)) else None
+    last = length if inserting else length - 1
+    cx.require(ge(last, 0), "the sequence cannot be empty")
+    if index is None:
+        return last if position is None else None
+    cx.require(all_of(ge(index, -length), le(index, last)), f"position {index} must lie in a sequence of {length}")
+    return cx.choose(lt(index, 0), index + length, index)
+
+
+@op
+def sequence_of(cx: Context, *items: Tensor, dtype: str | None = None) -> SequenceType:
+    """A sequence of these tensors. Without any it is empty, and `dtype` says what it may come to hold."""
+    return _listing(cx.dtype(Tensor(dtype), *items), items)
+
+
+@op
+def sequence_length(cx: Context, sequence: SequenceType) -> Tensor:
+    """The number of items."""
+    return Tensor("int64", (), [sequence.length])
+
+
+@op
+def sequence_at(cx: Context, sequence: SequenceType, position: Tensor) -> Tensor:
+    """The item at a position. A negative one counts from the end."""
+    index = _position(cx, sequence, position)
+    if sequence.items and isinstance(index, int):
+        return sequence.items[index]
+    if sequence.dims is None:
+        return cx.give_up(sequence.dtype, _LOST_RANK)
+    shape = [_item_size(cx, sequence, axis, index) if size is None else size for axis, size in enumerate(sequence.dims)]
+    return Tensor(sequence.dtype, shape)
+
+
+def _item_size(cx: Context, sequence: SequenceType, axis: int, index: Dim | None) -> Dim:
+    """Return one item's size on an axis on which the items may differ."""
+    whole = sequence.totals[axis] if sequence.totals else None
+    if sequence.chunk is not None and whole is not None:
+        if index is None:
+            return cx.fresh("item_size", at_most=minimum(sequence.chunk, whole))
+        return cx.simplify(minimum(sequence.chunk, whole - index * sequence.chunk))
+    if not sequence.items:
+        return cx.fresh("item_size", at_most=whole)
+    sizes = [item.shape[axis] for item in sequence.items]
+    if index is None or len(sizes) > _MAX_CHOICES:
+        return cx.fresh("item_size", at_least=minimum(*sizes), at_most=maximum(*sizes))
+    picked = sizes.pop()
+    for position, size in enumerate(sizes):
+        picked = cx.choose(eq(index, position), size, picked)
+    return picked
+
+
+@op
+def sequence_insert(cx: Context, sequence: SequenceType, item: Tensor, position: Tensor | None = None) -> SequenceType:
+    """The sequence with one more item, by default at its end."""
+    dtype = cx.dtype(Tensor(sequence.dtype), item)
+    index = _position(cx, sequence, position, inserting=True)
+    if sequence.length == 0:
+        return _listing(dtype, [item])
+    if sequence.items and isinstance(index, int):
+        return _listing(dtype, [*sequence.items[:index], item, *sequence.items[index:]])
+    length = None if sequence.length is None else sequence.length + 1
+    totals = _shifted(sequence.totals, item.dims, 1)
+    return SequenceType(dtype, _shared([sequence.dims, item.dims]), length, totals=totals)
+
+
+@op
+def sequence_erase(cx: Context, sequence: SequenceType, position: Tensor | None = None) -> SequenceType:
+    """The sequence without one item, by default its last."""
+    index = _position(cx, sequence, position)
+    if sequence.items and isinstance(index, int):
+        return _listing(sequence.dtype, sequence.items[:index] + sequence.items[index + 1 :])
+    length = None if sequence.length is None else sequence.length - 1
+    return SequenceType(sequence.dtype, sequence.dims, length, totals=_shifted(sequence.totals, sequence.dims, -1))
+
+
+@op
+def split_to_sequence(
+    cx: Context, x: Tensor, sizes: Tensor | None = None, *, axis: int = 0, keep_axis: bool = True
+) -> SequenceType:
+    """Cut an axis into a vector's sizes, into chunks of a scalar's size and a rest, or else into single slices."""
+    cx.dtype(sizes, among=INDICES)
+    if x.dims is None or (sizes is not None and sizes.dims is None):
+        return SequenceType(x.dtype)
+    axis = cx.axis(axis, x.rank)
+    whole = x.shape[axis]
+    if sizes is None:
+        shape = replaced(x.shape, axis, *[1] * keep_axis)
+        return SequenceType(x.dtype, shape, whole, totals=[size * whole for size in shape])
+    if sizes.rank == 0:
+        return _in_chunks(cx, x, axis, single_size(cx, sizes, "the chunk size", at_least=1))
+    (length,) = cx.shape(sizes, 1, "a list of sizes")
+    if sizes.contents is None or None in sizes.contents:
+        return _cut(x, axis, length)
+    lengths = cx.sizes(sizes)
+    cx.equal(total(lengths), whole, "sum of the parts and the size")
+    return _listing(x.dtype, [Tensor(x.dtype, replaced(x.shape, axis, size)) for size in lengths])
+
+
+def _cut(x: Tensor, axis: int, length: Dim, size: Dim | None = None) -> SequenceType:
+    """Return the type of `length` parts of `x`, which all have this size if it is given."""
+    totals = replaced(tuple(other * length for other in x.shape), axis, x.shape[axis])
+    return SequenceType(x.dtype, (*x.shape[:axis], size, *x.shape[axis + 1 :]), length, totals=totals)
+
+
+def _in_chunks(cx: Context, x: Tensor, axis: int, chunk: Dim) -> SequenceType:
+    whole = x.shape[axis]
+    length = cx.simplify(ceildiv(whole, chunk))
+    if cx.prove(eq(whole % chunk, 0)):
+        return _cut(x, axis, length, chunk)
+    if isinstance(length, Expr) or length > MAX_CONTENTS:
+        return _cut(x, axis, length).replace(chunk=chunk)
+    sizes = [cx.simplify(minimum(chunk, whole - index * chunk)) for index in range(length)]
+    return _listing(x.dtype, [Tensor(x.dtype, replaced(x.shape, axis, size)) for size in sizes])
+
+
+@op
+def concat_from_sequence(cx: Context, sequence: SequenceType, *, axis: int = 0, new_axis: bool = False) -> Tensor:
+    """Join the items along an axis that they have, or along a new one."""
+    if sequence.length is not None:
+        cx.require(ge(sequence.length, 1), "the sequence cannot be empty")
+    if sequence.items:
+        return (stack if new_axis else concat)(cx, *sequence.items, axis=axis)
+    if sequence.dims is None:
+        return cx.give_up(sequence.dtype, _LOST_RANK)
+    axis = cx.axis(axis, len(sequence.dims) + new_axis)
+    others = [other for other in range(len(sequence.dims)) if new_axis or other != axis]
+    shape = [_agreed_size(cx, sequence, other) for other in others]
+    size, whole = (1, None) if new_axis else (sequence.dims[axis], sequence.totals[axis] if sequence.totals else None)
+    if size is not None and sequence.length is not None:
+        whole = size * sequence.length
+    shape.insert(axis, cx.fresh("joined", at_least=size or 0) if whole is None else whole)
+    return Tensor(sequence.dtype, shape)
+
+
+def _agreed_size(cx: Context, sequence: SequenceType, axis: int) -> Dim:
+    """Return the size on an axis on which all items must agree."""
+    if sequence.dims and (size := sequence.dims[axis]) is not None:
+        return size
+    if sequence.length is None or not sequence.totals or (whole := sequence.totals[axis]) is None:
+        return cx.fresh("item_size")
+    cx.require(eq(whole % sequence.length, 0), "the items' sizes off the joined axis must be equal")
+    return cx.simplify(whole // sequence.length)
