@@ -6,9 +6,10 @@ import symshape.rules  # noqa: F401  (declares the ops)
 from symshape.errors import did_you_mean
 from symshape.ir import REGISTRY
 from symshape.ops.convolution import conv3d
+from symshape.ops.sparse import indices, sparse_conv3d, values
 from symshape.ops.tracing import Value, assume, cond, loop, traced_function
 
-__all__ = ["Value", "assume", "cond", "conv3d", "loop"]
+__all__ = ["Value", "assume", "cond", "conv3d", "indices", "loop", "sparse_conv3d", "values"]
 
 
 def __getattr__(name: str) -> Any:

@@ -119,6 +119,17 @@ def sparse_values(cx: Context, x: Tensor) -> Tensor:
 
 
 @op(sparse=True)
+def with_values(cx: Context, x: Tensor, values: Tensor) -> Tensor:
+    """The sites of `x` with other stored values, whose dense dims may differ."""
+    nnz, dtype = stored(cx, x), cx.dtype(values, among=_STORABLE)
+    check_layout(cx, values, "dense", what="the values")
+    cx.check(values.rank > 0, "the values need an axis that lists the entries")
+    cx.check(x.layout == "coo" or values.rank == 1, f"a CSR tensor's values must have rank 1, not {values.rank}")
+    shape = x.shape[: x.sparse_dims] + values.shape[1:] if x.layout == "coo" else x.shape
+    return x.replace(dtype=dtype, dims=shape, nnz=cx.equal(nnz, values.shape[0], "numbers of sites and values"))
+
+
+@op(sparse=True)
 def sparse_indices(cx: Context, x: Tensor) -> Tensor:
     """The stored sites, as int64 `[sparse dims, nnz]`."""
     nnz = stored(cx, x)

@@ -14,20 +14,23 @@ Padding = tuple[int, int, int, int, int, int] | Literal["same"]
 
 
 class _Plan(NamedTuple):
-    """The sizes in a rulebook's type."""
+    """What a rulebook's type holds."""
 
     in_grid: Shape
     kernel: Shape
     out_sizes: Shape
     nnz: Dim
+    subm: bool
 
     def as_type(self) -> OpaqueType:
-        return OpaqueType("rulebook", (*self.in_grid, *self.kernel, *self.out_sizes, self.nnz))
+        kind = "subm_rulebook" if self.subm else "rulebook"
+        return OpaqueType(kind, (*self.in_grid, *self.kernel, *self.out_sizes, self.nnz))
 
     @classmethod
     def of(cls, cx: Context, given: OpaqueType) -> "_Plan":
-        cx.check(given.kind == "rulebook" and len(given.dims) == 11, f"expected a rulebook, not a {given}")
-        return cls(given.dims[:4], given.dims[4:7], given.dims[7:10], given.dims[10])
+        kind, sizes = given.kind, given.dims
+        cx.check(kind in ("rulebook", "subm_rulebook") and len(sizes) == 11, f"expected a rulebook, not a {given}")
+        return cls(sizes[:4], sizes[4:7], sizes[7:10], sizes[10], subm=kind == "subm_rulebook")
 
 
 def _check_cloud(cx: Context, x: Tensor) -> None:
@@ -54,29 +57,30 @@ def _taps_per_site(kernel: Dim, stride: int, dilation: int) -> Dim:
 def sparse_rulebook(
     cx: Context,
     x: Tensor,
+    kernel: Tensor,
     *,
-    kernel: tuple[Dim, Dim, Dim],
     stride: Triple = (1, 1, 1),
     padding: Padding = (0, 0, 0, 0, 0, 0),
     dilation: Triple = (1, 1, 1),
     subm: bool = False,
 ) -> OpaqueType:
-    """Plan a convolution over the sites of `x`. With `subm` the sites stay, and stride and padding are ignored."""
+    """Plan a convolution over the sites of `x`, for a kernel of three sizes. `subm` ignores stride and padding."""
     _check_cloud(cx, x)
     cx.check(min(*stride, *dilation) >= 1, "strides and dilations must be 1 or more")
     cx.check(padding == "same" or min(padding) >= 0, "padding cannot be negative")
-    for size in kernel:
+    grid, taps = x.shape[:4], cx.sizes(kernel)
+    cx.check(len(taps) == 3, f"the kernel must have 3 sizes, not {len(taps)}")
+    for size in taps:
         cx.require(ge(size, 1), "the kernel cannot be empty")
-    grid = x.shape[:4]
     if subm:
-        for size in kernel:
+        for size in taps:
             cx.require(eq(size % 2, 1), f"a submanifold kernel's size {size} must be odd")
-        return _Plan(grid, kernel, grid[1:], distinct_sites(cx, x)).as_type()
-    spans = [step * (size - 1) + 1 for size, step in zip(kernel, dilation, strict=True)]
+        return _Plan(grid, taps, grid[1:], distinct_sites(cx, x), subm=True).as_type()
+    spans = [step * (size - 1) + 1 for size, step in zip(taps, dilation, strict=True)]
     out_sizes = _out_sizes(cx, grid[1:], spans, stride, padding)
-    reach = product(map(_taps_per_site, kernel, stride, dilation))
+    reach = product(map(_taps_per_site, taps, stride, dilation))
     nnz = fresh_nnz(cx, stored(cx, x) * reach, grid[0] * product(out_sizes))
-    return _Plan(grid, kernel, out_sizes, nnz).as_type()
+    return _Plan(grid, taps, out_sizes, nnz, subm=False).as_type()
 
 
 @op(keeps_dtype=True, sparse=True)
@@ -93,4 +97,6 @@ def sparse_conv(cx: Context, x: Tensor, rulebook: OpaqueType, weight: Tensor, bi
         check_layout(cx, bias, "dense", what="the bias")
         (biases,) = cx.shape(bias, 1, "the bias")
         filters = cx.equal(filters, biases, "numbers of filters and biases")
-    return coo(dtype, (grid[0], *plan.out_sizes, filters), 4, plan.nnz, coalesced=True)
+    keeps_nnz = plan.subm and x.coalesced
+    nnz = cx.equal(stored(cx, x), plan.nnz, "site counts of the input and the rulebook") if keeps_nnz else plan.nnz
+    return coo(dtype, (grid[0], *plan.out_sizes, filters), 4, nnz, coalesced=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
 
 _SPARSE_MATMUL_BLOCK = 1 << 22  # products held at once
 
@@ -160,11 +160,11 @@ def _scalar_entries(x: Coo | Csr) -> Coo:
     return Coo(indices, x.values.reshape(-1), x.shape)
 
 
-def sparse_coo(indices: Array, values: Array, shape: Array) -> Coo:
+def sparse_coo(indices: Array, values: Array, shape: Host) -> Coo:
     return _checked_coo(Coo(indices, values, tuple(shape.tolist())))
 
 
-def sparse_csr(crows: Array, cols: Array, values: Array, shape: Array) -> Csr:
+def sparse_csr(crows: Array, cols: Array, values: Array, shape: Host) -> Csr:
     return _checked_csr(Csr(crows, cols, values, tuple(shape.tolist())))
 
 
@@ -186,7 +186,7 @@ def to_csr(x: Array | Coo) -> Csr:
     return Csr((crows - crows[:, :1]).reshape(-1).astype(indices.dtype), indices[-1], values, shape)
 
 
-def to_dense(x: Coo | Csr) -> Array:
+def to_dense(x: Coo | Csr) -> Fresh:
     indices, values, shape = coalesce(_csr_as_coo(x) if isinstance(x, Csr) else x)
     dense = xp.zeros(shape, dtype=values.dtype)
     dense[tuple(indices)] = values
@@ -195,6 +195,13 @@ def to_dense(x: Coo | Csr) -> Array:
 
 def sparse_values(x: Coo | Csr) -> Array:
     return x.values
+
+
+def with_values(x: Coo | Csr, values: Array) -> Coo | Csr:
+    if len(values) != len(x.values):
+        raise ValueError(f"a tensor with {len(x.values)} stored entries cannot take {len(values)} values")
+    shape = x.shape[: len(x.indices)] + values.shape[1:] if isinstance(x, Coo) else x.shape
+    return x._replace(values=values, shape=shape)
 
 
 def sparse_indices(x: Coo | Csr) -> Array:
@@ -207,7 +214,7 @@ def map_stored(function: Callable[..., Array], x: Coo | Csr, /, **attributes: An
     return x._replace(values=function(x.values, **attributes))
 
 
-def sparse_matmul(x: Coo | Csr, y: Array) -> Array:
+def sparse_matmul(x: Coo | Csr, y: Array) -> Fresh:
     """`[..., M, K] @ [..., K, N]` with a dense result; a matrix `y` serves the whole batch."""
     if y.shape[:-1] not in ((x.shape[-1],), (*x.shape[:-2], x.shape[-1])):
         raise ValueError(f"cannot multiply a sparse tensor of shape {x.shape} by a dense one of shape {y.shape}")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.arrays import Array, Host, xp
 from symshape.lowering.kernels.sparse import Coo, check_sites, coalesce, run_starts, site_key_dtype, site_keys
 
 _SPARSE_CONV_BLOCK_BYTES = 1 << 19  # of output, which stays in cache while every tap adds to it
@@ -46,8 +46,8 @@ class SparseConvAxis(NamedTuple):
 
 def sparse_rulebook(
     x: Coo,
+    kernel: Host,
     *,
-    kernel: Sequence[int],
     stride: Sequence[int] = (1, 1, 1),
     padding: Sequence[int] | str = (0, 0, 0, 0, 0, 0),
     dilation: Sequence[int] = (1, 1, 1),
@@ -59,21 +59,22 @@ def sparse_rulebook(
     """
     if len(x.shape) != 5 or len(x.indices) != 4:
         raise ValueError(f"sparse conv3d takes rank 5 with 4 sparse dims, not {x.shape} with {len(x.indices)}")
-    if subm and any(size % 2 == 0 for size in kernel):
-        raise ValueError(f"a submanifold kernel must be odd on every axis, not {tuple(kernel)}")
+    window = tuple(map(int, kernel))
+    if subm and any(size % 2 == 0 for size in window):
+        raise ValueError(f"a submanifold kernel must be odd on every axis, not {window}")
     check_sites(x.indices, x.shape)
     if subm:
         stride, padding = (1, 1, 1), "same"
-    axes = _sparse_conv_axes(x.shape[1:4], kernel, stride, padding, dilation)
+    axes = _sparse_conv_axes(x.shape[1:4], window, stride, padding, dilation)
     out_grid = (x.shape[0], *(axis.out_size for axis in axes))
     padded_grid = (x.shape[0], *(axis.padded_size for axis in axes))
     sites = coalesce(x._replace(values=x.values[:, :0])).indices
     if subm:
         # In the padded grid a neighbour's key is at a fixed offset, and never wraps into another row.
         taps = _submanifold_taps(site_keys(sites, padded_grid), axes)
-        return Rulebook(sites, sites, out_grid, tuple(kernel), taps)
+        return Rulebook(sites, sites, out_grid, window, taps)
     out_keys, taps = _regular_taps(sites.astype(site_key_dtype(padded_grid), copy=False), axes)
-    return Rulebook(sites, _sites_of_keys(out_keys, out_grid, sites.dtype), out_grid, tuple(kernel), taps)
+    return Rulebook(sites, _sites_of_keys(out_keys, out_grid, sites.dtype), out_grid, window, taps)
 
 
 def _sparse_conv_axes(

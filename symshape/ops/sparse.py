@@ -1,0 +1,51 @@
+"""Sparse ops under the names, and with the attributes, that Paddle's users know."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from symshape.ops.convolution import Padding, padding_of, per_axis
+from symshape.ops.rulebooks import add_sparse_conv
+from symshape.ops.tracing import Value, apply, as_operand, current_builder, wrap
+
+
+def sparse_conv3d(
+    x: Any,
+    weight: Any,
+    bias: Any = None,
+    *,
+    stride: int | Sequence[int] = 1,
+    padding: Padding = 0,
+    dilation: int | Sequence[int] = 1,
+    subm: bool = False,
+) -> Value:
+    """Convolve a COO tensor `[N, D, H, W, C]` with a weight `[kD, kH, kW, C, M]`.
+
+    With `subm` the result has the input's sites, and stride and padding are ignored. Layers with the same sites and
+    geometry share one rulebook.
+    """
+    convolved, *new_rulebook = add_sparse_conv(
+        current_builder(),
+        as_operand(x),
+        as_operand(weight),
+        None if bias is None else as_operand(bias),
+        stride=per_axis(stride, "stride"),
+        padding=padding_of(padding, channels_last=True),
+        dilation=per_axis(dilation, "dilation"),
+        subm=subm,
+    )
+    wrap(new_rulebook)  # so that messages about it name the user's line too
+    return wrap([convolved])[0]
+
+
+def values(x: Any) -> Value:
+    """The stored values of a sparse tensor, as `[nnz, dense dims...]`."""
+    stored: Value = apply("sparse_values", x)
+    return stored
+
+
+def indices(x: Any) -> Value:
+    """The stored sites of a sparse tensor, as int64 `[sparse dims, nnz]`."""
+    sites: Value = apply("sparse_indices", x)
+    return sites
