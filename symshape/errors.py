@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+_ORIGINS = {"required": "required by", "assumed": "assumed by", "bound": "known from"}
+
 
 class SymshapeError(Exception):
     """The base of every error that symshape raises on purpose."""
@@ -34,6 +36,10 @@ class Constraint:
     reason: str | None = None
     """Why an `assumed` constraint was assumed."""
 
+    def __str__(self) -> str:
+        because = f" ({self.reason})" if self.reason not in (None, "user") else ""
+        return f"{self.expr}, {_ORIGINS[self.kind]} {self.source}{because}"
+
 
 @dataclass(frozen=True)
 class Contradiction:
@@ -51,14 +57,11 @@ class Contradiction:
         lines = [f"{self.source}: {self.problem}"]
         if self.operands:
             lines.append(f"  operands: {', '.join(self.operands)}")
-        lines += [f"  but {cause.expr}, {_ORIGINS[cause.kind]} {cause.source}" for cause in self.causes]
+        lines += [f"  but {cause}" for cause in self.causes]
         for name, (failing, *working) in self.nearest.items():
             verb = "run" if len(working) > 1 else "runs"
             lines.append(f"  {name}={failing} fails; {' and '.join(map(str, working))} {verb}")
         return "\n".join(lines)
-
-
-_ORIGINS = {"required": "required by", "assumed": "assumed by", "bound": "known from"}
 
 
 class ShapeError(SymshapeError):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from symshape.constraints import Fact
 from symshape.constraints.claims import read_claim
@@ -14,6 +16,8 @@ from symshape.constraints.graph import constraint_graph
 from symshape.constraints.reduction import reduce_facts
 from symshape.errors import Constraint, InputError, ShapeError, did_you_mean
 from symshape.inference.blame import as_constraint, contradictions
+from symshape.inference.derivation import Derivation, derive
+from symshape.inference.incremental import Changes, restore_order, update_locally
 from symshape.inference.names import Located, name_values
 from symshape.inference.program import Request
 from symshape.inference.report import build_report
@@ -22,7 +26,7 @@ from symshape.inference.walker import Walker
 from symshape.inference.warnings import collect_warnings
 from symshape.inference.written import authors_names, stale_types, written_types
 from symshape.ir import Type
-from symshape.ir.provenance import origin_of
+from symshape.ir.provenance import describe, origin_of
 from symshape.ir.structure import yielded
 from symshape.ir.types import UNKNOWN
 
@@ -52,6 +56,8 @@ class Analysis:
 
     def __init__(self, request: Request, walker: Walker) -> None:
         self.request, self.walker = request, walker
+        self._is_current = True
+        """False after an update that met a contradiction."""
 
     @property
     def program(self) -> ModuleOp:
@@ -64,14 +70,21 @@ class Analysis:
 
     @property
     def outputs(self) -> list[str]:
-        results = yielded(self.request.body)
-        wanted = set(results)
-        names = {value: name for name, (_, value) in self._named.items() if value in wanted}
-        return [names[value] for value in results]
+        return [self._names[value] for value in yielded(self.request.body)]
+
+    @cached_property
+    def _names(self) -> dict[SSAValue, str]:
+        return {value: name for name, (_, value) in self._named.items()}
+
+    def name(self, value: SSAValue) -> str:
+        """Return the value's name in the report. A value that an importer added is named after its op."""
+        return self._names.get(value) or (describe(value.op) if isinstance(value, OpResult) else "an argument")
 
     @cached_property
     def _named(self) -> dict[str, Located]:
         body = self.request.body
+        if not self.walker.frame.in_order:
+            restore_order(self.walker.frame)
         return name_values(self.walker.frame, dict(zip(self.inputs, body.args, strict=True)), yielded(body))
 
     def locate(self, value: SSAValue | str) -> Located:
@@ -114,6 +127,32 @@ class Analysis:
     def graph(self) -> networkx.DiGraph:
         """The constraint graph, of symbols, facts and the ops that bring them."""
         return constraint_graph(self.walker.symbols, self.reduced_facts, describe_source)
+
+    def explain(self, value: SSAValue | str, axis: int | None = None) -> list[Derivation]:
+        """Return how one dim of the value, or each of them, came about."""
+        return derive(self, value, axis)
+
+    @cached_property
+    def listener(self) -> Changes:
+        """Give this to a `PatternRewriteWalker`, and `update` knows which ops it changed."""
+        return Changes()
+
+    def update(self, changed: Iterable[Operation] | None = None) -> None:
+        """Catch up with a rewrite, so that the result equals a fresh run's. Only what changed is inferred again.
+
+        Args:
+            changed: the ops that were inserted, erased or given other operands or attributes. They add to those
+                that `listener` saw. With neither, every op is looked at, and rules run for those that differ.
+        """
+        noted = self.listener.drain() if "listener" in self.__dict__ else None
+        ops = None if changed is None and noted is None else [*(noted or ()), *(changed or ())]
+        for cached in ("_named", "_names", "reduced_facts", "graph"):
+            self.__dict__.pop(cached, None)
+        is_current, self._is_current = self._is_current, False
+        if ops is None or not is_current or not update_locally(self.walker, ops):
+            fresh = analyse(replace(self.request, preferred_names={}))
+            self.request, self.walker = fresh.request, fresh.walker
+        self._is_current = True
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report."""

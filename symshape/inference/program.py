@@ -53,6 +53,7 @@ class Request:
         for number, claim in enumerate(self.assumptions):
             fact = Fact(claim.check_symbols(walker.symbols).value, "assumed", USER, number, "user")
             _state_first(walker, fact, f"the assumption {claim.text} cannot hold")
+        walker.facts_after[None] = len(walker.scope.facts.log)
         walker.run_block(self.body, inputs)
         return walker
 

@@ -103,6 +103,8 @@ class Frame:
     calls: dict[Operation, Frame] = field(default_factory=dict)
     arguments: Mapping[Symbol, Dim] | None = None
     """In a callee, the values of the symbols in its signature."""
+    in_order: bool = True
+    """Whether `types` lists the values in the program's order."""
 
 
 def describe_source(source: Hashable) -> str:

@@ -46,6 +46,8 @@ class Walker:
         """Those of rules that never asked the prover. They hold in every scope and every walk."""
         self.scope, self.frame = Scope(Facts(symbols)), Frame(body)
         self.steps: dict[Operation, Outcome] = {}
+        self.facts_after: dict[Operation | None, int] = {}
+        """How many facts were known after each op, and under None before the first."""
         self.failures: list[Failure] = []
         self.doomed: list[Failure] = []
         """Contradictions in regions that only data can lead into. The program runs as long as it does not."""
@@ -86,7 +88,7 @@ class Walker:
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
             outcome = self._apply(op, operands, lambda cx: HANDLERS.get(op.name, _no_rule)(self, op, cx, operands))[0]
-        self.steps[op] = outcome
+        self.steps[op], self.facts_after[op] = outcome, len(self.scope.facts.log)
         if len(results := op.results) == 1:
             self.frame.types[results[0]] = outcome.results[0]
         else:

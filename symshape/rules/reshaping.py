@@ -46,7 +46,9 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
     for axis, size in [(axis, sizes[axis]) for axis in open_axes]:
         rest, inferred = product(sizes[:axis] + sizes[axis + 1 :]), eq(size, -1)
         cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
-        cx.require(implies(inferred, eq(x.count % rest, 0)), f"{x.count} elements must divide into groups of {rest}")
+        divides = implies(inferred, eq(x.count % rest, 0))
+        if not cx.agree(cx.simplify(divides), "{} elements must divide into groups of {}", x.count, rest):
+            return cx.give_up(x.dtype, "a contradiction")
         sizes[axis] = cx.choose(inferred, x.count // rest, size)
     if -1 not in wanted:
         cx.equal(x.count, product(sizes), "element counts")
