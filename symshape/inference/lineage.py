@@ -12,6 +12,10 @@ from symshape.rules.constants import element_count, shape_of, unknown_op
 _READ_NO_DATA = (shape_of, element_count, unknown_op)
 
 
+def is_fully_known(given: Type) -> bool:
+    return isinstance(given, Tensor) and given.contents is not None and None not in given.contents
+
+
 def depends_on_data(values: Iterable[SSAValue], types: Mapping[SSAValue, Type]) -> bool:
     """Whether the elements of any of these values come from an input's elements, or from chance."""
     work, seen = list(values), set()
@@ -19,8 +23,7 @@ def depends_on_data(values: Iterable[SSAValue], types: Mapping[SSAValue, Type]) 
         if (value := work.pop()) in seen:
             continue
         seen.add(value)
-        known = types[value]
-        if isinstance(known, Tensor) and known.contents is not None and None not in known.contents:
+        if is_fully_known(types[value]):
             continue
         if not isinstance(value, OpResult) or not isinstance(value.op, SymOp) or value.op.declaration.random:
             return True

@@ -15,6 +15,7 @@ from symshape.constraints.claims import read_expression
 from symshape.dims import Expr, substitute
 from symshape.dims.nodes import TooComplexError
 from symshape.errors import InputError, SymshapeError
+from symshape.inference.lineage import is_fully_known
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Failure, Frame, Gap, Outcome, Scope
 from symshape.ir import InvalidOpError, Op, SymOp, Tensor, Type, UnresolvedError
@@ -87,7 +88,7 @@ class Walker:
         if hasattr(op, "declaration"):
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
-            outcome = self._apply(op, operands, lambda cx: HANDLERS.get(op.name, _no_rule)(self, op, cx, operands))[0]
+            outcome = self._apply(op, operands, lambda cx: HANDLERS.get(op.name, _foreign)(self, op, cx, operands))[0]
         self.steps[op], self.facts_after[op] = outcome, len(self.scope.facts.log)
         if len(results := op.results) == 1:
             self.frame.types[results[0]] = outcome.results[0]
@@ -111,13 +112,13 @@ class Walker:
         scope = self.scope
         outcome = self.outcomes.get(key) or scope.outcomes.get(key)
         if outcome is None and scope.numbered:
-            outcome = scope.numbered.get((key, *op.operands))
+            outcome = scope.numbered.get((key, *_data_operands(op, operands)))
         if outcome is not None and (not outcome.demands or self._restate(op, outcome)):
             return outcome
         known = len(scope.facts.log)
         outcome, cx = self._apply(op, operands, lambda cx: self._call_rule(op, cx, operands))
         if cx.made_data and not (cx.failed or cx.gave_up or op.declaration.random or self.frame.arguments is not None):
-            scope.numbered[(key, *op.operands)] = outcome
+            scope.numbered[(key, *_data_operands(op, operands))] = outcome
         elif not outcome.local and not cx.consulted:
             self.outcomes[key] = outcome
         elif not outcome.local and known == len(scope.facts.log):
@@ -180,6 +181,11 @@ class Walker:
         return self.scope.facts.simplify(substitute(setting, arguments or {}))
 
 
+def _data_operands(op: Operation, operands: list[Type]) -> list[SSAValue]:
+    """The operands whose types do not say all about them."""
+    return [value for value, given in zip(op.operands, operands, strict=True) if not is_fully_known(given)]
+
+
 def _unknown_results(op: Operation, operands: list[Type]) -> tuple[Type, ...]:
     if isinstance(op, SymOp) and op.declaration.keeps_dtype and operands and isinstance(operands[0], Tensor):
         return (Tensor(operands[0].dtype),) * len(op.results)
@@ -197,7 +203,9 @@ def _check_operand(declaration: Op[..., Any], position: int, given: Type) -> Non
         )
 
 
-def _no_rule(_walker: Walker, op: Operation, _cx: RuleContext, _operands: list[Type]) -> Sequence[Type]:
+def _foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    from symshape.inference.dialects import infer_foreign
+
     if op.has_trait(IsTerminator, value_if_unregistered=False):
         raise InputError("it must be the last op of its block")
-    raise UnresolvedError(f"there is no rule for {op.name}")
+    return infer_foreign(walker, op, cx, operands)

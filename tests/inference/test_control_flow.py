@@ -36,11 +36,11 @@ def test_a_condition_on_data_gives_a_bounded_symbol():
 
 def test_a_fact_inside_a_branch_stays_inside_it():
     def model(x, c):
-        return (*ops.cond(c, lambda: x @ np.ones(3, "float32"), lambda: x @ np.ones(4, "float32")), ops.relu(x))
+        return (*ops.cond(c, lambda: x @ np.ones(3, "float32"), lambda: x @ np.ones(7, "float32")), ops.relu(x))
 
     shapes, found = analyse(model, x="float32[K]", c="bool[]")
     assert shapes == [[], ["K"]]
-    assert constraints(found) == ["K == 3 or K == 4"]
+    assert constraints(found) == ["K == 3 or K == 7"]
 
 
 def test_a_branch_that_always_fails_is_ruled_out():

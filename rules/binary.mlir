@@ -1,0 +1,33 @@
+// Either of two sizes may be 1, so their broadcast is neither.
+sym.func @main(%x: float32[N, 1, K], %y: float32[M, J], %i: int32[N, 1], %j: int32[M], %p: bool[N, 1], %q: bool[M]) {
+  %add = sym.add %x, %y : float32[N, M, broadcast(J, K)]
+  %sub = sym.sub %x, %y : float32[N, M, broadcast(J, K)]
+  %mul = sym.mul %x, %y : float32[N, M, broadcast(J, K)]
+  %div = sym.div %x, %y : float32[N, M, broadcast(J, K)]
+  %floor_div = sym.floor_div %x, %y : float32[N, M, broadcast(J, K)]
+  %mod = sym.mod %x, %y : float32[N, M, broadcast(J, K)]
+  %fmod = sym.fmod %x, %y : float32[N, M, broadcast(J, K)]
+  %minimum = sym.minimum %x, %y : float32[N, M, broadcast(J, K)]
+  %maximum = sym.maximum %x, %y : float32[N, M, broadcast(J, K)]
+  %pow = sym.pow %x, %y : float32[N, M, broadcast(J, K)]
+  %equal = sym.equal %i, %j : bool[N, M]
+  %not_equal = sym.not_equal %i, %j : bool[N, M]
+  %less = sym.less %i, %j : bool[N, M]
+  %less_equal = sym.less_equal %i, %j : bool[N, M]
+  %greater = sym.greater %i, %j : bool[N, M]
+  %greater_equal = sym.greater_equal %i, %j : bool[N, M]
+  %shift_left = sym.shift_left %i, %j : int32[N, M]
+  %shift_right = sym.shift_right %i, %j : int32[N, M]
+  %bitwise_and = sym.bitwise_and %i, %j : int32[N, M]
+  %bitwise_or = sym.bitwise_or %i, %j : int32[N, M]
+  %bitwise_xor = sym.bitwise_xor %i, %j : int32[N, M]
+  %logical_and = sym.logical_and %p, %q : bool[N, M]
+  %logical_or = sym.logical_or %p, %q : bool[N, M]
+  %logical_xor = sym.logical_xor %p, %q : bool[N, M]
+  %picked = sym.where %p, %i, %j : int32[N, M]
+  %six = sym.constant {value = array(float32[], 6.0)} : float32[]
+  %clipped = sym.clip %x, _, %six : float32[N, 1, K]
+  %a, %b, %c = sym.broadcast_tensors %x, %y, %six
+      : float32[N, M, broadcast(J, K)], float32[N, M, broadcast(J, K)], float32[N, M, broadcast(J, K)]
+  sym.return %add
+}
