@@ -1,7 +1,6 @@
 """Dense convolutions of any rank."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from symshape.dims import Dim, eq, ge
 from symshape.ir import Context, Shape, Tensor, op
@@ -69,60 +68,6 @@ def conv_transpose(
     for size in sizes:
         cx.require(ge(size, 0), "the padding cannot remove more than there is")
     return _feature_map(dtype, batch, _biased(cx, group_filters * groups, bias), sizes, channels_last)
-
-
-@op(keeps_dtype=True)
-def conv3d(
-    cx: Context,
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None = None,
-    *,
-    stride: int | Ints = 1,
-    padding: int | str | Ints | tuple[tuple[int, int], ...] = 0,
-    dilation: int | Ints = 1,
-    groups: int = 1,
-    data_format: Literal["NCDHW", "NDHWC"] = "NCDHW",
-) -> Tensor:
-    """`conv` in three dimensions, with Paddle's forms of padding. "SAME" ignores the dilation, as it does there."""
-    channels_last = data_format == "NDHWC"
-    weight = Tensor(weight.dtype, cx.shape(weight, 5, "the weight"))
-    cx.require(ge(weight.shape[0], 1), "there must be at least one filter")
-    pads = _paddle_padding(cx, padding, channels_last)
-    gaps = per_axis(cx, "dilation", _triple(dilation), 3, least=1)
-    return conv(
-        cx,
-        Tensor(x.dtype, cx.shape(x, 5, "the input")),
-        weight,
-        bias,
-        stride=_triple(stride),
-        padding=pads,
-        dilation=() if isinstance(pads, str) else gaps,
-        groups=groups,
-        channels_last=channels_last,
-    )
-
-
-def _triple(setting: int | Ints) -> Ints:
-    return (setting,) * 3 if isinstance(setting, int) else setting
-
-
-def _paddle_padding(
-    cx: Context, padding: int | str | tuple[int | tuple[int, int], ...], channels_last: bool
-) -> Padding:
-    if isinstance(padding, str):
-        cx.check(padding.upper() in ("SAME", "VALID"), f'padding must be "SAME" or "VALID", not {padding!r}')
-        return "same_upper" if padding.upper() == "SAME" else ()
-    if isinstance(padding, int):
-        return (padding,) * 6
-    if pairs := [pair for pair in padding if isinstance(pair, tuple)]:
-        cx.check(len(pairs) == 5, f"padding needs a pair for each of the 5 axes, not {len(pairs)} pairs")
-        unpadded = pairs.pop(-1 if channels_last else 1) + pairs.pop(0)
-        cx.check(not any(unpadded), "the batch and the channels cannot be padded")
-        return tuple(pair[side] for side in (0, 1) for pair in pairs)
-    amounts = tuple(amount for amount in padding if isinstance(amount, int))
-    cx.check(len(amounts) in (3, 6), f"padding needs 3 or 6 values, not {len(amounts)}")
-    return amounts * 2 if len(amounts) == 3 else amounts[::2] + amounts[1::2]
 
 
 def _shapes(cx: Context, x: Tensor, weight: Tensor, groups: int, channels_last: bool) -> tuple[Shape, Shape]:

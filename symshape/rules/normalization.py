@@ -165,7 +165,7 @@ def local_response_norm(
 
 @op(keeps_dtype=True)
 def standardize(cx: Context, x: Tensor, *, axes: tuple[int, ...], epsilon: float = 1e-9) -> Tensor:
-    """`(x - mean) / (deviation + epsilon)`, with the statistics taken over these axes."""
+    """`(x - mean) / (deviation + epsilon)`, with the statistics of these axes, or of all if none are listed."""
     cx.dtype(x, among=FLOATS)
     if x.dims is not None:
         cx.axes(axes, x.rank)

@@ -33,7 +33,9 @@ def resize(
         "tf_half_pixel_for_nn",
         "tf_crop_and_resize",
     ] = "half_pixel",
-    rounding: Literal["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"] = "round_prefer_floor",
+    rounding: Literal[
+        "round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "ceil_if_shrinking"
+    ] = "round_prefer_floor",
     cubic_coefficient: float = -0.75,
     exclude_outside: bool = False,
     extrapolation: float = 0.0,

@@ -1,0 +1,10 @@
+"""Recurrent layers."""
+
+from symshape.importers.onnx.node import plain
+
+_SHARED = ("direction", "activations", "clip")
+_RENAMED = {"batch_first": "layout", "alphas": "activation_alpha", "betas": "activation_beta"}
+
+plain("RNN", "rnn", *_SHARED, **_RENAMED)
+plain("GRU", "gru", *_SHARED, "linear_before_reset", **_RENAMED)
+plain("LSTM", "lstm", *_SHARED, "input_forget", **_RENAMED)

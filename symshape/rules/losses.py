@@ -1,0 +1,28 @@
+"""Loss functions."""
+
+from typing import Literal
+
+from symshape.ir import Context, Tensor, op
+from symshape.ir.dtypes import FLOATS, INDICES
+from symshape.rules.expectations import expect_shape
+
+
+@op(keeps_dtype=True)
+def nll_loss(
+    cx: Context,
+    x: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    reduction: Literal["none", "sum", "mean"] = "mean",
+    ignore_index: int | None = None,
+) -> Tensor:
+    """The negative log-likelihood of each target class, from log-probabilities of `[batch, class, ...]`."""
+    dtype, shape = cx.dtype(x, weight, among=FLOATS), target.dims
+    cx.dtype(target, among=INDICES)
+    if x.dims is not None:
+        cx.check(x.rank >= 2, f"the input must have rank 2 or more, not {x.rank}")
+        shape = (x.dims[0], *x.dims[2:])
+        expect_shape(cx, target, shape, "the target")
+        expect_shape(cx, weight, x.dims[1:2], "the weight")
+    return Tensor(dtype, shape if reduction == "none" else ())
