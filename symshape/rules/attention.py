@@ -153,7 +153,7 @@ def causal_conv(
     *,
     dilation: int = 1,
 ) -> tuple[Tensor, Tensor]:
-    """Convolve each channel of `[batch, channel, step]` with its past. Also gives the steps that the next call needs."""
+    """Convolve each channel of `[batch, channel, step]` with its past. Also gives the past of the next call."""
     dtype = cx.dtype(x, weight, bias, state, among=FLOATS)
     cx.check(dilation > 0, f"dilation must be at least 1, not {dilation}")
     (batch, channels, steps), taps = cx.shape(x, 3, "the input"), cx.shape(weight, 3, "the weight")[2]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.windows import (
     WindowAxis,
@@ -38,7 +38,7 @@ def conv(
     dilation: Sequence[int] = (),
     groups: int = 1,
     channels_last: bool = False,
-) -> Array:
+) -> Fresh:
     """Cross-correlate `x` with a weight of `[filters, channels / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
     filters, rank = weight.shape[0], x.ndim - 2
@@ -75,7 +75,7 @@ def conv_transpose(
     output_padding: Sequence[int] = (),
     output_size: Sequence[int] = (),
     channels_last: bool = False,
-) -> Array:
+) -> Fresh:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
     batch, (group_filters, *kernel) = x.shape[0], weight.shape[1:]

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from symshape.lowering.kernels.arrays import Array, xp
+import numpy as np
+
+from symshape.lowering.kernels.arrays import Array, Fresh, xp
 from symshape.lowering.kernels.pooling import window_sums
 from symshape.lowering.kernels.precision import in_working_precision
+from symshape.lowering.kernels.reductions import reduce_mean
 from symshape.lowering.kernels.windows import plan_windows
 
 NORM_BLOCK_VALUES = 1 << 17
 """The size of a block of rows, which should stay in cache together with its result."""
 
 
-def softmax(x: Array, *, axis: int = -1) -> Array:
+def softmax(x: Array, *, axis: int = -1) -> Fresh:
     lanes = _softmax_lanes(x, axis)
     out = xp.empty(lanes.shape, lanes.dtype)
     for block in _row_blocks(lanes):
@@ -24,7 +27,7 @@ def softmax(x: Array, *, axis: int = -1) -> Array:
     return out.reshape(x.shape).astype(x.dtype, copy=False)
 
 
-def log_softmax(x: Array, *, axis: int = -1) -> Array:
+def log_softmax(x: Array, *, axis: int = -1) -> Fresh:
     lanes = _softmax_lanes(x, axis)
     out = xp.empty(lanes.shape, lanes.dtype)
     for block in _row_blocks(lanes):
@@ -33,7 +36,7 @@ def log_softmax(x: Array, *, axis: int = -1) -> Array:
     return out.reshape(x.shape).astype(x.dtype, copy=False)
 
 
-def hardmax(x: Array, *, axis: int = -1) -> Array:
+def hardmax(x: Array, *, axis: int = -1) -> Fresh:
     """1 at the first maximum along the axis, and 0 elsewhere."""
     if x.size == 0:
         return xp.zeros_like(x)
@@ -44,7 +47,7 @@ def hardmax(x: Array, *, axis: int = -1) -> Array:
 
 def layer_norm(
     x: Array, scale: Array | None = None, bias: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5
-) -> tuple[Array, Array, Array]:
+) -> tuple[Fresh, Fresh, Fresh]:
     """Standardise over the axes from `axis` on. The mean and the inverse deviation stay in working precision."""
     y, mean, inverse_std = _standardize_rows(_rows_from(x, axis), epsilon)
     kept = (*x.shape[:axis], *(1,) * len(x.shape[axis:]))
@@ -52,7 +55,7 @@ def layer_norm(
     return y.astype(x.dtype, copy=False), mean.reshape(kept), inverse_std.reshape(kept)
 
 
-def rms_norm(x: Array, scale: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5) -> Array:
+def rms_norm(x: Array, scale: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5) -> Fresh:
     rows = _rows_from(x, axis)
     y = xp.empty(rows.shape, rows.dtype)
     for block in _row_blocks(rows):
@@ -69,7 +72,7 @@ def batch_norm(
     *,
     epsilon: float = 1e-5,
     channels_last: bool = False,
-) -> Array:
+) -> Fresh:
     shape = (-1,) if channels_last else _channel_shape(x)
     scale, bias, mean, variance = (in_working_precision(v).reshape(shape) for v in (scale, bias, mean, variance))
     y = _scale_and_shift(in_working_precision(x) - mean, scale / xp.sqrt(variance + epsilon), bias)
@@ -90,13 +93,13 @@ def batch_norm_training(
     return y, blend(mean, batch_mean), blend(variance, batch_variance)
 
 
-def instance_norm(x: Array, scale: Array | None = None, bias: Array | None = None, *, epsilon: float = 1e-5) -> Array:
+def instance_norm(x: Array, scale: Array | None = None, bias: Array | None = None, *, epsilon: float = 1e-5) -> Fresh:
     return group_norm(x, scale, bias, groups=max(x.shape[1], 1), epsilon=epsilon)
 
 
 def group_norm(
     x: Array, scale: Array | None = None, bias: Array | None = None, *, groups: int, epsilon: float = 1e-5
-) -> Array:
+) -> Fresh:
     """Standardise each group of channels. `scale` and `bias` hold a value per channel, or one per group."""
     if x.size == 0:
         return xp.empty_like(x)
@@ -107,19 +110,26 @@ def group_norm(
     return _scale_and_shift(y.reshape(x.shape), scale, bias).astype(x.dtype, copy=False)
 
 
-def lp_norm(x: Array, *, axis: int = -1, p: float = 2) -> Array:
+def lp_norm(x: Array, *, axis: int = -1, p: float = 2) -> Fresh:
     """Divide by the p-norm along the axis. A vector of zeros stays as it is."""
     source = in_working_precision(x)
     norms = xp.sum(xp.abs(source) ** p, axis=axis, keepdims=True) ** (1 / p)
     return xp.asarray(source / xp.where(norms == 0, 1, norms), dtype=x.dtype)
 
 
-def local_response_norm(x: Array, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0) -> Array:
+def local_response_norm(x: Array, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0) -> Fresh:
     source = in_working_precision(x)
     planes = source.reshape(*x.shape[:2], math.prod(x.shape[2:]))
     neighbours = plan_windows(planes.shape[1:], (size, 1), (), "same_upper", ())
     energy = window_sums(xp.square(planes), neighbours).reshape(x.shape)
     return xp.asarray(source * (bias + alpha / size * energy) ** -beta, dtype=x.dtype)
+
+
+def standardize(x: Array, *, axes: Sequence[int], epsilon: float = 1e-9) -> Fresh:
+    source = in_working_precision(x)
+    centred = source - reduce_mean(source, np.array(axes), keepdims=True)
+    deviation = xp.sqrt(reduce_mean(xp.asarray(centred * centred), np.array(axes), keepdims=True))
+    return xp.asarray(centred / (deviation + epsilon), dtype=x.dtype)
 
 
 def _row_blocks(rows: Array) -> Iterator[slice]:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
 from symshape.lowering.kernels.precision import in_working_precision
+from symshape.lowering.kernels.reductions import reduce_max, reduce_mean
 from symshape.lowering.kernels.windows import WindowAxis, explicit_padding, pad_for_windows, plan_windows, window_view
 
 
@@ -21,7 +22,7 @@ def max_pool(
     padding: Sequence[int] | str = (),
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
-) -> Array:
+) -> Fresh:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     return _window_maxima(in_working_precision(x), plan).astype(x.dtype, copy=False)
 
@@ -65,7 +66,7 @@ def average_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     count_padding: bool = False,
-) -> Array:
+) -> Fresh:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     sums = window_sums(in_working_precision(x), plan)
     counts = functools.reduce(np.multiply.outer, [_counted_taps(axis, count_padding) for axis in plan])
@@ -82,39 +83,54 @@ def lp_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     p: float = 2,
-) -> Array:
+) -> Fresh:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     sums = window_sums(xp.abs(in_working_precision(x)) ** p, plan)
     sums **= 1 / p
     return sums.astype(x.dtype, copy=False)
 
 
-def adaptive_average_pool(x: Array, *, size: Sequence[int]) -> Array:
+def adaptive_average_pool(x: Array, *, size: Sequence[int]) -> Fresh:
     return _pool_adaptively(x, size, xp.mean)
 
 
-def adaptive_max_pool(x: Array, *, size: Sequence[int]) -> Array:
+def adaptive_max_pool(x: Array, *, size: Sequence[int]) -> Fresh:
     return _pool_adaptively(x, size, xp.max)
+
+
+def global_average_pool(x: Array) -> Fresh:
+    return reduce_mean(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
+
+
+def global_max_pool(x: Array) -> Fresh:
+    return reduce_max(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
+
+
+def global_lp_pool(x: Array, *, p: float = 2) -> Fresh:
+    sums = (xp.abs(in_working_precision(x)) ** p).sum(axis=tuple(range(2, x.ndim)), keepdims=True)
+    return xp.asarray(sums ** (1 / p), dtype=x.dtype)
 
 
 def max_unpool(
     x: Array,
     indices: Array,
-    output_shape: Sequence[int] | Array | None = None,
+    output_shape: Host | None = None,
     *,
     kernel: Sequence[int],
     stride: Sequence[int] = (),
     padding: Sequence[int] = (),
-) -> Array:
-    """Put each value at its index in the flattened result, among zeros. `output_shape` is a host value."""
+) -> Fresh:
+    """Put each value at its index in the flattened result, among zeros."""
     if output_shape is None:
         steps = stride or (1,) * len(kernel)
         sizes = (
             (windows - 1) * step + taps - sum(explicit_padding(padding, axis))
             for axis, (windows, taps, step) in enumerate(zip(x.shape[2:], kernel, steps, strict=True))
         )
-        output_shape = (*x.shape[:2], *sizes)
-    out = xp.zeros([int(size) for size in output_shape], x.dtype)
+        shape = [*x.shape[:2], *sizes]
+    else:
+        shape = [int(size) for size in output_shape]
+    out = xp.zeros(shape, x.dtype)
     out.reshape(-1)[indices.reshape(-1)] = x.reshape(-1)
     return out
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -25,9 +25,9 @@ class ResizedAxis(NamedTuple):
 
 def resize(
     x: Array,
-    roi: Array | None = None,
-    scales: Array | None = None,
-    sizes: Array | None = None,
+    roi: Host | None = None,
+    scales: Host | None = None,
+    sizes: Host | None = None,
     *,
     mode: str = "nearest",
     coordinates: str = "half_pixel",
@@ -38,8 +38,8 @@ def resize(
     antialias: bool = False,
     axes: Sequence[int] | None = None,
     aspect: str = "stretch",
-) -> Array:
-    """`roi`, `scales` and `sizes` are host arrays, and an empty one counts as absent."""
+) -> Fresh:
+    """An empty `roi`, `scales` or `sizes` counts as absent."""
     crops = coordinates == "tf_crop_and_resize"
     plan = _plan_resize(x.shape, roi if crops else None, scales, sizes, axes or range(x.ndim), aspect)
     new_sizes = {step.axis: step.new_size for step in plan}
@@ -56,7 +56,7 @@ def resize(
     y = x
     for step, place in places.items():
         if mode == "nearest":
-            y = _take_clamped(y, _round_places(place, rounding), step.axis)
+            y = _take_clamped(y, _round_places(place, rounding, step.scale < 1), step.axis)
         else:
             taps, weights = _interpolation_taps(step, place, mode, cubic_coefficient, exclude_outside, antialias)
             y = _weigh_taps(y, taps, weights, step.axis)
@@ -125,7 +125,7 @@ def _source_places(step: ResizedAxis, coordinates: str) -> Array:
     raise ValueError(f"resize has no coordinate transformation {coordinates!r}")
 
 
-def _round_places(places: Array, rounding: str) -> Array:
+def _round_places(places: Array, rounding: str, shrinks: bool) -> Array:
     match rounding:
         case "round_prefer_floor":
             rounded = np.ceil(places - 0.5)
@@ -135,6 +135,8 @@ def _round_places(places: Array, rounding: str) -> Array:
             rounded = np.floor(places)
         case "ceil":
             rounded = np.ceil(places)
+        case "ceil_if_shrinking":
+            rounded = np.ceil(places) if shrinks else np.floor(places)
         case _:
             raise ValueError(f"resize has no rounding {rounding!r}")
     return np.asarray(rounded, np.int64)

@@ -62,8 +62,8 @@ def plan_windows(
             windows = (-(-slack // step) if ceil_mode else slack // step) + 1
             if windows < 0:
                 raise ValueError(f"a window of {span} is wider than spatial axis {axis}: {span + slack} with padding")
-            if ceil_mode and windows and (windows - 1) * step >= before + size:
-                windows -= 1
+            if ceil_mode:
+                windows = min(windows, -(-(before + size) // step))
         plan.append(WindowAxis(size, taps, step, gap, before, after, windows))
     return plan
 

@@ -1,0 +1,24 @@
+"""Loss functions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.kernels.precision import in_working_precision
+
+
+def nll_loss(
+    x: Array, target: Array, weight: Array | None = None, *, reduction: str = "mean", ignore_index: int | None = None
+) -> Fresh:
+    """The mean is weighted: it divides by the total weight of the targets that count."""
+    source = xp.moveaxis(in_working_precision(x), 1, -1)
+    counted = xp.ones(target.shape, bool) if ignore_index is None else target != ignore_index
+    places, classes = xp.nonzero(counted), target[counted]
+    weights = xp.ones(classes.shape, source.dtype) if weight is None else in_working_precision(weight)[classes]
+    losses = xp.zeros(target.shape, source.dtype)
+    losses[places] = -source[*places, classes] * weights
+    if reduction == "none":
+        return losses.astype(x.dtype, copy=False)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return xp.asarray(losses.sum() / (weights.sum() if reduction == "mean" else 1), dtype=x.dtype)
