@@ -7,11 +7,10 @@ tightened around each false solution that isl finds. The work is limited by a co
 from __future__ import annotations
 
 import threading
-from functools import lru_cache
 from typing import Any
 
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, bounds, evaluate, nodes
-from symshape.dims.nodes import CACHE_SIZE, Comparison, Condition
+from symshape.dims.nodes import Comparison, Condition, memoised
 from symshape.dims.polynomial import factors_of, from_factors, terms_of
 
 MAX_OPERATIONS = 300_000
@@ -20,7 +19,7 @@ _RELATIONS = {nodes.AtLeast: ">=", nodes.AtMost: "<=", nodes.Equal: "=", nodes.N
 _per_thread = threading.local()
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def impossible(*conditions: Expr) -> bool:
     """Whether the conditions are shown never to hold together."""
     import islpy
@@ -76,7 +75,8 @@ class _Encoding:
                 return f"({core} < {limit} or {core} > {limit})"
             return f"{core} {_RELATIONS[type(condition)]} {limit}"
         assert isinstance(condition, nodes.AllOf | nodes.AnyOf)
-        return f"({(' and ' if isinstance(condition, nodes.AllOf) else ' or ').join(map(self.formula, condition.operands))})"
+        word = " and " if isinstance(condition, nodes.AllOf) else " or "
+        return f"({word.join(map(self.formula, condition.operands))})"
 
     def linear(self, dim: Dim) -> str:
         terms, constant = terms_of(dim)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
 from symshape.dims.bounds import bounds
 from symshape.dims.nodes import (
-    CACHE_SIZE,
     AllOf,
     AnyOf,
     AtLeast,
@@ -24,6 +22,7 @@ from symshape.dims.nodes import (
     Monomial,
     NotEqual,
     Select,
+    memoised,
     order_of,
 )
 from symshape.dims.polynomial import common_factor, exact_quotient, factors_of, split_core, terms_of
@@ -67,7 +66,7 @@ def truth(dim: Dim) -> Dim:
     return dim if isinstance(dim, Condition) else ne(dim, 0)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def negate(condition: Dim) -> Dim:
     match condition:
         case AtLeast():
@@ -89,7 +88,7 @@ def _not_equal(core: Expr, limit: int) -> Dim:
     return gt(core, limit) if limit == bounds(core)[0] else NotEqual.of(core, limit)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def _is_nonnegative(dim: Dim) -> Dim:
     low, high = bounds(dim)
     if isinstance(dim, int) or low >= 0 or high < 0:
@@ -123,7 +122,7 @@ def _unfold_inequality(dim: Expr) -> Dim | None:
     return None
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def _is_zero(dim: Dim) -> Dim:
     low, high = bounds(dim)
     if isinstance(dim, int) or not low <= 0 <= high:
@@ -206,12 +205,12 @@ def _by_cases(dim: Dim, test: Callable[[Dim], Dim]) -> Dim | None:
     return any_of(all_of(condition, then), all_of(negate(condition), otherwise))
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def all_of(*conditions: Dim) -> Dim:
     return _connect(AllOf, conditions)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def any_of(*conditions: Dim) -> Dim:
     return _connect(AnyOf, conditions)
 
@@ -225,7 +224,8 @@ def _connect(kind: type[Condition], conditions: Iterable[Dim]) -> Dim:
     by_core: dict[Expr, list[Comparison]] = {}
     parts: dict[Dim, None] = {}
     for condition in map(truth, conditions):
-        for part in condition.operands if isinstance(condition, kind) else (condition,):
+        flat: tuple[Dim, ...] = condition.operands if isinstance(condition, kind) else (condition,)
+        for part in flat:
             if isinstance(part, Comparison):
                 by_core.setdefault(part.core, []).append(part)
             else:

@@ -6,15 +6,14 @@ fails, `x // 0` is 0 and `x % 0` is `x`.
 
 from __future__ import annotations
 
-from functools import lru_cache
 from math import gcd
 
 from symshape.dims.bounds import bounds
-from symshape.dims.nodes import CACHE_SIZE, Dim, Expr, FloorDiv, Remainder
+from symshape.dims.nodes import Dim, Expr, FloorDiv, Remainder, memoised
 from symshape.dims.polynomial import common_factor, content, exact_quotient, from_terms, mul, terms_of
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def floordiv(a: Dim, b: Dim) -> Dim:
     if isinstance(b, Expr):
         return _divide_by_formula(a, b)
@@ -70,7 +69,7 @@ def _divide_by_formula(a: Dim, b: Expr) -> Dim:
     return FloorDiv.of(a, b) if factor == 1 else floordiv(top, bottom)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def mod(a: Dim, b: Dim) -> Dim:
     if isinstance(b, Expr):
         return _remainder_by_formula(a, b)

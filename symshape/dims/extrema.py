@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import combinations
 
 from symshape.dims.bounds import bounds
 from symshape.dims.conditions import all_of, any_of, eq, negate, truth
 from symshape.dims.nodes import (
-    CACHE_SIZE,
     AtLeast,
     AtMost,
     Broadcast,
@@ -20,6 +18,7 @@ from symshape.dims.nodes import (
     Minimum,
     NotEqual,
     Select,
+    memoised,
     order_of,
 )
 from symshape.dims.polynomial import split_core, terms_of
@@ -27,12 +26,12 @@ from symshape.dims.polynomial import split_core, terms_of
 _Extremum = type[Minimum] | type[Maximum]
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def minimum(*sizes: Dim) -> Dim:
     return _extremum(Minimum, sizes)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def maximum(*sizes: Dim) -> Dim:
     return _extremum(Maximum, sizes)
 
@@ -85,7 +84,7 @@ def _unclamp(kind: _Extremum, arm: Dim, other: Dim) -> Dim:
     return _extremum(opposite, [_extremum(kind, part) for part in pruned]) if all(pruned) else other
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def broadcast(*sizes: Dim) -> Dim:
     """Return the common size. It means something only where `broadcastable` holds."""
     flat = {part for dim in sizes for part in (dim.operands if type(dim) is Broadcast else (dim,))}
@@ -102,7 +101,7 @@ def broadcastable(*sizes: Dim) -> Dim:
     return all_of(*(any_of(eq(a, b), eq(a, 1), eq(b, 1)) for a, b in combinations(sizes, 2)))
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def select(condition: Dim, then: Dim, otherwise: Dim) -> Dim:
     condition = truth(condition)
     if isinstance(condition, int) or then == otherwise:

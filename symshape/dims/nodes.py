@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, Self, TypeAlias, cast
+from functools import lru_cache
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import sympy
@@ -14,11 +15,15 @@ from symshape.errors import LimitError
 from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE
 
 MAX_SIZE = 2**63 - 1
-CACHE_SIZE = 1 << 13
-"""Entries in each constructor's memo."""
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 _interning = threading.Lock()
+
+
+def memoised(function: FunctionT) -> FunctionT:
+    """Remember a pure function's latest results. The memo is bounded, so a long-lived process does not grow."""
+    return cast("FunctionT", lru_cache(1 << 13)(function))
 
 
 class TooComplexError(LimitError):

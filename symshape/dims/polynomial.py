@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache, reduce
+from functools import reduce
 from math import gcd
 from typing import cast
 
 from symshape import dims
 from symshape.dims.nodes import (
-    CACHE_SIZE,
     Condition,
     Dim,
     Expr,
@@ -19,6 +18,7 @@ from symshape.dims.nodes import (
     Polynomial,
     Remainder,
     TooComplexError,
+    memoised,
     order_of,
 )
 from symshape.errors import LimitError
@@ -103,12 +103,12 @@ def _trade_division(terms: dict[Expr, int]) -> tuple[dict[Expr, int], int] | Non
     return None
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def add(a: Dim, b: Dim) -> Dim:
     return weighted_sum(((a, 1), (b, 1)))
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def sub(a: Dim, b: Dim) -> Dim:
     return weighted_sum(((a, 1), (b, -1)))
 
@@ -117,7 +117,7 @@ def total(sizes: Iterable[Dim]) -> Dim:
     return weighted_sum((dim, 1) for dim in sizes)
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def mul(a: Dim, b: Dim) -> Dim:
     (left, left_constant), (right, right_constant) = terms_of(a), terms_of(b)
     if len(left) * len(right) > MAX_EXPRESSION_SIZE:
@@ -168,7 +168,7 @@ def content(*sizes: Dim) -> int:
     return gcd(*(value for terms, constant in map(terms_of, sizes) for value in (constant, *terms.values())))
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
     """Return `q` with `q * divisor == dividend` as polynomials, if there is one."""
     if divisor == 0:
@@ -201,7 +201,7 @@ def _graded(factors: tuple[Expr, ...]) -> tuple[object, ...]:
     return len(factors), [factor.order for factor in reversed(factors)]
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def split_core(dim: Expr) -> tuple[int, Expr, int]:
     """Return `(scale, core, constant)`: the form in which comparisons and known ranges are kept."""
     if type(dim) is not Polynomial:

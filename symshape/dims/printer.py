@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import groupby
 
 from symshape.dims import nodes
-from symshape.dims.nodes import CACHE_SIZE, Comparison, Dim, Expr, FloorDiv, Polynomial, Remainder, Symbol
+from symshape.dims.nodes import Comparison, Dim, Expr, FloorDiv, Polynomial, Remainder, Symbol, memoised
 from symshape.dims.polynomial import Terms, from_terms, terms_of
 
 _SELECT, _OR, _AND, _COMPARE, _SUM, _DIVIDE, _PRODUCT, _ATOM = range(8)
@@ -35,7 +34,7 @@ def _at(level: int, dim: Dim) -> str:
     return text if own >= level else f"({text})"
 
 
-@lru_cache(CACHE_SIZE)
+@memoised
 def _render(dim: Dim) -> _Text:
     match dim:
         case int():

@@ -21,7 +21,7 @@ from symshape.limits import MAX_CALL_DEPTH, MAX_OPS
 def callee_of(call: Operation, module: ModuleOp) -> Operation:
     reference, functions = call.get_attr_or_prop("callee"), functions_of(module)
     assert isinstance(reference, SymbolRefAttr)
-    if (name := reference.string_value()) not in functions:
+    if (name := reference.root_reference.data) not in functions:
         raise InputError(f"{describe(call)}: there is no function @{name}{did_you_mean(name, functions)}")
     function: Operation = functions[name]
     return function
@@ -58,9 +58,17 @@ def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Ty
     body = callee_of(op, walker.module).regions[0]
     if not body.blocks:
         raise UnresolvedError("the callee has no body")
+    if len(body.blocks) > 1:
+        raise UnresolvedError("the callee has several blocks")
     parameters = [argument.type for argument in body.block.args]
     if len(parameters) != len(operands):
         raise InputError(f"the callee takes {len(parameters)} arguments, not {len(operands)}")
+    if not all(isinstance(parameter, Type) for parameter in parameters):
+        from symshape.inference.dialects.declared import conform
+
+        operands = [
+            conform(cx, *pair, "an argument's rank is unknown") for pair in zip(operands, parameters, strict=True)
+        ]
     frame = walker.frame.calls[op] = Frame(body.block, arguments=_bind(cx, parameters, operands))
     with walker.inside(walker.scope, frame):
         return walker.run_block(body.block, operands)

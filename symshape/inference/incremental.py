@@ -111,7 +111,8 @@ class _LocalUpdate:
             assert earlier is not None
             earlier = earlier.prev_op
         known = walker.facts_after[earlier]
-        scope = walker.scope = self._scopes.pop(known, None) or Scope(Facts(walker.symbols, self._log[:known]))
+        scope = self._scopes.pop(known) if known in self._scopes else Scope(Facts(walker.symbols, self._log[:known]))
+        walker.scope = scope
         before = [walker.frame.types.get(result) for result in op.results]
         walker.run_op(op)
         self._check_plain(op)

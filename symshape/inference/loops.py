@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from xdsl.ir import Operation
 
@@ -99,7 +100,8 @@ class _Induction:
         walker = self.walker
         while self.rounds < _MAX_ROUNDS:
             self.rounds += 1
-            mark, lists = walker.symbols.mark(), (walker.gaps, walker.inner_bounds, walker.doomed)
+            lists: list[list[Any]] = [walker.gaps, walker.inner_bounds, walker.doomed]
+            mark = walker.symbols.mark()
             lengths = [len(entries) for entries in lists]
             inner = visit(walker, given, partial(body, self.index, self.guesses), self.first_symbol)
             if len(inner.results) <= len(self.guesses):

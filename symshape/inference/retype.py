@@ -17,9 +17,9 @@ def retype(analysis: Analysis) -> None:
     Inputs keep their declared symbols, so that the program goes on demanding the same of them.
     """
     request = analysis.request
-    for name, value in zip(analysis.inputs, request.body.args, strict=True):
-        if name in request.overrides and isinstance(value.type, Type):
-            set_type(value, value.type.replace(dims=request.overrides[name]))
+    for name, argument in zip(analysis.inputs, request.body.args, strict=True):
+        if name in request.overrides and isinstance(argument.type, Type):
+            set_type(argument, argument.type.replace(dims=request.overrides[name]))
     for value in analysis.walker.frame.types:
         if value.owner is not request.body and isinstance(value.type, Type):
             set_type(value, analysis.type(value).as_written())

@@ -18,12 +18,13 @@ ANY_SIZE = Symbol("_")
 
 def written_types(walker: Walker) -> list[tuple[OpResult, Tensor, Tensor]]:
     """Return each result that has a written tensor type, with that type and the inferred one."""
-    found = []
-    for value in walker.frame.types:
-        if (written := type_of(value)) is not UNKNOWN and isinstance(value, OpResult) and isinstance(written, Tensor):
-            if isinstance(inferred := walker.type_of(value), Tensor) and inferred is not written:
-                found.append((value, written, inferred))
-    return found
+    triples = ((v, type_of(v), walker.type_of(v)) for v in walker.frame.types if type_of(v) is not UNKNOWN)
+    return [
+        (value, written, inferred)
+        for value, written, inferred in triples
+        if isinstance(value, OpResult) and isinstance(written, Tensor) and isinstance(inferred, Tensor)
+        if written is not inferred
+    ]
 
 
 def authors_names(walker: Walker, written: list[tuple[OpResult, Tensor, Tensor]]) -> dict[str, str]:
@@ -31,9 +32,14 @@ def authors_names(walker: Walker, written: list[tuple[OpResult, Tensor, Tensor]]
     names: dict[str, str] = {}
     for _, theirs, ours in reversed(written):  # outputs come last, and their names matter most
         for given, found in zip(theirs.dims or (), ours.dims or (), strict=False):
-            if isinstance(given, Symbol) and isinstance(found, Symbol) and walker.symbols[found].kind == "data":
-                if given is not ANY_SIZE and given not in walker.symbols and given.name not in names.values():
-                    names.setdefault(found.name, given.name)
+            if not (isinstance(given, Symbol) and isinstance(found, Symbol)) or given is ANY_SIZE:
+                continue
+            if (
+                walker.symbols[found].kind == "data"
+                and given not in walker.symbols
+                and given.name not in names.values()
+            ):
+                names.setdefault(found.name, given.name)
     return names
 
 

@@ -230,7 +230,7 @@ def op(
         )
         members = {"name": f"sym.{op_name}", "declaration": declared, "__doc__": rule.__doc__}
         declared.op_class = type(f"{op_name.title().replace('_', '')}Op", (SymOp,), members)
-        return declared
+        return typing.cast("Op[P, R]", declared)
 
     return declare if rule is None else declare(rule)
 

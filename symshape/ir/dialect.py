@@ -1,14 +1,17 @@
 """The dialect, as xDSL registers it."""
 
-from xdsl.ir import Dialect
+from xdsl.ir import Dialect, Operation
 
 from symshape.ir.declaration import REGISTRY
 from symshape.ir.literals import Literal
 from symshape.ir.structure import STRUCTURE_OPS
 from symshape.ir.types import OpaqueType, OptionalType, SequenceType, Tensor
 
+USER_OPS: dict[str, type[Operation]] = {}
+"""The ops of users' own dialects that were given a rule, so that program text may use them."""
+
 
 def sym_dialect() -> Dialect:
     """Return the dialect with every op that is declared so far. Import `symshape.rules` first."""
-    ops = [*STRUCTURE_OPS, *(declaration.op_class for declaration in REGISTRY.values())]
+    ops: list[type[Operation]] = [*STRUCTURE_OPS, *(declaration.op_class for declaration in REGISTRY.values())]
     return Dialect("sym", ops, [Tensor, SequenceType, OptionalType, OpaqueType, Literal])

@@ -121,9 +121,10 @@ def write_settings(printer: Printer, settings: dict[str, Any]) -> None:
 
 def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: int, **parts: Any) -> OpT:
     """Read the optional result types, true names, attributes and origin, and create the op."""
-    start, types, true_names = parser.pos, [UNKNOWN] * count, None
+    types: list[Attribute] = [UNKNOWN] * count
+    start, true_names = parser.pos, None
     if count and parser.parse_optional_punctuation(":"):
-        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_any_type, parser))  # type: ignore[assignment]
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_any_type, parser))
         if len(types) != count:
             parser.raise_error(f"{len(types)} types are given for {count} results", start)
     if parser.parse_optional_keyword("as"):

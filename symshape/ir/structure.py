@@ -116,6 +116,11 @@ class AssumeOp(StructureOp):
     def condition(self) -> Dim:
         return as_dim(self.that.data)
 
+    @property
+    def reason(self) -> str:
+        """A pass that removes the op behind one of the engine's assumptions leaves it here, with its reason."""
+        return str(value_of(self.attributes["reason"])) if "reason" in self.attributes else "user"
+
 
 STRUCTURE_OPS = (FuncOp, ReturnOp, CallOp, IfOp, LoopOp, YieldOp, AssumeOp)
 
@@ -144,7 +149,7 @@ def entry_of(module: ModuleOp) -> Any:
     if ENTRY in functions:
         return functions[ENTRY]
     callees = (op.get_attr_or_prop("callee") for op in module.walk())
-    called = {callee.string_value() for callee in callees if isinstance(callee, SymbolRefAttr)}
+    called = {callee.root_reference.data for callee in callees if isinstance(callee, SymbolRefAttr)}
     roots = [name for name in functions if name not in called]
     if len(roots) != 1:
         found = f"none of @{', @'.join(functions)} stands out" if functions else "there is no function"

@@ -16,7 +16,7 @@ from xdsl.utils.exceptions import ParseError
 
 from symshape.errors import InputError, LimitError, SymshapeError, did_you_mean
 from symshape.ir import xdsl_private
-from symshape.ir.dialect import sym_dialect
+from symshape.ir.dialect import USER_OPS, sym_dialect
 from symshape.ir.op_syntax import binding_at, result_names
 from symshape.ir.provenance import name_of, origin_of, set_name, values_defined_by
 from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
@@ -56,6 +56,9 @@ def parse_program(text: str, filename: str = "<text>") -> ModuleOp:
     for name, load in get_all_dialects().items():
         context.register_dialect(name, load)
     context.load_dialect(dialect)
+    for op_class in USER_OPS.values():
+        if context.get_optional_op(op_class.name) is None:
+            context.load_op(op_class)
     parser = None
     try:
         parser = _ProgramParser(context, text, filename)

@@ -28,7 +28,7 @@ _PACKAGE = str(Path(__file__).parent)
 
 
 def _binary(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
-    return lambda self, other: apply(name, *((other, self) if reflected else (self, other)))  # type: ignore[no-any-return]
+    return lambda self, other: apply(name, *((other, self) if reflected else (self, other)))
 
 
 class Value:

@@ -21,7 +21,7 @@ _EXACT_UP_TO = {"float64": 2**53, "float32": 2**24, "float16": 2**11, "bfloat16"
 
 def as_ratio(element: Element) -> Ratio | None:
     if isinstance(element, float):
-        return Ratio(*element.as_integer_ratio(), 1) if math.isfinite(element) else None
+        return Ratio(*element.as_integer_ratio(), exact_if=1) if math.isfinite(element) else None
     return element if element is None or isinstance(element, Ratio) else Ratio(element, 1, 1)
 
 
@@ -109,10 +109,9 @@ def integer_power(_cx: Context, a: Dim, b: Dim) -> Dim | None:
 def in_dtype(cx: Context, value: Dim, dtype: str) -> Dim:
     """Return an integer as this dtype holds it. A size is assumed to fit 32 bits, and wraps in fewer."""
     low, high = integer_range(dtype)
-    if isinstance(value, Expr) and (dtype == "int64" or (dtype == "uint64" and cx.prove(ge(value, 0)))):
-        return value
     if isinstance(value, Expr) and high >= 2**31 - 1 and (low < 0 or cx.prove(ge(value, 0))):
-        if not cx.prove(dims.negate(inside := all_of(le(value, high), ge(value, low)))):
+        inside = 1 if high >= dims.MAX_SIZE else all_of(le(value, high), ge(value, low))
+        if not cx.prove(dims.negate(inside)):
             cx.assume(inside, "exact-cast")
             return value
     return (value - low) % (high - low + 1) + low

@@ -28,9 +28,8 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
     wanted = cx.integers(shape)
     cx.check(wanted.count(-1) <= 1, "only one size may be -1")
     # A lone size that is read at run time is whatever the others leave over.
-    if wanted.count(None) == 1 and -1 not in wanted and x.dims is not None:
-        if all(isinstance(size, int) and size > 0 for size in wanted if size is not None):
-            wanted[wanted.index(None)] = -1
+    if [size for size in wanted if not (isinstance(size, int) and size > 0)] == [None] and x.dims is not None:
+        wanted[wanted.index(None)] = -1
     sizes = [
         cx.untracked(shape) if size is None else _resolve_zero(cx, x, wanted, axis) if copy_zero else size
         for axis, size in enumerate(wanted)
@@ -153,7 +152,7 @@ def move_axis(cx: Context, x: Tensor, *, source: int, destination: int) -> Tenso
 @op(keeps_dtype=True)
 def flip(cx: Context, x: Tensor, *, axes: tuple[int, ...]) -> Tensor:
     """Reverse the elements along these axes."""
-    flipped = cx.axes(axes, x.rank)
+    flipped = tuple(cx.axes(axes, x.rank))
     return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x), extremes(cx, x))
 
 
@@ -172,4 +171,4 @@ def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
     counts = cx.sizes(repeats)
     shape = [size * count for size, count in zip(cx.shape(x, len(counts)), counts, strict=True)]
     listed = not any(isinstance(count, Expr) for count in counts)
-    return Tensor(x.dtype, shape, moved(shape, lambda array: np.tile(array, counts), x) if listed else None)  # type: ignore[arg-type]
+    return Tensor(x.dtype, shape, moved(shape, lambda array: np.tile(array, counts), x) if listed else None)

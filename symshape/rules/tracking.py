@@ -21,8 +21,8 @@ Range = tuple[Dim, Dim]
 
 def is_small(shape: Sequence[Dim]) -> bool:
     """Whether a tensor of this shape may have its contents listed."""
-    sizes = [size for size in shape if isinstance(size, int)]
-    return len(sizes) == len(shape) and prod(size or 1 for size in sizes) <= MAX_CONTENTS
+    sizes: list[int] = [size for size in shape if isinstance(size, int)]
+    return len(sizes) == len(shape) and int(prod(size or 1 for size in sizes)) <= MAX_CONTENTS
 
 
 def as_array(x: Tensor) -> Objects:
