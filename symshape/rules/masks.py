@@ -7,8 +7,10 @@ from symshape.rules.scalars import require_single, single_size
 
 
 @op
-def one_hot(cx: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1) -> Tensor:
-    """Add an axis of size `depth` that holds `values[1]` at each index, and `values[0]` elsewhere."""
+def one_hot(
+    cx: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1, wrap: bool = True
+) -> Tensor:
+    """Add an axis of `values[0]`, with `values[1]` at each index. With `wrap`, negative ones count from its end."""
     cx.dtype(indices, among=REALS)
     if values.dims is not None:
         cx.require(eq(values.count, 2), "there must be two values, for off and on")

@@ -96,6 +96,16 @@ def _item_size(cx: Context, sequence: SequenceType, axis: int, index: Dim | None
 
 
 @op
+def mapped_item(cx: Context, x: SequenceType | Tensor, position: Tensor, mapped: SequenceType) -> Tensor:
+    """What a map over `mapped` passes for one more argument: the item of a sequence as long, or a tensor as it is."""
+    if isinstance(x, Tensor):
+        return x
+    if x.length is not None and mapped.length is not None:
+        cx.equal(x.length, mapped.length, "sequences' lengths")
+    return sequence_at(cx, x, position)
+
+
+@op
 def sequence_insert(cx: Context, sequence: SequenceType, item: Tensor, position: Tensor | None = None) -> SequenceType:
     """The sequence with one more item, by default at its end."""
     dtype = cx.dtype(Tensor(sequence.dtype), item)

@@ -2,8 +2,12 @@
 
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
-plain("OneHot", "one_hot", "axis")
 plain("Trilu", "trilu", "upper")
+
+
+@translates("OneHot")
+def one_hot(node: Node) -> Outputs:
+    return node.one("one_hot", *node.inputs, axis=node.integer("axis", -1), wrap=node.opset >= 11)
 
 
 @translates("EyeLike")
