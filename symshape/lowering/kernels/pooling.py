@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, refuses, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.reductions import reduce_max, reduce_mean
 from symshape.lowering.kernels.windows import WindowAxis, explicit_padding, pad_for_windows, plan_windows, window_view
@@ -57,6 +57,12 @@ def max_pool_with_indices(
     return maxima.astype(x.dtype, copy=False), indices
 
 
+# ONNX leaves open whether ceil mode's overhang counts as padding, and defers to PyTorch, where it does not. PyTorch
+# has no dilation, though, and there ONNX's own example and onnxruntime disagree.
+@refuses(
+    "dilation, ceil_mode and count_padding together",
+    when=lambda dilation, ceil_mode, count_padding: max(dilation, default=1) > 1 and ceil_mode and count_padding,
+)
 def average_pool(
     x: Array,
     *,

@@ -1,0 +1,20 @@
+sym.func @main(%x: float32[N, C], %y: float32[N, C], %slope: float32[C]) {
+  %celu = sym.celu %x : float32[N, C]
+  %elu = sym.elu %x : float32[N, C]
+  %gelu = sym.gelu %x : float32[N, C]
+  %hard_sigmoid = sym.hard_sigmoid %x : float32[N, C]
+  %hard_swish = sym.hard_swish %x : float32[N, C]
+  %leaky_relu = sym.leaky_relu %x : float32[N, C]
+  %mish = sym.mish %x : float32[N, C]
+  %selu = sym.selu %x : float32[N, C]
+  %shrink = sym.shrink %x : float32[N, C]
+  %silu = sym.silu %x : float32[N, C]
+  %softplus = sym.softplus %x : float32[N, C]
+  %softsign = sym.softsign %x : float32[N, C]
+  %thresholded_relu = sym.thresholded_relu %x : float32[N, C]
+  %prelu = sym.prelu %x, %slope : float32[N, C]
+  %geglu = sym.geglu %x, %y {approximate = true} : float32[N, C]
+  %swiglu = sym.swiglu %x, %y : float32[N, C]
+  %kept, %mask = sym.dropout %x : float32[N, C], bool[N, C]
+  sym.return %kept
+}

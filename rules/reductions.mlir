@@ -1,0 +1,27 @@
+sym.func @main(%x: float32[N, C, L], %counts: int32[N, C], %flags: bool[N, C], %logits: float32[N, K]) {
+  %last = sym.sizes {value = [-1]} : int64[1]
+  %outer = sym.sizes {value = [0, 2]} : int64[2]
+  %sum = sym.reduce_sum %counts : int32[]
+  %mean = sym.reduce_mean %x, %last {keepdims = true} : float32[N, C, 1]
+  %max = sym.reduce_max %x, %outer : float32[C]
+  %min = sym.reduce_min %counts, %last : int32[N]
+  %prod = sym.reduce_prod %x {keepdims = true} : float32[1, 1, 1]
+  %l1 = sym.reduce_l1 %x, %last : float32[N, C]
+  %l2 = sym.reduce_l2 %x, %outer {keepdims = true} : float32[1, C, 1]
+  %squares = sym.reduce_sum_square %x {empty_is_noop = true} : float32[N, C, L]
+  %log_sum = sym.reduce_log_sum %x, %last : float32[N, C]
+  %log_sum_exp = sym.reduce_log_sum_exp %x, %last : float32[N, C]
+  %any = sym.reduce_any %flags, %last : bool[N]
+  %all = sym.reduce_all %flags : bool[]
+  %best = sym.argmax %logits {axis = 1} : int64[N]
+  %worst = sym.argmin %logits {axis = -1, keepdims = true, last = true} : int64[N, 1]
+  %axis = sym.sizes {value = 1} : int64[]
+  %running_sum = sym.cumsum %counts, %axis {exclusive = true} : int32[N, C]
+  %running_product = sym.cumprod %x, %axis {reverse = true} : float32[N, C, L]
+  %running_log = sym.logcumsumexp %x {axis = 2} : float32[N, C, L]
+  // Sizes flow through a reduction.
+  %shape = sym.shape_of %x : int64[3]
+  %count = sym.reduce_prod %shape {keepdims = true} : int64[1]
+  %flat = sym.reshape %x, %count : float32[C*L*N]
+  sym.return %sum
+}
