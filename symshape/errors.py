@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-_ORIGINS = {"required": "required by", "assumed": "assumed by", "bound": "known from"}
+ORIGINS = {"required": "required by", "assumed": "assumed by", "bound": "known from"}
 
 
 class SymshapeError(Exception):
@@ -38,7 +38,7 @@ class Constraint:
 
     def __str__(self) -> str:
         because = f" ({self.reason})" if self.reason not in (None, "user") else ""
-        return f"{self.expr}, {_ORIGINS[self.kind]} {self.source}{because}"
+        return f"{self.expr}, {ORIGINS[self.kind]} {self.source}{because}"
 
 
 @dataclass(frozen=True)

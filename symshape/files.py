@@ -7,7 +7,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +17,7 @@ from symshape.errors import InputError, LimitError
 
 STDIN = Path("-")
 
-_HEAD_BYTES = 512
+HEAD_BYTES = 512
 _CHUNK_BYTES = 2**24
 _EXPORT = "export the model with torch.onnx.export"
 _CONVERT_PADDLE = (
@@ -81,8 +81,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 def read_bytes(path: Path, limit: int = limits.MAX_FILE_BYTES) -> bytes:
     """Read a program or a snapshot. Refuse a file that is too large, or plainly something else."""
     with opened(path) as stream:
-        head = stream.read(_HEAD_BYTES)
-        _refuse_foreign(head, path)
+        head = stream.read(HEAD_BYTES)
+        refuse_foreign(head, path)
         if path != STDIN and path.is_file():
             check_size(path.stat().st_size, limit, path)
             stream.seek(0)
@@ -99,7 +99,8 @@ def check_size(size: int, limit: int, path: Path) -> None:
         raise LimitError(f"{label(path)} is too large: such a file may have {limit // 2**20} MiB at most")
 
 
-def _refuse_foreign(head: bytes, path: Path) -> None:
+def refuse_foreign(head: bytes, path: Path) -> None:
+    """Say what a file is, if its first bytes show that it is nothing that symshape reads."""
     if not head:
         raise InputError(f"{label(path)} is empty")
     as_text = opening_text(head).encode()
@@ -112,7 +113,7 @@ def _refuse_foreign(head: bytes, path: Path) -> None:
 
 def opening_text(data: bytes) -> str:
     """Return how a file starts if it is read as text, whether or not it is text."""
-    return data[:_HEAD_BYTES].decode(json.detect_encoding(data), errors="ignore")
+    return data[:HEAD_BYTES].decode(json.detect_encoding(data), errors="ignore")
 
 
 def decode_text(data: bytes, path: Path) -> str:
@@ -144,6 +145,23 @@ def parse_json(text: str, path: Path) -> object:
         raise InputError(f"{label(path)}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
     except (RecursionError, ValueError):
         raise LimitError(f"{label(path)} has JSON that nests too deeply, or a number that is too long") from None
+
+
+def json_text(document: Mapping[str, object]) -> str:
+    """Write JSON with a line for each entry of the document's lists and objects, which keeps a diff small."""
+
+    def inline(value: object) -> str:
+        text = json.dumps(value, ensure_ascii=False)
+        return text if text.isprintable() else json.dumps(value)
+
+    def block(value: object) -> str:
+        if isinstance(value, dict) and value:
+            return "{\n" + ",\n".join(f"    {inline(key)}: {inline(item)}" for key, item in value.items()) + "\n  }"
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(f"    {inline(item)}" for item in value) + "\n  ]"
+        return inline(value)
+
+    return "{\n" + ",\n".join(f"  {inline(key)}: {block(value)}" for key, value in document.items()) + "\n}\n"
 
 
 @contextmanager

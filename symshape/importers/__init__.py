@@ -13,7 +13,7 @@ import symshape.rules  # noqa: F401  (declares the ops)
 from symshape import files, limits
 from symshape.errors import InputError
 
-FORMATS = {".onnx": "onnx", ".json": "paddle", ".mlir": "mlir"}
+_FORMATS = {".onnx": "onnx", ".json": "paddle", ".mlir": "mlir"}
 
 
 def read_program(source: Any) -> ModuleOp:
@@ -26,26 +26,39 @@ def read_program(source: Any) -> ModuleOp:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a program, an ONNX model or a path, not a {type(source).__name__}")
     path = Path(source)
-    return parse_file(read_file(path), path)
+    return _parse_file(_read_file(path), path)
 
 
-def read_file(path: Path) -> bytes:
-    is_text = FORMATS.get(path.suffix.lower(), "onnx") != "onnx"
+def is_program(path: Path) -> bool:
+    """Whether a file that was found in a folder is meant as a program. Much JSON is something else."""
+    found = _FORMATS.get(path.suffix.lower())
+    if found != "paddle":
+        return found is not None
+    from symshape.importers.paddle import is_paddle_program
+
+    try:
+        return is_paddle_program(files.read_text(path))
+    except InputError:
+        return False
+
+
+def _read_file(path: Path) -> bytes:
+    is_text = _FORMATS.get(path.suffix.lower(), "onnx") != "onnx"
     return files.read_bytes(path, limits.MAX_TEXT_BYTES if is_text else limits.MAX_FILE_BYTES)
 
 
-def format_of(data: bytes, path: Path) -> str:
+def _format_of(data: bytes, path: Path) -> str:
     """Return `onnx`, `paddle` or `mlir`: by the file's extension, and failing that by how it starts."""
-    if (suffix := path.suffix.lower()) in FORMATS:
-        return FORMATS[suffix]
+    if (suffix := path.suffix.lower()) in _FORMATS:
+        return _FORMATS[suffix]
     opening = files.opening_text(data)
     if data.startswith(b"\x08") or re.search(r"[\x00-\x08\x0e-\x1f]", opening):  # 8 is the tag of ONNX's first field
         return "onnx"
     return "paddle" if re.match(r"\s*\{(?!-#)", opening) else "mlir"
 
 
-def parse_file(data: bytes, path: Path) -> ModuleOp:
-    found, name = format_of(data, path), files.label(path)
+def _parse_file(data: bytes, path: Path) -> ModuleOp:
+    found, name = _format_of(data, path), files.label(path)
     if found == "onnx":
         from symshape.importers.onnx import read_onnx
 

@@ -1,0 +1,120 @@
+"""A program's inputs and outputs in `.npz` files, without pickle.
+
+A value that is several arrays takes a key for each: `x.indices`, `x.values` and `x.shape` for a COO tensor, `x.crows`,
+`x.cols`, `x.values` and `x.shape` for a CSR tensor, and `x.0`, `x.1` and so on for a sequence.
+"""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Iterator, Mapping
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symshape import files
+from symshape.errors import InputError, did_you_mean
+from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.ir.dtypes import numpy_dtype
+
+Arrays = dict[str, NDArray[Any]]
+
+_PARTS = {"coo": ("indices", "values", "shape"), "csr": ("crows", "cols", "values", "shape")}
+
+
+def read_inputs(path: Path, types: Mapping[str, Type]) -> list[Any]:
+    """Return the arguments in input order. Arrays that were saved without names are taken in their own order."""
+    arrays = _load(path)
+    positional = [f"arr_{position}" for position in range(len(types))]
+    if arrays.keys() == set(positional) != types.keys():
+        arrays = {name: arrays[key] for name, key in zip(types, positional, strict=True)}
+    try:
+        arguments = [_take(arrays, name, given) for name, given in types.items()]
+    except KeyError as error:
+        (key,) = error.args
+        others = f"; it also has {', '.join(list(arrays)[:12])}" if arrays else ""
+        raise InputError(f"{files.label(path)} has no array {key!r}{others}") from None
+    if stray := next(iter(arrays), None):
+        raise InputError(f"{files.label(path)} has an array {stray!r}, which is no input{did_you_mean(stray, types)}")
+    return arguments
+
+
+def _load(path: Path) -> Arrays:
+    with files.opened(path) as stream:
+        source = stream if stream.seekable() else io.BytesIO(stream.read())
+        if not (head := source.read(files.HEAD_BYTES)).startswith(b"\x93NUMPY") and b".npy" not in head:
+            files.refuse_foreign(head, path)
+        if not head.startswith((b"\x93NUMPY", b"PK")):
+            raise InputError(f"{files.label(path)} is not a .npz file; write it with numpy.savez")
+        source.seek(0)
+        try:
+            loaded = np.load(source, allow_pickle=False)
+            arrays = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+        except Exception as error:  # zipfile, zlib and NumPy's header parser each raise their own
+            problem = (
+                "has Python objects, which are never loaded"
+                if "pickle" in str(error)
+                else f"is truncated or damaged: {error}"
+            )
+            raise InputError(f"{files.label(path)} {problem}") from None
+    return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
+
+
+def _take(arrays: Arrays, name: str, given: Type) -> Any:
+    if isinstance(given, OptionalType):
+        is_there = any(key == name or key.startswith(f"{name}.") for key in arrays)
+        return _take(arrays, name, given.element) if is_there else None
+    if isinstance(given, SequenceType):
+        keys = takewhile(arrays.__contains__, (f"{name}.{position}" for position in count()))
+        return [_with_dtype(arrays.pop(key), given.dtype) for key in keys]
+    if not isinstance(given, Tensor):
+        raise InputError(f"the input {name!r} is {given}, which a .npz file cannot hold")
+    if given.layout == "dense":
+        return _with_dtype(arrays.pop(name), given.dtype)
+    *indices, values, shape = (arrays.pop(f"{name}.{part}") for part in _PARTS[given.layout])
+    return *indices, _with_dtype(values, given.dtype), tuple(shape.ravel().tolist())
+
+
+def _with_dtype(array: NDArray[Any], dtype: str | None) -> NDArray[Any]:
+    """Undo what saving does: strings get a fixed width, and ml_dtypes' types become raw bytes."""
+    if dtype == "object" and array.dtype.kind == "U":
+        return array.astype(object)
+    if dtype and array.dtype.kind == "V" and (wanted := numpy_dtype(dtype)).isbuiltin == 2:
+        return array.view(wanted) if wanted.itemsize == array.itemsize else array
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def arrays_of(name: str, value: Any, found: Type) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yield the host arrays that a result consists of, under their keys."""
+    if isinstance(found, OptionalType):
+        yield from () if value is None else arrays_of(name, value, found.element)
+    elif isinstance(found, SequenceType):
+        yield from ((f"{name}.{position}", _on_host(item)) for position, item in enumerate(value))
+    elif not isinstance(found, Tensor):
+        raise InputError(f"the output {name!r} is {found}, which a .npz file cannot hold")
+    elif found.layout == "dense":
+        yield name, _on_host(value)
+    else:
+        yield from ((f"{name}.{part}", _on_host(item)) for part, item in zip(_PARTS[found.layout], value, strict=True))
+
+
+def _on_host(array: Any) -> NDArray[Any]:
+    return np.asarray(array.get() if hasattr(array, "__cuda_array_interface__") else array)
+
+
+def write_outputs(path: Path, arrays: Arrays) -> None:
+    """`numpy.savez` would take an output called `file` for its own parameter."""
+    with files.replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for key, array in arrays.items():
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, _storable(array), allow_pickle=False)
+
+
+def _storable(array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype == object:
+        return array.astype(str)
+    return array.view(f"V{array.itemsize}") if array.dtype.isbuiltin == 2 else array

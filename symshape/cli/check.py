@@ -1,0 +1,114 @@
+"""symshape check: compare each program's shapes with the snapshot beside it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from symshape import files
+from symshape.cli.failures import Status, describe_failure
+from symshape.cli.options import add_inference_options, inference_options
+from symshape.cli.terminal import paint_for, with_progress
+from symshape.errors import InputError
+
+SUFFIX = ".shapes.json"
+
+
+class Outcome(NamedTuple):
+    word: str
+    status: Status = Status.FINE
+    details: Sequence[str] = ()
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a program, or a folder to search")
+    parser.add_argument("--update", action="store_true", help=f"write the snapshots, as PROGRAM{SUFFIX}")
+    parser.add_argument("--all", action="store_true", help="record every value, not only inputs and outputs")
+    parser.add_argument("--snapshot", type=Path, metavar="FILE", help="one program's snapshot, if not beside it")
+    add_inference_options(parser)
+
+
+def execute(options: Namespace) -> Status:
+    programs = list(dict.fromkeys(program for path in options.paths for program in _programs_at(path)))
+    if options.snapshot and len(programs) > 1:
+        raise InputError(f"--snapshot goes with one program, not {len(programs)}")
+    if files.STDIN in programs and options.snapshot in (None, files.STDIN):
+        raise InputError("a program on standard input needs --snapshot FILE")
+    if options.update and options.snapshot == files.STDIN:
+        raise InputError("--update cannot write to standard input")
+    paint, outcomes = paint_for(sys.stdout), []
+    with closing(with_progress(programs, "checking")) as pending:
+        for program in pending:
+            outcomes.append(outcome := _outcome_of(program, options))
+            style = "bad" if outcome.status else "good" if outcome.word == "ok" else "notice"
+            print(paint(outcome.word.ljust(9), style), paint(files.label(program)))
+            for detail in outcome.details:
+                print(paint.lines(detail, indent="  "))
+    counts = Counter(outcome.word for outcome in outcomes)
+    if len(outcomes) > 1:
+        print(f"\n{len(outcomes)} programs: {', '.join(f'{count} {word}' for word, count in counts.items())}")
+    if counts.keys() & {"missing", "regressed", "undecided", "improved"}:
+        print("To accept these shapes, run the same command with --update.")
+    return max(outcome.status for outcome in outcomes)
+
+
+def _programs_at(path: Path) -> list[Path]:
+    if path != files.STDIN and path.is_dir():
+        if not (found := list(_programs_in(path))):
+            raise InputError(f"{path} has no .onnx, .mlir or Paddle .json programs")
+        return found
+    is_snapshot = path.name.lower().endswith(SUFFIX) and path.name.lower() != SUFFIX
+    return [path.with_name(path.name[: -len(SUFFIX)]) if is_snapshot else path]
+
+
+def _programs_in(folder: Path) -> Iterator[Path]:
+    """Hidden files and folders, such as `.git` and `.venv`, are passed over."""
+    from symshape.importers import is_program
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            path = Path(parent, name)
+            if name.startswith(".") or name.lower().endswith(SUFFIX):
+                continue
+            if _snapshot_of(path).exists() or is_program(path):
+                yield path
+
+
+def _snapshot_of(program: Path) -> Path:
+    return program.with_name(program.name + SUFFIX)
+
+
+def _outcome_of(program: Path, options: Namespace) -> Outcome:
+    """One program's failure does not keep the others from being checked."""
+    try:
+        return _check(program, options.snapshot or _snapshot_of(program), options)
+    except Exception as error:
+        status, messages = describe_failure(error)
+        return Outcome("broken" if status == Status.FAILED else "error", status, messages)
+
+
+def _check(program: Path, path: Path, options: Namespace) -> Outcome:
+    from symshape.testing.comparison import compare, summarize, verdict_of
+    from symshape.testing.snapshot import Options, read_snapshot, take_snapshot
+
+    old = read_snapshot(path) if path == files.STDIN or path.exists() else None
+    given = Options.of(**inference_options(options), all_values=options.all)
+    new = take_snapshot(program, given.over(old.options) if old else given)
+    if old is None and not options.update:
+        return Outcome("missing", Status.FAILED, [f"there is no snapshot {path}"])
+    differences = compare(old, new) if old else []
+    if options.update and (old is None or old.text() != new.text()):
+        files.write_atomically(path, new.text())
+        return Outcome("updated" if old else "written", details=summarize(differences))
+    verdict = verdict_of(differences)
+    return Outcome(verdict.word, Status.FAILED if verdict.fails else Status.FINE, summarize(differences))

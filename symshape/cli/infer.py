@@ -1,0 +1,129 @@
+"""symshape infer: print a program's shapes, and the sizes at which it runs."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symshape import files
+from symshape.cli.failures import Status
+from symshape.cli.options import STDOUT, add_program, analyse, refuse_to_overwrite
+from symshape.cli.table import format_table
+from symshape.cli.terminal import PLAIN, paint_for
+from symshape.errors import InputError, ShapeError
+
+if TYPE_CHECKING:
+    from symshape.inference import Analysis
+
+_FORMATS_BY_SUFFIX = {".json": "json", ".mlir": "mlir", ".dot": "dot", ".gv": "dot", ".onnx": "onnx"}
+_MAX_NAMES = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_program(parser)
+    parser.add_argument("--all", action="store_true", help="list every value in the table")
+    parser.add_argument(
+        "--format",
+        choices=("table", "json", "mlir", "dot"),
+        help="a table, the report, the typed program or the constraint graph (default: by -o's extension, or table)",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=STDOUT,
+        metavar="PATH",
+        help="write to a file; a .onnx file gets the model with its shapes",
+    )
+    parser.add_argument("--strict", action="store_true", help="exit 1 if any dim, rank or dtype is unknown")
+
+
+def execute(options: Namespace) -> Status:
+    chosen = _choose_format(options)
+    try:
+        analysis = analyse(options)
+    except ShapeError as error:
+        if chosen == "json":
+            _write(_contradictions_as_json(error), options.output)
+        raise
+    if chosen == "onnx":
+        from symshape.importers.onnx.export import write_annotated
+
+        write_annotated(analysis, options.file, options.output)
+    else:
+        _write(_render(analysis, chosen, options), options.output)
+    paint = paint_for(sys.stderr)
+    for warning in analysis.warnings if chosen != "table" or options.output != STDOUT else ():
+        print(paint("warning:", "notice"), paint(warning), file=sys.stderr)
+    if options.strict and (unknown := _unknown_values(analysis)):
+        more = f" and {len(unknown) - _MAX_NAMES} more" if len(unknown) > _MAX_NAMES else ""
+        print(paint("not fully known:", "bad"), paint(", ".join(unknown[:_MAX_NAMES]) + more), file=sys.stderr)
+        return Status.FAILED
+    return Status.FINE
+
+
+def _choose_format(options: Namespace) -> str:
+    implied = _FORMATS_BY_SUFFIX.get(options.output.suffix.lower(), "table")
+    source = _FORMATS_BY_SUFFIX.get(options.file.suffix.lower())
+    if implied == "onnx" and options.format:
+        raise InputError(f"a .onnx file cannot hold --format {options.format}")
+    if implied == "onnx" and (options.file == files.STDIN or source not in ("onnx", None)):
+        raise InputError("shapes can be written to a .onnx file only for a program that is read from one")
+    chosen: str = options.format or implied
+    if chosen != source or chosen == "json":  # a program may be replaced only by itself, with its shapes
+        refuse_to_overwrite(options.output, options.file)
+    return chosen
+
+
+def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
+    if chosen == "json":
+        return files.json_text(analysis.to_dict())
+    if chosen == "mlir":
+        return _typed_program(analysis)
+    if chosen == "dot":
+        from symshape.constraints.graph import to_dot
+
+        return to_dot(analysis.graph)
+    paint = paint_for(sys.stdout) if options.output == STDOUT else PLAIN
+    return format_table(analysis, paint, every_value=options.all)
+
+
+def _typed_program(analysis: Analysis) -> str:
+    """The types rest on the user's facts, so those become part of the program."""
+    from symshape.inference.retype import retype
+    from symshape.ir.text import print_program
+    from symshape.passes.assuming import assumption, put_first
+
+    retype(analysis)
+    put_first(analysis.program, (assumption(claim.value) for claim in analysis.request.assumptions))
+    return print_program(analysis.program)
+
+
+def _contradictions_as_json(error: ShapeError) -> str:
+    from symshape.inference.report import FORMAT
+
+    return files.json_text({"format": FORMAT, "contradictions": list(map(asdict, error.contradictions))})
+
+
+def _write(text: str, output: Path) -> None:
+    if output == STDOUT:
+        sys.stdout.write(text)
+    else:
+        files.write_atomically(output, text)
+
+
+def _unknown_values(analysis: Analysis) -> list[str]:
+    from symshape.dims import symbols_of
+    from symshape.ir import Tensor
+
+    types, symbols = analysis.types(), analysis.walker.symbols
+    unknown = {
+        found
+        for found in set(types.values())
+        if (isinstance(found, Tensor) and (found.dtype is None or found.dims is None))
+        or any(symbols[symbol].kind == "unknown" for symbol in symbols_of(found.as_written().all_dims()))
+    }
+    return [name for name, found in types.items() if found in unknown]

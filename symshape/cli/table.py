@@ -1,0 +1,82 @@
+"""An analysis as a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from symshape.cli.terminal import Cell, Paint, aligned, aligned_together, format_sections, width_of
+from symshape.errors import ORIGINS
+
+if TYPE_CHECKING:
+    from symshape.inference import Analysis
+    from symshape.ir import Type
+
+_SYMBOL_STYLES = {"input": "size", "data": "data", "unknown": "bad"}
+
+
+def format_table(analysis: Analysis, paint: Paint, *, every_value: bool) -> str:
+    table = _Table(analysis, paint)
+    sections = table.value_sections(every_value)
+    constraints = aligned(list(table.constraint_rows())) or [paint("  none", "faint")]
+    sections |= {
+        "Symbols": aligned(list(table.symbol_rows())),
+        "Constraints": constraints,
+        "Warnings": [f"  {paint(warning, 'notice')}" for warning in table.report["warnings"]],
+    }
+    return format_sections(sections, paint)
+
+
+class _Table:
+    def __init__(self, analysis: Analysis, paint: Paint) -> None:
+        self.analysis, self.paint = analysis, paint
+        self.report = analysis.to_dict()
+        self._shown_symbols: set[str] = set()
+        self._type_cells: dict[Type, tuple[Cell, Cell]] = {}
+
+    def value_sections(self, every_value: bool) -> dict[str, list[str]]:
+        """The three share their columns. Inputs are shown as declared, as the constraints use those names."""
+        inputs, outputs, types = self.analysis.input_types, self.analysis.outputs, self.analysis.types()
+        ends = {*inputs, *outputs}
+        groups = {
+            "Inputs": list(inputs.items()),
+            "Values": [(name, found) for name, found in types.items() if every_value and name not in ends],
+            "Outputs": [(name, types[name]) for name in outputs],
+        }
+        return aligned_together({title: [self._row(*value) for value in group] for title, group in groups.items()})
+
+    def constraint_rows(self) -> Iterator[tuple[Cell, Cell]]:
+        for constraint in self.report["constraints"]:
+            origin = f"{ORIGINS[constraint['kind']]} {constraint['source']}"
+            if (reason := constraint.get("reason", "user")) != "user":
+                origin += f" ({reason})"
+            yield self._formula(constraint["expr"]), self.paint.cell(origin, "faint")
+
+    def symbol_rows(self) -> Iterator[tuple[Cell, Cell]]:
+        """Those shown so far that need a word: all but the sizes that the program's author named."""
+        for name, symbol in self.report["symbols"].items():
+            if name in self._shown_symbols and (note := _note_on(symbol)):
+                yield self._formula(name), self.paint.cell(note, "faint")
+
+    def _row(self, name: str, found: Type) -> tuple[Cell, Cell, Cell]:
+        if found not in self._type_cells:
+            dtype, shape = re.split(r"(?=[\[(])", str(found), maxsplit=1)
+            self._type_cells[found] = self.paint.cell(dtype, "faint"), self._formula(shape)
+        return self.paint.cell(name), *self._type_cells[found]
+
+    def _formula(self, text: str) -> Cell:
+        symbols, words = self.report["symbols"], re.split(r"(\w+)", text)
+        self._shown_symbols.update(words)
+        styles = [_SYMBOL_STYLES[symbols[word]["kind"]] if word in symbols else None for word in words]
+        return Cell("".join(map(self.paint, words, styles)), width_of(text))
+
+
+def _note_on(symbol: dict[str, Any]) -> str | None:
+    if symbol["kind"] == "data":
+        return f"depends on the data, from {symbol['source']}"
+    if symbol["kind"] == "unknown":
+        return f"unknown, from {symbol['source']}: {symbol['reason']}"
+    if "name" in symbol:
+        return f"called '{symbol['name']}' in the file"
+    return "a size that the file leaves unnamed" if symbol.get("generated") else None

@@ -1,0 +1,18 @@
+"""Testing shapes: assertions, snapshots, and a check of a rule against its kernel."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symshape.testing.expectations import assert_shapes
+
+# Each name is imported on first use, as pytest loads this package with the plugin.
+_HOMES = {"assert_shapes": "expectations"}
+
+__all__ = ["assert_shapes"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symshape.testing' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"symshape.testing.{_HOMES[name]}"), name)
