@@ -142,8 +142,10 @@ class Facts:
         self._forget()
         if not isinstance(condition, Comparison):
             return []
-        choices = [fact for fact in self._neighbours(condition) if type(fact) is AnyOf]
-        return [*self._release([fact for fact in choices if self._is_narrowed(fact)])]
+        neighbours = self._neighbours(condition)
+        lifted = [found for fact in neighbours if (found := self._ranges.lifted(fact)) is not None]
+        narrowed = [fact for fact in neighbours if type(fact) is AnyOf and self._is_narrowed(fact)]
+        return [*self._release(narrowed), *lifted]
 
     def _is_narrowed(self, choice: Expr) -> bool:
         return any(self._tidy(option) is not option for option in choice.operands)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import gcd, lcm
 
-from symshape.dims import Dim, Expr, Symbol, bounds
+from symshape.dims import Dim, Expr, Symbol, bounds, eq
 from symshape.dims.bounds import Interval, bounds_from_operands, intersect
-from symshape.dims.nodes import AtLeast, AtMost, Comparison, Equal, NotEqual, Remainder
+from symshape.dims.nodes import AtLeast, AtMost, Comparison, Equal, FloorDiv, NotEqual, Remainder
 from symshape.dims.polynomial import factors_of, from_terms, split_core, terms_of
 
 Congruence = tuple[int, int]
@@ -85,6 +85,21 @@ class Ranges:
                 return None
             constant += value
         return constant % modulus
+
+    def lifted(self, condition: Dim) -> Dim | None:
+        """Restate a quotient's remainder as its dividend's: given `d % 2 == 0`, `d//2 % 2 == 0` is `d % 4 == 0`."""
+        if not isinstance(condition, Equal) or type(condition.core) is not Remainder:
+            return None
+        top, modulus = condition.core.operands
+        if isinstance(top, int) or not isinstance(modulus, int):
+            return None
+        scale, quotient, offset = split_core(top)
+        if scale != 1 or type(quotient) is not FloorDiv:
+            return None
+        dividend, divisor = quotient.operands
+        if not isinstance(divisor, int) or (left := self.residue(dividend, divisor)) is None:
+            return None
+        return eq((dividend - (condition.limit - offset) * divisor - left) % (divisor * modulus), 0)
 
     def fixed_quotient(self, top: Dim, divisor: int) -> Dim | None:
         """Return `top // divisor` without a division, if the fraction in it is too small to matter in this range."""

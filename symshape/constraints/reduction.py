@@ -106,7 +106,7 @@ def _restate(store: Facts, condition: Dim) -> Dim:
     start = store.bounds(symbol)[0]
     window = range(start, start + _MAX_THRESHOLD + 2 * period)
     sizes = [size for size in window if evaluate(condition, {symbol: size})]
-    if not sizes:
+    if len(sizes) < 3:  # `n == 3 or n == 7` is clearer as it is
         return condition
     step = sizes[1] - sizes[0] if len(sizes) > 1 else 1
     guess = all_of(

@@ -99,6 +99,8 @@ class Simplifier:
                 return int((low == limit == high) == isinstance(node, Equal))
             if negate(node) in self._held:
                 return 0
+            if (lifted := self._ranges.lifted(node)) is not None:
+                return lifted
         if self._prover is None:
             return node
         return 1 if self._prover(node) else 0 if self._prover(negate(node)) else node

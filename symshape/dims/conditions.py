@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from math import gcd
 
 from symshape.dims.bounds import bounds
 from symshape.dims.nodes import (
@@ -21,6 +22,7 @@ from symshape.dims.nodes import (
     Minimum,
     Monomial,
     NotEqual,
+    Remainder,
     Select,
     memoised,
     order_of,
@@ -142,6 +144,12 @@ def _unfold_equation(core: Expr, limit: int) -> Dim | None:
         return cases
     if type(core) is FloorDiv and isinstance(divisor := core.operands[1], int):
         return all_of(ge(core.operands[0], limit * divisor), lt(core.operands[0], (limit + 1) * divisor))
+    if type(core) is Remainder and isinstance(modulus := core.operands[1], int):
+        top = core.operands[0]
+        assert isinstance(top, Expr)
+        scale, bare, offset = split_core(top)
+        if (offset or len(terms_of(top)[0]) == 1) and bare is not top and gcd(scale, modulus) == 1:
+            return eq(bare % modulus, (limit - offset) * pow(scale, -1, modulus) % modulus)
     if (choice := _lone_choice(core - limit, (Minimum, Maximum))) is not None and abs(choice[1]) == 1:
         node, target = choice[0], -choice[1] * choice[2]
         within = ge if type(node) is Minimum else le
@@ -193,6 +201,7 @@ def _by_cases(dim: Dim, test: Callable[[Dim], Dim]) -> Dim | None:
     """Apply `test` to both values of a dim that hangs on one condition."""
     assert isinstance(dim, Expr)
     scale, core, constant = split_core(dim)
+    condition: Dim
     if isinstance(core, Condition):
         condition, then, otherwise = core, test(scale + constant), test(constant)
     elif (choice := _lone_choice(dim, (Select,))) is not None:
@@ -224,8 +233,7 @@ def _connect(kind: type[Condition], conditions: Iterable[Dim]) -> Dim:
     by_core: dict[Expr, list[Comparison]] = {}
     parts: dict[Dim, None] = {}
     for condition in map(truth, conditions):
-        flat: tuple[Dim, ...] = condition.operands if isinstance(condition, kind) else (condition,)
-        for part in flat:
+        for part in condition.operands if isinstance(condition, kind) else (condition,):
             if isinstance(part, Comparison):
                 by_core.setdefault(part.core, []).append(part)
             else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from math import gcd
 from typing import cast
@@ -26,6 +26,7 @@ from symshape.limits import MAX_EXPONENT, MAX_EXPRESSION_SIZE, MAX_INTEGER_BITS
 
 Terms = Mapping[Expr, int]
 _NO_TERMS: Terms = {}
+_MAX_FACTORISED_TERMS = 32
 
 
 def terms_of(dim: Dim) -> tuple[Terms, int]:
@@ -88,19 +89,23 @@ def _trade_division(terms: dict[Expr, int]) -> tuple[dict[Expr, int], int] | Non
             continue
         if not any(other is not monomial and other.symbols & monomial.symbols for other in terms):
             continue
-        x = monomial.operands[0]
-        if type(monomial) is Remainder:
-            parts = (x, coefficient), (dims.floordiv(x, divisor), -coefficient * divisor)
-        elif (common := gcd(coefficient, divisor)) > 1:
-            x = dims.floordiv(x, divisor // common)
-            parts = (x, coefficient // common), (dims.mod(x, common), -coefficient // common)
-        else:
-            continue
-        traded = {other: own for other, own in terms.items() if other is not monomial}
-        constant = sum(_accumulate(traded, dim, weight) for dim, weight in parts)
-        if len(traded) < len(terms):
-            return traded, constant
+        for parts in _equivalents(monomial, coefficient, divisor):
+            traded = {other: own for other, own in terms.items() if other is not monomial}
+            constant = sum(_accumulate(traded, dim, weight) for dim, weight in parts)
+            if len(traded) < len(terms):
+                return traded, constant
     return None
+
+
+def _equivalents(division: Expr, coefficient: int, divisor: int) -> Iterator[tuple[tuple[Dim, int], ...]]:
+    """Yield weighted sums that equal `coefficient * division`."""
+    x = division.operands[0]
+    if type(division) is Remainder:
+        for top in (x, -x) if divisor == 2 else (x,):
+            yield (top, coefficient), (dims.floordiv(top, divisor), -coefficient * divisor)
+    elif (common := gcd(coefficient, divisor)) > 1:
+        x = dims.floordiv(x, divisor // common)
+        yield (x, coefficient // common), (dims.mod(x, common), -coefficient // common)
 
 
 @memoised
@@ -199,6 +204,21 @@ def _by_factors(dim: Dim) -> dict[tuple[Expr, ...], int]:
 def _graded(factors: tuple[Expr, ...]) -> tuple[object, ...]:
     """A monomial order that multiplication preserves, as long division needs."""
     return len(factors), [factor.order for factor in reversed(factors)]
+
+
+def factorise(dim: Dim) -> list[Dim]:
+    """Split a polynomial into the factors that a product of sizes has: `b*h + b*w` into `b` and `h + w`."""
+    terms, _ = terms_of(dim)
+    if len(terms) > _MAX_FACTORISED_TERMS or type(dim) is not Polynomial:
+        return [dim]
+    for atom in dict.fromkeys(atom for monomial in terms if type(monomial) is Monomial for atom in monomial.operands):
+        with_atom = from_terms({monomial: own for monomial, own in terms.items() if atom in factors_of(monomial)})
+        cofactor = exact_quotient(with_atom, atom * content(with_atom))
+        assert cofactor is not None
+        for factor in (cofactor, common_factor(cofactor)):
+            if isinstance(factor, Expr) and isinstance(rest := exact_quotient(dim, factor), Expr):
+                return factorise(factor) + factorise(rest)
+    return [dim]
 
 
 @memoised

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from symshape.dims import nodes
 from symshape.dims.nodes import Comparison, Dim, Expr, FloorDiv, Polynomial, Remainder, Symbol, memoised
-from symshape.dims.polynomial import Terms, from_terms, terms_of
+from symshape.dims.polynomial import Terms, content, factorise, from_terms, terms_of
 
 _SELECT, _OR, _AND, _COMPARE, _SUM, _DIVIDE, _PRODUCT, _ATOM = range(8)
 _Text = tuple[str, int]
@@ -42,7 +42,7 @@ def _render(dim: Dim) -> _Text:
         case Symbol():
             return dim.name, _ATOM
         case Polynomial():
-            return _polynomial(dim.terms, dim.constant)
+            return _factored(dim) or _polynomial(dim.terms, dim.constant)
         case nodes.Monomial():
             powers = ((_at(_ATOM, factor), len(list(repeats))) for factor, repeats in groupby(dim.operands))
             return "*".join(text if count == 1 else f"{text}**{count}" for text, count in powers), _PRODUCT
@@ -64,10 +64,26 @@ def _division(top: Dim, sign: str, bottom: Dim) -> _Text:
     return f"{_at(_PRODUCT, top)} {sign} {_at(_ATOM, bottom)}", _DIVIDE
 
 
+def _factored(dim: Polynomial) -> _Text | None:
+    """Write `batch*h*w + batch*h + batch*w + batch` as `batch*(h + 1)*(w + 1)`."""
+    if len(dim.terms) == 1 or len(factors := factorise(dim)) == 1:
+        return None
+    scale, parts = 1, []
+    for factor in factors:
+        terms, constant = terms_of(factor)
+        common = content(factor) * (-1 if max(constant, *terms.values()) <= 0 else 1)
+        primitive = from_terms({monomial: own // common for monomial, own in terms.items()}, constant // common)
+        scale *= common
+        parts += primitive.operands if isinstance(primitive, nodes.Monomial) else [primitive]
+    text = "*".join(_at(_ATOM, part) for part in sorted(parts, key=nodes.order_of))
+    return (text if scale == 1 else f"{scale}*{text}"), _PRODUCT if scale > 0 else _SUM
+
+
 def _polynomial(terms: Terms, constant: int) -> _Text:
     if len(terms) == 1:
         ((only, own),) = terms.items()
-        if own == 1 and type(only) is FloorDiv and isinstance(divisor := only.operands[1], int):
+        has_offset = type(only) is FloorDiv and terms_of(only.operands[0])[1] != 0
+        if own == 1 and has_offset and isinstance(divisor := only.operands[1], int):
             return _division(only.operands[0] + constant * divisor, "//", divisor)
     added = [_term(monomial, own) for monomial, own in terms.items() if own > 0]
     taken = [_term(monomial, -own) for monomial, own in terms.items() if own < 0]

@@ -21,7 +21,10 @@ _EXACT_UP_TO = {"float64": 2**53, "float32": 2**24, "float16": 2**11, "bfloat16"
 
 def as_ratio(element: Element) -> Ratio | None:
     if isinstance(element, float):
-        return Ratio(*element.as_integer_ratio(), exact_if=1) if math.isfinite(element) else None
+        if not math.isfinite(element):
+            return None
+        numerator, denominator = element.as_integer_ratio()
+        return Ratio(numerator, denominator, 1)
     return element if element is None or isinstance(element, Ratio) else Ratio(element, 1, 1)
 
 

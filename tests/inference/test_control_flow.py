@@ -58,7 +58,7 @@ def test_a_dim_that_grows_by_a_step_gets_its_closed_form():
     def model(x, k):
         return ops.loop(lambda i, acc: (True, ops.concat(acc, x), x), x, limit=k.size(0))
 
-    assert analyse(model, x="float32[N]", k="float32[K]")[0] == [["N + K*N"], ["K", "N"]]
+    assert analyse(model, x="float32[N]", k="float32[K]")[0] == [["N*(K + 1)"], ["K", "N"]]
 
 
 @pytest.mark.parametrize(("step", "trips"), [(1, "N"), (3, "(N + 2) // 3")])

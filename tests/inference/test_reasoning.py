@@ -93,6 +93,11 @@ def test_demands_are_listed_once_and_reduced():
     assert report(model, x="float32[N]")[1] == ["N % 12 == 0", "N >= 24"]
 
 
+def test_remainders_of_nested_halvings_combine():
+    shapes, demands = report(ops.relu, ["d//4 % 2 == 0", "d//2 % 2 == 0", "d % 2 == 0"], x="float32[d, 8*(d//8)]")
+    assert (shapes, demands) == ([["d", "d"]], ["d % 8 == 0"])
+
+
 def test_an_awkward_demand_on_one_size_is_restated():
     found = report(lambda x: ops.concat(x[::3], x[::3], x[::3]) @ x, x="float32[N]")
     assert found[1] == ["N % 3 == 0"]
