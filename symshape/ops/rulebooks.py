@@ -28,7 +28,7 @@ def add_sparse_conv(
     """Append a `sparse_conv`, and a `sparse_rulebook` unless an equal one is in reach. Return their results."""
     geometry = {"dilation": dilation} | ({"subm": True} if subm else {"stride": stride, "padding": padding})
     planned = _planned.setdefault(builder, {})
-    key = (_source_of_sites(x), _kernel_of(weight), freeze(list(geometry.items())))
+    key = (source_of_sites(x), _kernel_of(weight), freeze(list(geometry.items())))
     if key in planned and _in_open_block(planned[key]):
         return [builder.one("sparse_conv", x, planned[key], weight, bias)]
     planned[key] = builder.one("sparse_rulebook", x, builder.one("shape_of", weight, end=3), **geometry)
@@ -43,7 +43,7 @@ def _is_elementwise(op: SymOp) -> bool:
     return op.declaration.rule.__module__ == "symshape.rules.unary" or op.declaration.name == "identity"
 
 
-def _source_of_sites(x: SSAValue) -> SSAValue:
+def source_of_sites(x: SSAValue) -> SSAValue:
     """Return the earliest value that is sure to have the same set of sites: a tensor, or a regular rulebook."""
     while (op := _producer(x)) is not None:
         if op.declaration.name == "sparse_conv":

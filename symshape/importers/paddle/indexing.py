@@ -1,0 +1,139 @@
+"""Ops that read or write elements by position or by mask."""
+
+from __future__ import annotations
+
+from xdsl.ir import SSAValue
+
+from symshape.importers.paddle.creation import listed_values
+from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
+
+_REDUCTIONS = {"assign": "none", "add": "add", "mul": "mul", "multiply": "mul", "amax": "max", "amin": "min"}
+
+
+@translates("slice")
+def _slice(node: Node) -> Results:
+    """An axis that is dropped is indexed by its start, which demands that the element exists."""
+    x, axes, dropped = node[0], node.integers("axes"), node.integers("decrease_axis")
+    starts, known = node.vector(1), node.known(1)
+    if kept := [place for place, axis in enumerate(axes) if axis not in dropped]:
+        ends = (node.emit("gather", bounds, kept) if dropped else bounds for bounds in (starts, node.vector(2)))
+        x = node.emit("slice", x, *ends, [axes[place] for place in kept])
+    for axis in sorted(dropped, key=lambda axis: axis % node.rank(0), reverse=True):
+        place = axes.index(axis)
+        index = node.emit("gather", starts, place) if known is None else int(known[place])
+        x = node.emit("gather", x, index, axis=axis % node.rank(0))
+    return x
+
+
+@translates("strided_slice")
+def _strided_slice(node: Node) -> Results:
+    return node.emit("slice", node[0], node.vector(1), node.vector(2), node.integers("axes"), node.vector(3))
+
+
+def _set_slice(node: Node, value: SSAValue, first_bound: int) -> SSAValue:
+    if node.integers("none_axes"):
+        raise UntranslatableError("None among its indices")
+    bounds, axes = (node.vector(first_bound + offset) for offset in range(3)), node.integers("axes")
+    value = node.emit("cast_like", value, node[0])
+    return node.emit("set_slice", node[0], value, *bounds, axes=axes, dropped=node.integers("decrease_axes"))
+
+
+@translates("set_value")
+def _set_value(node: Node) -> Results:
+    return _set_slice(node, listed_values(node, node.saved_type(0).dtype or "float64"), 1)
+
+
+@translates("set_value_with_tensor")
+def _set_value_with_tensor(node: Node) -> Results:
+    return _set_slice(node, node[1], 2)
+
+
+def _row_numbers(node: Node) -> SSAValue:
+    """Return the second operand, which lists rows as a scalar, a vector or a column, without the column's axis."""
+    return node.emit("squeeze", node[1], [1]) if node.rank(1) == 2 else node[1]
+
+
+@translates("gather")
+def _gather(node: Node) -> Results:
+    return node.emit("gather", node[0], _row_numbers(node), axis=node.axis(2))
+
+
+@translates("index_select")
+def _index_select(node: Node) -> Results:
+    return node.emit("gather", node[0], _row_numbers(node), axis=node.attribute("axis", int))
+
+
+@translates("embedding")
+def _embedding(node: Node) -> Results:
+    ids, padding = node[0], node.attribute("padding_idx", int, -1)
+    rows = node.emit("gather", node[1], node.emit("cast", ids, to="int64"))
+    if padding == -1:
+        return rows
+    return node.emit("where", node.emit("unsqueeze", node.emit("equal", ids, float(padding)), [-1]), 0.0, rows)
+
+
+@translates("gather_nd", "masked_select")
+def _select(node: Node) -> Results:
+    return node.emit(node.name, node[0], node[1])
+
+
+@translates("take_along_axis", "index_sample")
+def _take_along_axis(node: Node) -> Results:
+    return node.emit("gather_elements", node[0], node[1], axis=node.attribute("axis", int, 1))
+
+
+@translates("nonzero")
+def _nonzero(node: Node) -> Results:
+    return node.emit("transpose", node.emit("nonzero", node[0]))
+
+
+@translates("tril", "triu")
+def _triangle(node: Node) -> Results:
+    return node.emit("trilu", node[0], node.attribute("diagonal", int), upper=node.name == "triu")
+
+
+@translates("scatter")
+def _scatter(node: Node) -> Results:
+    """Without `overwrite`, the rows that are reached start from 0 and add up their updates."""
+    rows, updates = node.emit("unsqueeze", _row_numbers(node), [-1]), node[2]
+    if node.flag("overwrite"):
+        return node.emit("scatter_nd", node[0], rows, updates)
+    cleared = node.emit("scatter_nd", node[0], rows, node.filled_like(updates, 0))
+    return node.emit("scatter_nd", cleared, rows, updates, reduction="add")
+
+
+@translates("scatter_nd_add")
+def _scatter_nd_add(node: Node) -> Results:
+    return node.emit("scatter_nd", node[0], node[1], node[2], reduction="add")
+
+
+@translates("index_add")
+def _index_add(node: Node) -> Results:
+    axis = node.attribute("axis", int)
+    x, updates = (node.emit("move_axis", node[position], source=axis, destination=0) for position in (0, 2))
+    summed = node.emit("scatter_nd", x, node.emit("unsqueeze", node[1], [-1]), updates, reduction="add")
+    return node.emit("move_axis", summed, source=0, destination=axis)
+
+
+@translates("index_put")
+def _index_put(node: Node) -> Results:
+    x, masks = node[0], [saved.dtype == "bool" for saved in node.saved_type(1).items]
+    if masks == [True]:
+        places = node.emit("transpose", node.emit("nonzero", node.tensors(1)[0]))
+    elif any(masks):
+        raise UntranslatableError("a mask among several indices")
+    else:
+        columns = (node.emit("cast", index, to="int64") for index in node.tensors(1))
+        places = node.emit("stack", *node.emit_all("broadcast_tensors", *columns), axis=-1)
+    updates = node.emit("broadcast_to", node[2], node.emit("shape_of", node.emit("gather_nd", x, places)))
+    return node.emit("scatter_nd", x, places, updates, reduction="add" if node.flag("accumulate") else "none")
+
+
+@translates("put_along_axis")
+def _put_along_axis(node: Node) -> Results:
+    how, axis = node.attribute("reduce", str), node.attribute("axis", int)
+    if how not in _REDUCTIONS or (how != "assign" and not node.attribute("include_self", bool, True)):
+        raise UntranslatableError("a mean, or without include_self")
+    shape = node.emit("shape_of", node[1])
+    updates = node.emit("slice", node[2], node.filled_like(shape, 0), shape)
+    return node.emit("scatter_elements", node[0], node[1], updates, axis=axis, reduction=_REDUCTIONS[how])

@@ -1,0 +1,182 @@
+"""Walking a saved program: its values and their names, ops that work in place, and ops that are not known."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from symshape.dims import Symbol, is_symbol_name
+from symshape.errors import InputError, SymshapeError
+from symshape.importers.paddle.node import TRANSLATORS, Item, Node, UntranslatableError
+from symshape.importers.paddle.saved import ABSENT, SavedBlock, SavedOp, SavedType, SavedValue
+from symshape.importers.paddle.weights import Weights
+from symshape.inference.written import ANY_SIZE
+from symshape.ir import Builder, Tensor
+from symshape.ir.provenance import Origin, name_of, set_name
+from symshape.ir.types import UNKNOWN
+
+_OVERWRITTEN = {"assign_out_": 1, "batch_norm_": None, "batch_norm_sp_": None, "sync_batch_norm_": None, "rnn_": None}
+"""The operand that an op's first result overwrites, for those ops that work in place where it is not the first."""
+
+
+class Translation:
+    def __init__(self, program: SavedBlock, path: Path | None) -> None:
+        self.builder = Builder()
+        self.outputs: dict[int, SSAValue] = {}
+        self.literals: dict[SSAValue, list[Any]] = {}
+        """The elements of the constants that the program spells out."""
+        self.types: dict[int, SavedType] = {}
+        self._program = program
+        self._values: dict[int, Item] = {}
+        self._storage: dict[int, int] = {}
+        """For the result of an op that works in place, the value whose memory it shares."""
+        self._used: set[int] = set()
+        self._counts: Counter[str] = Counter()
+        self._symbols: list[str] = []
+        saved_weights = {}
+        for op in program.walk():
+            self._used.update(op.operands)
+            if (overwritten := self._overwritten_by(op)) is not None:
+                self._storage[op.results[0].id] = overwritten
+            if op.name == "parameter" and op.attributes.get("persistable") and op.results:
+                saved_weights[str(op.attributes.get("name"))] = op.results[0].type
+        self.weights = Weights(path, saved_weights)
+
+    def run(self) -> ModuleOp:
+        for op in self._program.ops:
+            self._translate(op)
+        if not self.outputs:
+            raise InputError("the program has no outputs")
+        return self.builder.finish([value for _, value in sorted(self.outputs.items())], unnamed=self._symbols)
+
+    def lookup(self, value_id: int) -> Item:
+        if value_id not in self.types or (found := self._values.get(self._storage.get(value_id, value_id))) is None:
+            raise InputError(f"the value {value_id} is used where it is not defined")
+        return found
+
+    def is_used(self, saved: SavedValue) -> bool:
+        return saved.id != ABSENT and saved.id in self._used
+
+    def overwrite(self, value_ids: Sequence[int], items: Sequence[Item]) -> None:
+        self._values.update(zip(value_ids, items, strict=True))
+
+    def new_symbol(self, input_name: str, axis: int) -> Symbol:
+        """Make up the symbol for a dynamic dim of an input."""
+        name = re.sub(r"\W+", "_", f"{input_name}_{axis}", flags=re.ASCII)
+        name = name if is_symbol_name(name) else f"input_{name}"
+        while name in self._symbols:
+            name += "_"
+        self._symbols.append(name)
+        return Symbol(name)
+
+    def changed_in(self, *blocks: SavedBlock) -> list[int]:
+        """Return the outer values that ops in these blocks overwrite. A branch or a loop must pass them on."""
+        overwritten = (self._overwritten_by(op) for block in blocks for op in block.walk())
+        return list(dict.fromkeys(value_id for value_id in overwritten if value_id in self._values))  # type: ignore[misc]
+
+    def run_block(
+        self, block: SavedBlock, arguments: Sequence[SSAValue], changed: Sequence[int], current: Sequence[Item]
+    ) -> list[SSAValue]:
+        """Translate a region, in which the `changed` values start as `current`. Return its yields, then those."""
+        if not block.ops or block.ops[-1].name != "yield":
+            raise InputError("a region must end in a yield")
+        outer = self._values.copy()
+        self.overwrite(changed, current)
+        for saved, argument in zip(block.arguments, arguments, strict=True):
+            self._define(saved, argument)
+        for op in block.ops[:-1]:
+            self._translate(op)
+        yielded = [self.lookup(value_id) for value_id in (*block.ops[-1].operands, *changed)]
+        self._values = outer
+        return as_tensors(yielded)
+
+    def _overwritten_by(self, op: SavedOp) -> int | None:
+        position = _OVERWRITTEN.get(op.name, 0) if op.name.endswith("_") else None
+        if position is None or position >= len(op.operands) or not op.results or op.operands[position] == ABSENT:
+            return None
+        return self._storage.get(op.operands[position], op.operands[position])
+
+    def _define(self, saved: SavedValue, item: Item) -> None:
+        self.types[saved.id] = saved.type
+        self._values[self._storage.get(saved.id, saved.id)] = item
+
+    def _translate(self, op: SavedOp) -> None:
+        kind = op.name.removesuffix("_")
+        name = f"{kind}_{self._counts[kind]}"
+        self._counts[kind] += 1
+        layer = op.attributes.get("struct_name")
+        self.builder.origin = origin = Origin(kind, name, layer.strip("/") if isinstance(layer, str) else "")
+        try:
+            results = self._results_of(Node(self, op, kind))
+        except InputError as error:
+            raise type(error)(f"{origin}: {error}") from None
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+            if isinstance(error, SymshapeError):
+                raise
+            raise InputError(f"{origin}: its operands or attributes are malformed ({error})") from error
+        for number, (saved, item) in enumerate(zip(op.results, results, strict=True)):
+            if item is not None and saved.id != ABSENT:
+                if not kind.startswith("builtin."):
+                    item = self._named(item, f"{name}.{number}" if number else name, kind)
+                self._define(saved, item)
+
+    def _results_of(self, node: Node) -> list[Item | None]:
+        op = node.op
+        if node.name not in TRANSLATORS:
+            return self._unknown(op, node.name, op.results)
+        try:
+            given = TRANSLATORS[node.name](node)
+        except UntranslatableError as error:
+            return self._unknown(op, f"{node.name} with {error}", op.results)
+        listed = [given] if isinstance(given, SSAValue) else given[: len(op.results)]
+        results = []
+        for number, (saved, item) in enumerate(zip_longest(op.results, listed)):
+            if item is None and self.is_used(saved):
+                (item,) = self._unknown(op, f"result {number + 1} of {node.name}", [saved])
+            results.append(item)
+        return results
+
+    def _unknown(self, op: SavedOp, kind: str, results: Sequence[SavedValue]) -> list[Item | None]:
+        items = [self.lookup(value_id) for value_id in op.operands if value_id != ABSENT]
+        operands = [value for item in items for value in (item if isinstance(item, list) else [item])]
+        groups = [saved.type.items if saved.type.kind == "list" else (saved.type,) for saved in results]
+        types = [_outline(saved) for group in groups for saved in group]
+        values = iter(self.builder.add("unknown_op", *operands, kind=kind, types=types))
+        return [
+            [next(values) for _ in group] if saved.type.kind == "list" else next(values)
+            for saved, group in zip(results, groups, strict=True)
+        ]
+
+    def _named(self, item: Item, name: str, kind: str) -> Item:
+        """Name a result. Inputs, weights and outputs have their own names, and any other named value is an operand."""
+        if isinstance(item, list):
+            return as_tensors([self._named(value, f"{name}.{number}", kind) for number, value in enumerate(item)])
+        if name_of(item) is not None:
+            if kind in ("data", "parameter", "fetch"):
+                return item
+            literal, item = self.literals.get(item), self.builder.one("identity", item)
+            if literal is not None:
+                self.literals[item] = literal
+        set_name(item, name)
+        return item
+
+
+def as_tensors(items: Sequence[Item]) -> list[SSAValue]:
+    tensors = [item for item in items if not isinstance(item, list)]
+    if len(tensors) < len(items):
+        raise InputError("a list cannot go into or come out of a region")
+    return tensors
+
+
+def _outline(saved: SavedType) -> Tensor:
+    """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
+    if saved.kind == "dense":
+        return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))
+    return Tensor(saved.dtype) if saved.kind in ("coo", "csr") else UNKNOWN
