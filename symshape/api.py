@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from symshape.constraints import claims
+from symshape.errors import InputError
 
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import ModuleOp
 
     from symshape.inference import Analysis
+    from symshape.lowering import Lowered
 
 Source = Any
 """A traced program or another xDSL module, an `onnx.ModelProto`, or the path of a `.mlir`, `.onnx` or `.json` file."""
@@ -60,6 +62,39 @@ def infer(
         module = load(source)
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
         return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
+
+
+def compile(
+    source: Source | Analysis,
+    target: str = "numpy",
+    *,
+    assume: Iterable[Any] = (),
+    bind: Mapping[str, int] | None = None,
+    inputs: Mapping[str, str | Sequence[Any]] | None = None,
+    check_shapes: bool = False,
+) -> Lowered:
+    """Return the program as a function, which takes arrays in the inputs' order and returns a tuple.
+
+    The function checks the constraints on entry. Its `source` is a standalone module.
+
+    Args:
+        source: the program, or its analysis.
+        target: `numpy` or `cupy`.
+        assume: as for `infer`, and so are `bind` and `inputs`.
+        check_shapes: assert after every op that its results are as inferred.
+
+    Raises:
+        UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
+    """
+    from symshape.inference import Analysis
+    from symshape.lowering import lower
+
+    if not isinstance(source, Analysis):
+        source = infer(source, assume, bind=bind, inputs=inputs)
+    elif assume or bind or inputs:
+        raise InputError("an analysis is settled: pass assume, bind and inputs to infer")
+    with _collector_paused():
+        return lower(source, target, check_shapes)
 
 
 @contextmanager

@@ -11,4 +11,5 @@ MAX_EXPRESSION_DEPTH = 40
 MAX_EXPRESSION_SIZE = 20_000  # symbols and operators in one dim
 MAX_EXPONENT = 64
 MAX_INTEGER_BITS = 4096
+MAX_RANDOM_ELEMENTS = 2**30  # in one made-up input
 MAX_CONTENTS = 256  # elements of a tensor whose contents are tracked or folded

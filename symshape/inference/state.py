@@ -103,6 +103,8 @@ class Frame:
     calls: dict[Operation, Frame] = field(default_factory=dict)
     arguments: Mapping[Symbol, Dim] | None = None
     """In a callee, the values of the symbols in its signature."""
+    steps: dict[Operation, Outcome] = field(default_factory=dict)
+    """What each op's rule gave and demanded in this activation."""
     in_order: bool = True
     """Whether `types` lists the values in the program's order."""
 

@@ -46,7 +46,7 @@ class Walker:
         self.outcomes = outcomes
         """Those of rules that never asked the prover. They hold in every scope and every walk."""
         self.scope, self.frame = Scope(Facts(symbols)), Frame(body)
-        self.steps: dict[Operation, Outcome] = {}
+        self.steps: dict[Operation, Outcome] = self.frame.steps
         self.facts_after: dict[Operation | None, int] = {}
         """How many facts were known after each op, and under None before the first."""
         self.failures: list[Failure] = []
@@ -90,6 +90,8 @@ class Walker:
         else:
             outcome = self._apply(op, operands, lambda cx: HANDLERS.get(op.name, _foreign)(self, op, cx, operands))[0]
         self.steps[op], self.facts_after[op] = outcome, len(self.scope.facts.log)
+        if self.frame.arguments is not None:
+            self.frame.steps[op] = outcome
         if len(results := op.results) == 1:
             self.frame.types[results[0]] = outcome.results[0]
         else:

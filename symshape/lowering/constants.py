@@ -1,0 +1,73 @@
+"""Constants as values: small ones and known integers are written out, and the rest are weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import cast
+
+from symshape.dims import Dim, Expr
+from symshape.ir import Payload, Tensor, Type
+from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS
+from symshape.lowering.scope import Scope
+from symshape.lowering.spelling import NUMPY_DTYPES, dtype_code, number_code, quoted
+from symshape.lowering.statements import Line, Value
+from symshape.lowering.targets import Target
+
+_MOST_WRITTEN_OUT = 16
+_LONGEST_INLINE = 72
+_WRITTEN_DTYPES = NUMPY_DTYPES & (FLOATS | INTEGERS | BOOL)
+
+
+class Constants:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.weights: dict[str, Payload] = {}
+        self._names: dict[Payload, str] = {}
+
+    def stored(self, scope: Scope, payload: Payload, wish: str) -> Value:
+        given = Tensor(payload.dtype, payload.shape)
+        is_small = payload.dtype in _WRITTEN_DTYPES and prod(payload.shape) <= _MOST_WRITTEN_OUT
+        if payload.dtype == "object":  # only a pickle could hold these in a file
+            return self._written(scope, list(map(quoted, payload.load().ravel())), given, wish)
+        if is_small and (array := payload.available()) is not None:
+            numbers = array.ravel().tolist()
+            value = self._written(scope, [number_code(number, payload.dtype) for number in numbers], given, wish)
+            value.scalar = None if payload.shape else numbers[0]
+            value.elements = None if payload.dtype in FLOATS else tuple(map(int, numbers))
+            return value
+        if payload not in self._names:
+            self._names[payload] = scope.names.new(wish)
+            self.weights[self._names[payload]] = payload
+        return Value(f"weights.{self._names[payload]}", given, given)
+
+    def folded(self, scope: Scope, given: Type, wish: str) -> Value | None:
+        """Return the value that a type's contents spell out. Floats are left to the kernels, which round them."""
+        if (elements := known_integers(scope, given)) is None:
+            return None
+        assert isinstance(given, Tensor)
+        codes = [number_code(n, given.dtype) if isinstance(n, int) else scope.size(n) for n in elements]
+        value = self._written(scope, codes, given, wish)
+        value.elements = elements
+        value.scalar = elements[0] if not given.dims and isinstance(elements[0], int) else None
+        return value
+
+    def _written(self, scope: Scope, elements: Sequence[str], given: Tensor, wish: str) -> Value:
+        listed = f"[{', '.join(elements)}]" if given.dims else elements[0]
+        code = f"np.array({listed}, {dtype_code(given.dtype)})"
+        code += f".reshape{scope.shape(given.shape)}" if given.rank > 1 else ""
+        if len(code) > _LONGEST_INLINE:
+            name = scope.names.new(wish)
+            scope.statements.append(Line((name,), code, str(given), holds_arrays=False))
+            code = name
+        return Value(f"cupy.asarray({code})" if self.target.on_device else code, given, given, on_host=code)
+
+
+def known_integers(scope: Scope, given: Type) -> tuple[Dim, ...] | None:
+    if not isinstance(given, Tensor) or given.contents is None or given.dims is None:
+        return None
+    if given.dtype not in _WRITTEN_DTYPES - FLOATS or not all(isinstance(size, int) for size in given.dims):
+        return None
+    if all(isinstance(element, int | Expr) and scope.can_tell(element) for element in given.contents):
+        return cast("tuple[Dim, ...]", given.contents)
+    return None

@@ -1,0 +1,126 @@
+"""From an analysis to a module: translate, run the passes, and link."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from symshape.errors import InputError, UnsupportedError
+from symshape.files import printable
+from symshape.inference import Analysis
+from symshape.ir import Payload
+from symshape.lowering.constants import Constants
+from symshape.lowering.entry import check_arguments, check_constraints, dtypes_of
+from symshape.lowering.fusion import Fuser
+from symshape.lowering.kernels.arrays import PLAIN_DTYPES, Array
+from symshape.lowering.linker import link
+from symshape.lowering.liveness import drop_dead, manage_buffers, shared_values
+from symshape.lowering.lowered import WEIGHTS_LOADER, Lowered
+from symshape.lowering.scope import Scope
+from symshape.lowering.spelling import NUMPY_DTYPES, Names, names_in, tuple_of, without_strings
+from symshape.lowering.statements import INDENT, Line, Statement, Value, blocks_of, lines_of, render
+from symshape.lowering.targets import Target, target_named
+from symshape.lowering.translator import Translator
+from symshape.lowering.user_kernels import copy_kernel
+
+_WEIGHT = re.compile(r"\bweights\.(\w+)")
+_MOST_NAMED = 5
+
+
+def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False) -> Lowered:
+    """Emit a standalone module whose `main` runs the program.
+
+    With `check_shapes`, every op runs as it is written, and an assertion compares each result with its inferred type.
+
+    Raises:
+        UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
+        InputError: if weights are missing.
+    """
+    chosen, scope, frame = target_named(target), Scope(Names()), analysis.walker.frame
+    arguments = [
+        Value(scope.names.new(name), frame.types[value], analysis.type_in(frame, value))
+        for name, value in zip(analysis.inputs, frame.body.args, strict=True)
+    ]
+    check_arguments(scope, analysis.inputs, arguments)
+    on_entry = check_constraints(scope, analysis.walker.scope.facts)
+    translator = Translator(analysis, chosen, check_shapes, on_entry, Constants(chosen), scope, frame)
+    results, body = translator.block(frame.body, arguments), scope.statements
+    body.append(Line((), f"return {tuple_of(_returned(body, results))}", exits=True))
+    drop_dead(body, set())
+
+    lines = list(lines_of(body))
+    used = [name for line in lines for name in _WEIGHT.findall(without_strings(line.code))]
+    payloads = {name: translator.constants.weights[name] for name in used}
+    dtypes = {dtype for line in lines for dtype in line.dtypes} | {payload.dtype for payload in payloads.values()}
+    dtypes.update(dtype for result in results for dtype in dtypes_of(result.type))
+    _refuse(lines, dtypes, chosen)
+    weights = _load(payloads)
+
+    fuser = Fuser(scope.names, chosen)
+    for block in blocks_of(body):
+        fuser.fuse(block)
+        manage_buffers(block)
+    if weights:
+        body.insert(0, Line(("weights",), "load_weights()"))
+    names = set().union(*(line.reads() for line in lines_of(body)))
+    copies = {name: (kernel, copy_kernel(kernel, name)) for kernel, name in translator.user_kernels.items()}
+    copies = {name: copy for name, copy in copies.items() if name in names}
+    sections = [
+        *(["require_gpu()"] if chosen.on_device else []),
+        *([WEIGHTS_LOADER] if weights else []),
+        *(
+            source or f"{name} = None  # supplied when symshape loads this module"
+            for name, (_, source) in copies.items()
+        ),
+        *fuser.definitions(),
+        _main(arguments, results, analysis.outputs, body),
+    ]
+    imports = ["functools", "pathlib"] * bool(weights) + ["ml_dtypes"] * bool(dtypes - NUMPY_DTYPES - {"object"})
+    library = link(names | {"require_gpu"} | (names_in(WEIGHTS_LOADER) if weights else set()), chosen, imports)
+    header = f'"""Emitted for {chosen.name}. Call `main`, at the end; all that comes before it are its kernels."""\n\n'
+    supplied = {name: kernel for name, (kernel, source) in copies.items() if source is None}
+    return Lowered(header + "\n\n\n".join([library.rstrip(), *sections]) + "\n", weights, supplied)
+
+
+def _returned(body: Sequence[Statement], results: Sequence[Value]) -> list[str]:
+    """Copy the results that the caller could not safely write to: weights, broadcasts, and repeats of another."""
+    shared, codes = shared_values(body), []
+    for result in results:
+        is_shared = not shared.isdisjoint(names_in(result.code)) or result.code in codes
+        codes.append(f"private_copy({result.code})" if is_shared else result.code)
+    return codes
+
+
+def _refuse(lines: Sequence[Line], dtypes: set[str], target: Target) -> None:
+    reasons = list(dict.fromkeys(reason for line in lines for reason in line.refusals))
+    if target.on_device:
+        reasons += [dtype for dtype in sorted(dtypes - PLAIN_DTYPES) if not any(dtype in text for text in reasons)]
+    if reasons:
+        raise UnsupportedError(printable(f"the {target.name} target has no kernel for: {'; '.join(reasons)}"))
+
+
+def _load(payloads: Mapping[str, Payload]) -> dict[str, Array]:
+    weights, problems = {}, {}
+    for name, payload in payloads.items():
+        try:
+            weights[name] = payload.load()
+        except InputError as error:
+            problems[name] = str(error)
+    if problems:
+        names = ", ".join(list(problems)[:_MOST_NAMED]) + ", ..." * (len(problems) > _MOST_NAMED)
+        raise InputError(f"the program cannot run without its weights ({names}): {next(iter(problems.values()))}")
+    return weights
+
+
+def _main(arguments: Sequence[Value], results: Sequence[Value], outputs: Sequence[str], body: list[Statement]) -> str:
+    return "\n".join(
+        [
+            '@np.errstate(all="ignore")',
+            f"def main({', '.join(argument.code for argument in arguments)}):",
+            *(
+                f"{INDENT}# returns {printable(f'{name}: {result.simplest}')}"
+                for name, result in zip(outputs, results, strict=True)
+            ),
+            *render(body),
+        ]
+    )

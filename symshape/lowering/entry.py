@@ -1,0 +1,71 @@
+"""The start of the emitted function: it checks the arguments, binds the symbols, and checks the constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from symshape.constraints import Facts
+from symshape.constraints.reduction import reduce_facts
+from symshape.dims import Dim, show
+from symshape.inference.state import describe_source
+from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.lowering.scope import Scope, measurements_of
+from symshape.lowering.spelling import dtype_code, quoted
+from symshape.lowering.statements import Line, Value
+
+
+def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Value]) -> None:
+    labelled = [(f"input {label!r}", argument) for label, argument in zip(labels, arguments, strict=True)]
+    for label, argument in labelled:
+        code = _converted(argument.code, argument.type, quoted(label))
+        dtypes = frozenset(dtypes_of(argument.type))
+        scope.statements.append(Line((argument.code,), code, str(argument.type), needed=True, dtypes=dtypes))
+    taken = scope.measure([pair for argument in arguments for pair in measurements_of(argument.code, argument.type)])
+    for label, argument in labelled:
+        name, given = argument.code, argument.type
+        for dim, code in measurements_of(name, given):
+            if (dim, code) not in taken:
+                what = f"{label} is a {given}, so {code} must be {show(dim)}"
+                scope.check(f"require_size({code}, {scope.size(dim)}, {quoted(what)})")
+        if dims := _shared_dims(given):
+            scope.check(f"require_shapes({name}, {scope.shape(dims)}, {quoted(f'{label} is a {given}')})")
+
+
+def check_constraints(scope: Scope, facts: Facts) -> Facts:
+    """Check the facts that the arguments' sizes decide, and return those."""
+    decided = [fact for fact in facts.log if fact.kind != "bound" and scope.can_tell(fact.condition)]
+    on_entry = Facts(facts.symbols, decided)
+    reduced = reduce_facts(on_entry)
+    for fact in reduced if all(scope.can_tell(fact.condition) for fact in reduced) else decided:
+        scope.require(fact.condition, demand_text(describe_source(fact.source), fact.kind, fact.condition))
+    return on_entry
+
+
+def demand_text(source: str, kind: str, condition: Dim) -> str:
+    return f"{show(condition)} is {kind} by {source}"
+
+
+def dtypes_of(given: Type) -> Iterator[str]:
+    if isinstance(given, OptionalType):
+        yield from dtypes_of(given.element)
+    elif isinstance(given, Tensor | SequenceType) and given.dtype is not None:
+        yield given.dtype
+
+
+def _converted(code: str, given: Type, label: str) -> str:
+    if isinstance(given, OptionalType):
+        return f"None if {code} is None else {_converted(code, given.element, label)}"
+    if not isinstance(given, Tensor | SequenceType):
+        return code
+    expected = f"{label}, {dtype_code(given.dtype)}, rank={None if given.dims is None else len(given.dims)}"
+    if isinstance(given, SequenceType):
+        return f"sequence_argument({code}, {expected})"
+    if given.layout == "dense":
+        return f"tensor_argument({code}, {expected})"
+    return f"sparse_argument({code}, {expected}, layout={quoted(given.layout)}, sparse_dims={given.sparse_dims})"
+
+
+def _shared_dims(given: Type) -> Sequence[Dim | None] | None:
+    """Return the dims of the tensors that a sequence or an optional value may hold."""
+    inside = given.element if isinstance(given, OptionalType) else given
+    return inside.dims if isinstance(inside, Tensor | SequenceType) and not isinstance(given, Tensor) else None

@@ -1,0 +1,137 @@
+"""Random arguments on which a program runs."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from symshape.constraints import ClashError, Fact, Facts
+from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, le, product, show, symbols_of
+from symshape.errors import InputError, LimitError, did_you_mean
+from symshape.inference import Analysis
+from symshape.inference.state import describe_source
+from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.ir.dtypes import COMPLEX, FLOATS, numpy_dtype
+from symshape.limits import MAX_RANDOM_ELEMENTS
+from symshape.lowering.kernels.arrays import Array
+from symshape.lowering.kernels.sparse import Coo, to_csr
+
+_PREFERRED_SIZES = (3, 2, 4, 5)
+_MOST_TRIES = 20_000
+_FREE_SIZE = 2
+"""For what no symbol stands for, such as a sequence's length."""
+
+
+def random_inputs(analysis: Analysis, sizes: Mapping[str, int], rng: np.random.Generator) -> list[Any]:
+    """Return an argument for each input. Symbols that `sizes` leaves out get small sizes that meet the constraints.
+
+    Integers are 0 or 1, so that they can index, and all 0 if some symbol is below 2.
+    """
+    frame = analysis.walker.frame
+    types = [frame.types[value] for value in frame.body.args]
+    chosen = _choose_sizes(analysis, types, sizes)
+    maker = _Maker(chosen, rng)
+    return [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
+
+
+def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int]) -> dict[Symbol, int]:
+    symbols = {symbol.name: symbol for symbol in symbols_of(dim for found in types for dim in found.all_dims())}
+    table, log = analysis.walker.symbols, analysis.walker.scope.facts.log
+    aliases = {table[symbol].original or name: symbol for name, symbol in symbols.items()} | symbols
+    for name, size in given.items():
+        if name not in aliases:
+            raise InputError(f"the inputs have no symbol {name!r}{did_you_mean(name, aliases)}")
+        if not 0 <= size <= MAX_SIZE:
+            raise InputError(f"{name} cannot be {size}")
+    bound = {aliases[name]: int(size) for name, size in given.items()}
+    conditions = [fact for fact in log if set(symbols_of([fact.condition])) <= set(symbols.values())]
+    conditions += [Fact(room, "required", "a sparse input") for room in _room_for_entries(types)]
+    facts = Facts(table, [Fact(eq(symbol, size), "assumed", "") for symbol, size in bound.items()])
+    at = ", ".join(f"{name}={size}" for name, size in given.items()) or "any small sizes"
+    for fact in conditions:
+        try:
+            facts.add(fact)
+        except ClashError:
+            needs = f"{show(fact.condition)} is {fact.kind} by {describe_source(fact.source)}"
+            raise InputError(f"the program does not run at {at}: {needs}") from None
+    for chosen in _assignments(facts, list(symbols.values()), 0, iter(range(_MOST_TRIES))):
+        if all(evaluate(fact.condition, chosen) for fact in conditions):
+            return chosen
+    raise InputError(f"found no sizes at which the program runs, given {at}: bind more of {', '.join(symbols)}")
+
+
+def _room_for_entries(types: list[Type]) -> Iterator[Dim]:
+    for given in types:
+        if isinstance(given, Tensor) and given.nnz is not None and given.dims is not None:
+            yield le(given.nnz, product(given.dims[: given.sparse_dims if given.layout == "coo" else None]))
+
+
+def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterator[int]) -> Iterator[dict[Symbol, int]]:
+    """Fix one symbol after another, and let the fact store say what that leaves for the rest."""
+    values = [facts.simplify(symbol) for symbol in symbols]
+    if not (free := symbols_of(values)):
+        yield {symbol: int(value) for symbol, value in zip(symbols, values, strict=True)}
+        return
+    low, high = facts.bounds(free[0])
+    preferred = [size for size in (_PREFERRED_SIZES[done % len(_PREFERRED_SIZES)], 2) if low <= size <= high]
+    sizes = itertools.chain(preferred, range(max(low, 1), min(high, low + _MOST_TRIES // 4) + 1), [0] * (low == 0))
+    for size, _ in zip(dict.fromkeys(sizes), budget, strict=False):
+        narrowed = facts.fork()
+        try:
+            narrowed.add(Fact(eq(free[0], size), "assumed", ""))
+        except ClashError:
+            continue
+        yield from _assignments(narrowed, symbols, done + 1, budget)
+
+
+class _Maker:
+    def __init__(self, sizes: Mapping[Symbol, int], rng: np.random.Generator) -> None:
+        self.sizes, self.rng = sizes, rng
+
+    def value(self, name: str, given: Type) -> Any:
+        if isinstance(given, OptionalType):
+            is_there = given.present is None or evaluate(given.present, self.sizes)
+            return self.value(name, given.element) if is_there else None
+        if not isinstance(given, Tensor | SequenceType) or given.dtype is None or given.dims is None:
+            raise InputError(f"cannot make up the input {name!r}, of type {given}: give it a dtype and a shape")
+        shape = tuple(map(self._size, given.dims))
+        if isinstance(given, SequenceType):
+            return [self._dense(given.dtype, shape) for _ in range(self._size(given.length))]
+        if given.layout == "dense":
+            return self._dense(given.dtype, shape)
+        sparse_dims = given.sparse_dims if given.layout == "coo" else len(shape)
+        values = self._dense(given.dtype, (self._size(given.nnz), *shape[sparse_dims:]))
+        coo = Coo(self._sites(shape[:sparse_dims], len(values)), values, shape)
+        return coo if given.layout == "coo" else to_csr(coo)
+
+    def _size(self, dim: Dim | None) -> int:
+        return _FREE_SIZE if dim is None else evaluate(dim, self.sizes)
+
+    def _sites(self, grid: tuple[int, ...], count: int) -> Array:
+        """Distinct sites, in order."""
+        if count == 0:
+            return np.zeros((len(grid), 0), np.int64)
+        keys = np.sort(self.rng.choice(min(math.prod(grid), MAX_SIZE), count, replace=False))
+        digits = []
+        for size in reversed(grid):
+            keys, digit = np.divmod(keys, size)
+            digits.append(digit)
+        return np.stack(digits[::-1])
+
+    def _dense(self, dtype: str, shape: tuple[int, ...]) -> Array:
+        if math.prod(size or 1 for size in shape) > MAX_RANDOM_ELEMENTS:
+            raise LimitError(f"a random input may have {MAX_RANDOM_ELEMENTS:,} elements at most, not {list(shape)}")
+        values: Any
+        if dtype in FLOATS | COMPLEX:
+            values = self.rng.standard_normal(shape, np.float32)
+            values = values + 1j * self.rng.standard_normal(shape) if dtype in COMPLEX else values
+        elif dtype == "object":
+            values = self.rng.choice(["a", "b", "c"], shape)
+        else:
+            can_be_one = dtype == "bool" or min(self.sizes.values(), default=2) >= 2
+            values = self.rng.integers(0, 1 + can_be_one, shape, np.int8)
+        return np.asarray(values).astype(numpy_dtype(dtype), copy=False)

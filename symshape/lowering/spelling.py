@@ -1,0 +1,78 @@
+"""Names and values as Python text. Whatever a model supplies passes through here, so that none of it becomes code."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from symshape.lowering.kernels.arrays import PLAIN_DTYPES
+from symshape.lowering.library import library_names
+
+NUMPY_DTYPES = PLAIN_DTYPES - {"bfloat16"}
+_OWN_NAMES = {"main", "weights", "weights_file", "load_weights", "ml_dtypes", "base64", "io", "pathlib", "functools"}
+_LONGEST_NAME = 48
+_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!=)")
+
+
+class Names:
+    """Hands out identifiers that hide no builtin, no kernel and none of each other."""
+
+    def __init__(self) -> None:
+        self._taken = {*keyword.kwlist, *vars(builtins), *library_names(), *_OWN_NAMES}
+        self._counts: dict[str, int] = {}
+
+    def new(self, wish: str) -> str:
+        plain = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
+        words = re.findall(r"[A-Za-z0-9]+", plain.removesuffix("_output_0")[-4 * _LONGEST_NAME :])
+        while len(words) > 1 and len("_".join(words)) > _LONGEST_NAME:
+            del words[0]
+        stem = "_".join(words)[:_LONGEST_NAME]
+        name = stem = stem if stem[:1].isalpha() else f"v{stem}"
+        while name in self._taken:
+            count = self._counts[stem] = self._counts.get(stem, 0) + 1
+            name = f"{stem}_{count}"
+        self._taken.add(name)
+        return name
+
+
+def without_strings(code: str) -> str:
+    return _STRING.sub("", code)
+
+
+def names_in(code: str) -> set[str]:
+    """Return the names that a piece of our own code reads. Attributes and keywords of calls are none."""
+    return set(_VARIABLE.findall(without_strings(code)))
+
+
+def quoted(text: str | bytes) -> str:
+    literal = ascii(bytes(text) if isinstance(text, bytes) else str(text))
+    return f'"{literal[1:-1]}"' if literal[0] == "'" and '"' not in literal else literal
+
+
+def tuple_of(items: Iterable[str]) -> str:
+    listed = list(items)
+    return f"({listed[0]},)" if len(listed) == 1 else f"({', '.join(listed)})"
+
+
+def dtype_code(dtype: str | None) -> str:
+    if dtype is None:
+        return "None"
+    return f"np.{dtype}" if dtype in NUMPY_DTYPES else quoted(dtype)
+
+
+def number_code(number: float, dtype: str | None = None) -> str:
+    """Spell a number. For a float32 the shortest digits that give it back will do."""
+    if isinstance(number, int):
+        return str(bool(number) if dtype == "bool" or isinstance(number, bool) else int(number))
+    if not math.isfinite(number):
+        return "np.nan" if math.isnan(number) else "np.inf" if number > 0 else "-np.inf"
+    if dtype == "float32" and np.float32(short := float(str(np.float32(number)))) == number:
+        return repr(short)
+    return repr(float(number))

@@ -1,0 +1,23 @@
+"""The targets that modules are emitted for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from symshape.errors import InputError, did_you_mean
+
+
+class Target(NamedTuple):
+    name: str
+    xp: str
+    """What the emitted module calls its array library."""
+    on_device: bool
+
+
+TARGETS = {target.name: target for target in (Target("numpy", "np", False), Target("cupy", "cupy", True))}
+
+
+def target_named(name: str) -> Target:
+    if name not in TARGETS:
+        raise InputError(f"there is no target {name!r}, only {' and '.join(TARGETS)}{did_you_mean(name, TARGETS)}")
+    return TARGETS[name]
