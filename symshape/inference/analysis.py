@@ -20,6 +20,7 @@ from symshape.inference.derivation import Derivation, derive
 from symshape.inference.incremental import Changes, restore_order, update_locally
 from symshape.inference.names import Located, name_values
 from symshape.inference.program import Request
+from symshape.inference.queries import Queries
 from symshape.inference.report import build_report
 from symshape.inference.state import Failure, Frame, describe_source
 from symshape.inference.walker import Walker
@@ -51,7 +52,7 @@ def analyse(request: Request, *, check_written: bool = False) -> Analysis:
     return Analysis(request, walker)
 
 
-class Analysis:
+class Analysis(Queries):
     """The types of a program's values, and the facts about its sizes. A value is an SSA value or its name."""
 
     def __init__(self, request: Request, walker: Walker) -> None:
@@ -67,6 +68,12 @@ class Analysis:
     @property
     def inputs(self) -> list[str]:
         return self.request.input_names()
+
+    @property
+    def input_types(self) -> dict[str, Type]:
+        """Each input's type as it is declared, before any constraint simplifies it."""
+        types = self.walker.frame.types
+        return {name: types[value] for name, value in zip(self.inputs, self.request.body.args, strict=True)}
 
     @property
     def outputs(self) -> list[str]:

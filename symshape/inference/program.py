@@ -65,9 +65,10 @@ class Request:
         for name in self.overrides:
             if name not in names:
                 raise InputError(f"the program has no input {name!r}{did_you_mean(name, names)}")
-        types = [self._input_type(name, value.type) for name, value in zip(names, self.body.args, strict=True)]
+        declared, generated = self._declared_types(names)
+        types = [self._input_type(name, given) for name, given in zip(names, declared, strict=True)]
         originals = entry.original_names if isinstance(entry, FuncOp) else {}
-        made_up = set(entry.setting("unnamed", ())) if isinstance(entry, FuncOp) else set()
+        made_up = set(entry.setting("unnamed", ())) if isinstance(entry, FuncOp) else generated
         for given in types:
             for dim in given.all_dims():
                 for symbol in symbols_of([dim]):
@@ -75,9 +76,15 @@ class Request:
                     walker.symbols.declare(symbol, info)
         return [_admit_input(walker, name, given) for name, given in zip(names, types, strict=True)]
 
-    def _input_type(self, name: str, declared: object) -> Type:
-        if not isinstance(declared, Type):
-            raise InputError(f"the input {name!r} has the type {declared}, which is no tensor")
+    def _declared_types(self, names: list[str]) -> tuple[list[Type], set[str]]:
+        """Return the inputs' types, and the symbols that were made up for the dynamic dims of builtin ones."""
+        if len(own := [value.type for value in self.body.args if isinstance(value.type, Type)]) == len(names):
+            return own, set()
+        from symshape.inference.dialects.declared import input_types
+
+        return input_types(names, self.body.args)
+
+    def _input_type(self, name: str, declared: Type) -> Type:
         if name not in self.overrides:
             return declared
         if not isinstance(declared, Tensor):
@@ -104,7 +111,7 @@ def _state_first(walker: Walker, fact: Fact, problem: str) -> None:
 def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: list[Type]) -> Sequence[Type]:
     arguments = walker.frame.arguments
     read_expression(op.condition).check_symbols(walker.symbols if arguments is None else arguments)
-    cx.assume(substitute(op.condition, arguments or {}), "user")
+    cx.assume(substitute(op.condition, arguments or {}), op.reason)
     return ()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import FileLineColLoc, NameLoc
+from xdsl.dialects.builtin import FileLineColLoc, NameLoc, UnregisteredOp
 from xdsl.ir import Operation, SSAValue
 
 
@@ -36,6 +36,11 @@ def origin_of(op: Operation) -> Origin | None:
     return getattr(op, "origin", None)
 
 
+def full_name(op: Operation) -> str:
+    """Return the op's name with its dialect, also where xDSL does not define it."""
+    return op.op_name.data if isinstance(op, UnregisteredOp) else op.name
+
+
 def describe(op: Operation) -> str:
     """Name an op in a message: `MatMul 'scores'` or `bmm 'y' at model.mlir:4:3`."""
     if (origin := origin_of(op)) is not None:
@@ -47,7 +52,7 @@ def describe(op: Operation) -> str:
     position = (
         f"{where.filename.data}:{where.line.data}:{where.column.data}" if isinstance(where, FileLineColLoc) else ""
     )
-    return str(Origin(op.name.removeprefix("sym."), name, position))
+    return str(Origin(full_name(op).removeprefix("sym."), name, position))
 
 
 def clone(root: Operation) -> Operation:

@@ -1,0 +1,107 @@
+"""Finding the rule for an op of another dialect, and holding its results to their declared types."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from xdsl.ir import Operation
+
+from symshape.errors import InputError, SymshapeError
+from symshape.inference.dialects.declared import as_declared, conform
+from symshape.inference.rule_context import RuleContext
+from symshape.inference.state import Gap
+from symshape.inference.walker import HANDLERS, Handler, Walker
+from symshape.ir import Type, UnresolvedError
+from symshape.ir.dialect import USER_OPS
+from symshape.ir.provenance import full_name
+
+RuleT = TypeVar("RuleT", bound=Callable[..., Any])
+HandlerT = TypeVar("HandlerT", bound=Handler)
+
+_MODULES = {
+    "arith": "arith", "math": "arith", "func": "control", "scf": "control", "linalg": "linalg", "tensor": "tensor",
+    "tosa": "tosa",
+}  # fmt: skip
+
+
+def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
+    """Give ops of any dialect a rule: `def rule(cx, op, *operand_types)` returns a Tensor for each result.
+
+    An op is given by its class or its full name. A result's dtype may be None, which takes the declared one.
+    """
+
+    def register(rule: RuleT) -> RuleT:
+        for op_class in op_classes:
+            name = op_class if isinstance(op_class, str) else getattr(op_class, "name", None)
+            if not isinstance(name, str) or name.startswith("sym."):
+                raise InputError(f"rule_for takes another dialect's op class or op name, not {op_class!r}")
+            HANDLERS[name] = partial(_checked, partial(_apply_rule, rule))
+            if not isinstance(op_class, str):
+                USER_OPS[name] = op_class
+        return rule
+
+    return register
+
+
+def handles(dialect: str, names: str) -> Callable[[HandlerT], HandlerT]:
+    """Register a handler for these ops of a dialect, or for `*`, all its others. A user's own rule stays in force."""
+
+    def register(handler: HandlerT) -> HandlerT:
+        for name in names.split():
+            HANDLERS.setdefault(f"{dialect}.{name}", partial(_checked, handler))
+        return handler
+
+    return register
+
+
+def infers(dialect: str, names: str) -> Callable[[RuleT], RuleT]:
+    """Like `handles`, for a rule as `rule_for` takes it."""
+
+    def register(rule: RuleT) -> RuleT:
+        handles(dialect, names)(partial(_apply_rule, rule))
+        return rule
+
+    return register
+
+
+def infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    """Infer an op that has no handler yet."""
+    name = full_name(op)
+    dialect = name.partition(".")[0]
+    if dialect in _MODULES:
+        importlib.import_module(f"{__package__}.{_MODULES[dialect]}")
+    if handler := HANDLERS.get(name) or HANDLERS.get(f"{dialect}.*"):
+        return handler(walker, op, cx, operands)
+    return _give_up(walker, op, cx, f"there is no rule for {name}")
+
+
+def _apply_rule(
+    rule: Callable[..., Any], _walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
+) -> Sequence[Type]:
+    results = rule(cx, op, *operands)
+    return (results,) if isinstance(results, Type) else results or ()
+
+
+def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    try:
+        results = handler(walker, op, cx, operands)
+    except UnresolvedError as error:
+        return _give_up(walker, op, cx, str(error))
+    except SymshapeError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError) as error:
+        # Inference does not verify the module, so a rule may be the first to see a malformed op.
+        raise InputError(f"its rule cannot read it ({type(error).__name__}: {error})") from error
+    if len(results) != len(op.results):
+        raise InputError(f"it has {len(op.results)} results, where {len(results)} are expected")
+    why = "an operand's rank is unknown"
+    return [conform(cx, found, result.type, why) for found, result in zip(results, op.results, strict=True)]
+
+
+def _give_up(walker: Walker, op: Operation, cx: RuleContext, why: str) -> list[Type]:
+    walker.gaps.append(Gap(op, why))
+    cx.gave_up = True
+    return [as_declared(cx, result.type, why) for result in op.results]

@@ -1,0 +1,198 @@
+"""The questions that a compiler pass asks of an analysis."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+import sympy
+from xdsl.ir import Operation, SSAValue
+
+from symshape.constraints import ClashError, Fact, Facts
+from symshape.constraints.claims import USER, read_binding, read_expression
+from symshape.dims import Dim, Expr, all_of, broadcastable, eq, le, show, substitute, symbols_of, to_sympy
+from symshape.errors import InputError
+from symshape.inference.state import describe_source
+from symshape.ir import Shape, Tensor, Type
+from symshape.ir.contents import Element
+from symshape.ir.types import UNKNOWN
+
+if TYPE_CHECKING:
+    from symshape.inference.names import Located
+    from symshape.inference.walker import Walker
+
+Value = SSAValue | str
+
+_UNBOUNDED = 2**40
+"""A bound past this only echoes the 2**63 that limits every size, as 2**58 does for `N // 32`."""
+
+
+class Verdict(Enum):
+    """An answer about every size at which the program runs. It has no truth value, so UNKNOWN never passes for NO."""
+
+    YES = True
+    NO = False
+    UNKNOWN = None
+    """It holds at some sizes and not at others, or the engine cannot tell."""
+
+    @property
+    def proved(self) -> bool:
+        return self is Verdict.YES
+
+    @property
+    def disproved(self) -> bool:
+        return self is Verdict.NO
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a Verdict may be UNKNOWN, which is neither true nor false: ask for .proved or .disproved")
+
+
+class Demand(NamedTuple):
+    """A condition on sizes, as an expression that is 1 where it holds and 0 elsewhere."""
+
+    condition: sympy.Expr
+    kind: str
+    """`required`, `assumed` or `bound`."""
+    source: str
+    reason: str | None
+    on_inputs: bool
+    """Whether the inputs' sizes alone decide it."""
+
+
+class Queries(ABC):
+    """Every answer holds wherever the program runs, and so may rest on what a later op demands."""
+
+    walker: Walker
+
+    @abstractmethod
+    def locate(self, value: Value) -> Located: ...
+
+    @abstractmethod
+    def type(self, value: Value) -> Type: ...
+
+    @property
+    @abstractmethod
+    def reduced_facts(self) -> list[Fact]: ...
+
+    def shape(self, value: Value) -> tuple[sympy.Expr, ...] | None:
+        """Return the dims, or None if the rank is unknown or the value is no tensor."""
+        dims = self._tensor(value).dims
+        return None if dims is None else tuple(map(to_sympy, dims))
+
+    def dtype(self, value: Value) -> str | None:
+        """Return NumPy's name for a tensor's element type, if it is known."""
+        return self._tensor(value).dtype
+
+    def contents(self, value: Value) -> tuple[sympy.Expr | float | None, ...] | None:
+        """Return a small tensor's elements in row-major order, with None for each unknown one; None if all are."""
+        contents = self._tensor(value).contents
+        return None if contents is None else tuple(map(_public_element, contents))
+
+    def element_count(self, value: Value) -> sympy.Expr | None:
+        """Return the product of the dims, if the rank is known."""
+        tensor = self._tensor(value)
+        return None if tensor.dims is None else to_sympy(self._facts.simplify(tensor.count))
+
+    def depends_on_data(self, value: Value) -> bool:
+        """Whether the value's op gives it a shape or known contents that the inputs' sizes do not decide.
+
+        That stays so where a later op demands that such a size equal an input's, and `shape` shows the latter.
+        """
+        frame, located = self.locate(value)
+        found = frame.types.get(located, UNKNOWN)
+        return (isinstance(found, Tensor) and found.dims is None) or not self._on_inputs(found.all_dims())
+
+    def bounds(self, dim: Any) -> tuple[int | None, int | None]:
+        """Return the tightest bounds that can be proved of a dim or an expression's text, with None for no bound."""
+        size = read_expression(dim).check_symbols(self.walker.symbols).value
+        low, high = self._upper_bound(-size), self._upper_bound(size)
+        return None if low is None else -low, high
+
+    def same_shape(self, a: Value, b: Value) -> Verdict:
+        """Whether two values have the same shape."""
+        return self._compare(a, b, lambda x, y: all_of(*map(eq, x, y)) if len(x) == len(y) else 0)
+
+    def broadcastable(self, a: Value, b: Value) -> Verdict:
+        """Whether two values' shapes broadcast with each other, as in NumPy."""
+        return self._compare(a, b, lambda x, y: all_of(*map(broadcastable, reversed(x), reversed(y))))
+
+    def shape_at(self, value: Value, sizes: Mapping[Any, int]) -> tuple[int, ...] | None:
+        """Return the shape at these sizes of the symbols, which must be sizes at which the program runs."""
+        facts, dims = self._facts_at(sizes), self._tensor(value).dims
+        if dims is None:
+            return None
+        shape = [facts.simplify(dim) for dim in dims]
+        if missing := symbols_of(shape):
+            raise InputError(f"the shape [{', '.join(map(show, dims))}] needs a size for {_listed(missing)}")
+        return tuple(map(int, shape))
+
+    def demands(self, op: Operation | Value | None = None) -> list[Demand]:
+        """Return what an op, or the op that defines a value, adds to what the ops before it demand.
+
+        Another op may demand the same. With no op, return the whole program's constraints.
+        """
+        if op is None:
+            facts = self.reduced_facts
+        else:
+            owner = op if isinstance(op, Operation) else self.locate(op)[1].owner
+            outcome = self.walker.steps.get(owner) if isinstance(owner, Operation) else None
+            facts = [demand.of(owner) for demand in outcome.demands] if outcome else []
+        return list(map(self._as_demand, facts))
+
+    @property
+    def _facts(self) -> Facts:
+        return self.walker.scope.facts
+
+    def _tensor(self, value: Value) -> Tensor:
+        found = self.type(value)
+        return found if isinstance(found, Tensor) else UNKNOWN
+
+    def _on_inputs(self, dims: Iterable[Dim]) -> bool:
+        return all(self.walker.symbols[symbol].kind == "input" for symbol in symbols_of(dims))
+
+    def _as_demand(self, fact: Fact) -> Demand:
+        source, on_inputs = describe_source(fact.source), self._on_inputs([fact.condition])
+        return Demand(to_sympy(fact.condition), fact.kind, source, fact.reason, on_inputs)
+
+    def _compare(self, a: Value, b: Value, claim: Callable[[Shape, Shape], Dim]) -> Verdict:
+        x, y = self._tensor(a).dims, self._tensor(b).dims
+        return Verdict.UNKNOWN if x is None or y is None else Verdict(self._facts.decide(claim(x, y)))
+
+    def _upper_bound(self, dim: Dim) -> int | None:
+        """Intervals miss what relates two symbols, such as `hits <= 3*N`, so bisect with the prover."""
+        low, high = self._facts.bounds(dim)
+        if low < high > _UNBOUNDED:
+            if not self._facts.holds(le(dim, _UNBOUNDED)):
+                return None
+            high = _UNBOUNDED
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self._facts.holds(le(dim, middle)) else (middle + 1, high)
+        return high
+
+    def _facts_at(self, sizes: Mapping[Any, int]) -> Facts:
+        claims = [read_binding(str(name), size).check_symbols(self.walker.symbols) for name, size in sizes.items()]
+        given = {claim.symbols[0]: int(size) for claim, size in zip(claims, sizes.values(), strict=True)}
+        refusal = f"the program does not run at {_listed(f'{symbol}={size}' for symbol, size in given.items())}"
+        for fact in self.reduced_facts:
+            if substitute(fact.condition, given) == 0:
+                raise InputError(f"{refusal}: {show(fact.condition)}, from {describe_source(fact.source)}, fails")
+        facts = self._facts.fork()
+        try:
+            for claim in claims:
+                facts.add(Fact(claim.value, "assumed", USER))
+        except ClashError:
+            raise InputError(f"{refusal}: no sizes of the other symbols then meet its constraints") from None
+        return facts
+
+
+def _public_element(element: Element) -> sympy.Expr | float | None:
+    if isinstance(element, int | Expr):
+        return to_sympy(element)
+    return element if isinstance(element, float) else None
+
+
+def _listed(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
