@@ -15,6 +15,7 @@ from symshape.importers.paddle import (  # noqa: F401  (each registers its trans
     indexing,
     layers,
     linalg,
+    losses,
     pooling,
     recurrent,
     reductions,

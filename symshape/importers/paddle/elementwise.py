@@ -128,6 +128,15 @@ def _extreme_without_nan(node: Node) -> Results:
     return node.emit("where", node.emit("logical_or", keeps_x, node.emit("isnan", y)), x, y)
 
 
+@translates("atan2")
+def _atan2(node: Node) -> Results:
+    y, x = node[0], node[1]
+    half_turn = node.emit("cast_like", node.number(math.pi), y)
+    turn = node.emit("where", node.emit("less", y, 0.0), node.emit("neg", half_turn), half_turn)
+    angle = node.emit("atan", node.emit("where", node.emit("equal", y, 0.0), y, node.emit("div", y, x)))
+    return node.emit("where", node.emit("less", x, 0.0), node.emit("add", angle, turn), angle)
+
+
 @translates("isfinite")
 def _isfinite(node: Node) -> Results:
     return node.emit("logical_not", node.emit("logical_or", node.emit("isnan", node[0]), node.emit("isinf", node[0])))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
+from symshape.dims import MAX_SIZE
 from symshape.importers.paddle.creation import listed_values
 from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
 
@@ -90,6 +91,34 @@ def _nonzero(node: Node) -> Results:
 @translates("tril", "triu")
 def _triangle(node: Node) -> Results:
     return node.emit("trilu", node[0], node.attribute("diagonal", int), upper=node.name == "triu")
+
+
+def _diagonal(node: Node, first: int, second: int) -> SSAValue:
+    """Return the elements `offset` above the diagonal of two axes, on a last axis."""
+    offset, rank = node.attribute("offset", int), node.rank(0)
+    axes = [first % rank, second % rank]
+    x = node.emit("slice", node[0], [max(-offset, 0), max(offset, 0)], [MAX_SIZE] * 2, axes)
+    length = node.emit("minimum", node.size(x, first), node.size(x, second))
+    square = node.emit("slice", x, [0, 0], node.emit("stack", length, length), axes)
+    moved = node.emit("transpose", square, perm=[axis for axis in range(rank) if axis not in axes] + axes)
+    return node.emit("einsum", moved, equation="...ii->...i")
+
+
+@translates("diagonal")
+def _diagonal_of_axes(node: Node) -> Results:
+    return _diagonal(node, node.attribute("axis1", int), node.attribute("axis2", int))
+
+
+@translates("diag")
+def _diag(node: Node) -> Results:
+    """A matrix gives its diagonal, and a vector a matrix with that diagonal."""
+    if node.rank(0) == 2:
+        return _diagonal(node, 0, 1)
+    offset = node.attribute("offset", int)
+    columns = node.emit("pad", node.emit("flatten", node[0]), [max(offset, 0), max(-offset, 0)])
+    places = node.emit("arange", 0, node.size(columns, 0), 1)
+    on_diagonal = node.emit("equal", node.emit("unsqueeze", node.emit("add", places, offset), [1]), places)
+    return node.emit("where", on_diagonal, columns, node.attribute("padding_value", float, 0.0))
 
 
 @translates("scatter")

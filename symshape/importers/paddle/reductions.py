@@ -50,6 +50,19 @@ def _dist(node: Node) -> Results:
     return _norm(node, node.emit("sub", node[0], node[1]), node.attribute("p", float), [])
 
 
+@translates("equal_all")
+def _equal_all(node: Node) -> Results:
+    x, y = node[0], node[1]
+    if node.rank(0) != node.rank(1):
+        return node.constant(False, "bool")
+
+    def all_equal(a: SSAValue, b: SSAValue) -> SSAValue:
+        return node.emit("reduce_all", node.emit("equal", a, b))
+
+    same_shape = all_equal(node.emit("shape_of", x), node.emit("shape_of", y))
+    return node.builder.branch(same_shape, lambda: [all_equal(x, y)], lambda: [node.constant(False, "bool")])
+
+
 @translates("argmax", "argmin")
 def _arg_extreme(node: Node) -> Results:
     if node.flag("flatten") or node.rank(0) == 0:

@@ -17,7 +17,8 @@ _DIRECT = {
     "csr_to_dense_sp": "to_dense", "dense_to_csr_sp": "to_csr", "indices_sp": "sparse_indices",
     "values_coo_sp": "sparse_values", "values_csr_sp": "sparse_values",
 } | {
-    f"{theirs}_{layout}_sp": ours for theirs, ours in UNARY.items() for layout in ("coo", "csr") if REGISTRY[ours].sparse
+    f"{theirs}_{layout}_sp": ours
+    for theirs, ours in UNARY.items() for layout in ("coo", "csr") if REGISTRY[ours].sparse
 }  # fmt: skip
 
 _ON_VALUES: dict[str, Callable[[Node, SSAValue], SSAValue]] = {
