@@ -1,5 +1,6 @@
 """Ops on strings, whose dtype is `object`."""
 
+from itertools import pairwise
 from typing import Literal
 
 from symshape.dims import eq, maximum
@@ -68,6 +69,10 @@ def tf_idf(
     cx.check(0 < lengths[0] <= lengths[1], f"n-grams cannot have from {lengths[0]} to {lengths[1]} items")
     cx.check(max_skip >= 0, "the number of items to skip cannot be negative")
     cx.check(bool(columns) and min(columns) >= 0, "there must be columns, and none can be negative")
+    grams = [divmod(end - begin, length) for length, (begin, end) in enumerate(pairwise([*starts, len(pool)]), 1)]
+    cx.check(all(count >= 0 and not rest for count, rest in grams), "the starts must cut the pool into whole n-grams")
+    pooled = sum(count for count, _ in grams)
+    cx.check(pooled <= len(columns), f"there are {len(columns)} columns for {pooled} n-grams")
     cx.check(len(weights) in (0, len(columns)), f"there are {len(weights)} weights for {len(columns)} n-grams")
     if x.dims is None:
         return Tensor("float32")

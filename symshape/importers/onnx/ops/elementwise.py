@@ -12,6 +12,8 @@ for _op_type in (
     "Log", "Neg", "Reciprocal", "Relu", "Round", "Sigmoid", "Sign", "Sin", "Sinh", "Sqrt", "Tan", "Tanh", "Where",
 ):  # fmt: skip
     plain(_op_type, _op_type.lower())
+plain("Expm1", "expm1")
+plain("Log1p", "log1p")
 plain("Not", "logical_not")
 plain("BitwiseNot", "bitwise_not")
 plain("IsInf", "isinf", negative="detect_negative", positive="detect_positive")

@@ -1,0 +1,27 @@
+"""Kernels that mark or keep elements by their position."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+
+
+@also_takes("object")
+def one_hot(indices: Array, depth: Host, values: Array, *, axis: int = -1, wrap: bool = True) -> Array:
+    classes, hot = int(depth.item()), indices.astype(np.int64)
+    if wrap:
+        hot = xp.where(hot < 0, hot + classes, hot)
+    is_on = hot[..., None] == xp.arange(classes)
+    return xp.moveaxis(values.ravel()[is_on.astype(np.uint8)], -1, axis)
+
+
+def trilu(x: Array, diagonal: Host | None = None, *, upper: bool = True) -> Fresh:
+    rows, columns = x.shape[-2:]
+    offsets = xp.arange(columns) - xp.arange(rows)[:, None]
+    edge = 0 if diagonal is None else diagonal.item()
+    return xp.where(offsets >= edge if upper else offsets <= edge, x, xp.zeros((), x.dtype))
+
+
+def eye_like(x: Array, *, diagonal: int = 0, dtype: str | None = None) -> Fresh:
+    return xp.eye(x.shape[0], x.shape[1], diagonal, dtype or x.dtype)

@@ -1,0 +1,80 @@
+"""Kernels that move elements within and between axes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.lowering.kernels.windows import pad_for_windows, plan_windows, unpadded_part, window_view
+
+
+@also_takes("")
+def roll(x: Array, shifts: Host, *, axes: Sequence[int] | None = None) -> Array:
+    if axes is None:
+        return xp.roll(x.ravel(), shifts.item()).reshape(x.shape)
+    return xp.roll(x, tuple(shifts.ravel().tolist()), tuple(axes))
+
+
+@also_takes("")
+def reverse_sequence(x: Array, lengths: Host, *, batch_axis: int = 1, time_axis: int = 0) -> Array:
+    sequences = xp.moveaxis(x, (batch_axis, time_axis), (0, 1))
+    steps, ends = np.arange(sequences.shape[1]), lengths[:, None]
+    if ((ends < 0) | (ends > steps.size)).any():
+        raise ValueError(f"a sequence's length must be from 0 to {steps.size}")
+    sources = xp.asarray(np.where(steps < ends, ends - 1 - steps, steps))
+    return xp.moveaxis(sequences[xp.arange(len(lengths))[:, None], sources], (0, 1), (batch_axis, time_axis))
+
+
+@also_takes("")
+def depth_to_space(x: Array, *, block: int, order: str = "DCR") -> Array:
+    batch, channels, height, width = x.shape
+    depth = channels // block**2
+    if order == "DCR":
+        blocks = x.reshape(batch, block, block, depth, height, width).transpose(0, 3, 4, 1, 5, 2)
+    else:
+        blocks = x.reshape(batch, depth, block, block, height, width).transpose(0, 1, 4, 2, 5, 3)
+    return blocks.reshape(batch, depth, height * block, width * block)
+
+
+@also_takes("")
+def space_to_depth(x: Array, *, block: int, order: str = "DCR") -> Array:
+    batch, channels, height, width = x.shape
+    blocks = x.reshape(batch, channels, height // block, block, width // block, block)
+    moved = blocks.transpose((0, 3, 5, 1, 2, 4) if order == "DCR" else (0, 1, 3, 5, 2, 4))
+    return moved.reshape(batch, channels * block**2, height // block, width // block)
+
+
+def center_crop_pad(x: Array, sizes: Host, *, axes: Sequence[int] | None = None) -> Fresh:
+    shape = list(x.shape)
+    for axis, size in zip(range(x.ndim) if axes is None else axes, sizes.tolist(), strict=True):
+        shape[axis] = size
+    result = xp.zeros(shape, x.dtype)
+    result[_central_part(shape, x.shape)] = x[_central_part(x.shape, shape)]
+    return result
+
+
+def _central_part(shape: Sequence[int], at_most: Sequence[int]) -> tuple[slice, ...]:
+    margins = (max(size - most, 0) // 2 for size, most in zip(shape, at_most, strict=True))
+    return tuple(slice(margin, margin + most) for margin, most in zip(margins, at_most, strict=True))
+
+
+def col2im(
+    x: Array,
+    image_shape: Host,
+    block_shape: Host,
+    *,
+    stride: Sequence[int] = (),
+    padding: Sequence[int] = (),
+    dilation: Sequence[int] = (),
+) -> Array:
+    image, block = image_shape.tolist(), block_shape.tolist()
+    plan = plan_windows(image, block, stride, padding, dilation)
+    padded = pad_for_windows(xp.zeros((x.shape[0], x.shape[1] // math.prod(block), *image), x.dtype), plan)
+    windows = window_view(padded, plan)
+    blocks = x.reshape(windows.shape)
+    for tap in np.ndindex(*block):  # one tap's windows never overlap
+        windows[:, :, *tap] += blocks[:, :, *tap]
+    return unpadded_part(padded, plan)

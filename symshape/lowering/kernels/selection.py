@@ -1,0 +1,95 @@
+"""Kernels that pick or order elements by their values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from symshape.lowering.kernels.arrays import Array, Host, also_takes, refuses, xp
+from symshape.lowering.kernels.precision import in_working_precision
+
+
+@also_takes("object")
+def nonzero(x: Array) -> Array:
+    positions = xp.stack(xp.nonzero(xp.atleast_1d(x)))
+    return positions[: x.ndim].astype(np.int64, copy=False)
+
+
+@also_takes("")
+def masked_select(x: Array, mask: Array) -> Array:
+    x, mask = xp.broadcast_arrays(xp.atleast_1d(x), mask)
+    return x[mask]
+
+
+@also_takes("")
+def compress(x: Array, mask: Array, *, axis: int | None = None) -> Array:
+    size = x.size if axis is None else x.shape[axis]
+    return xp.take(x, xp.flatnonzero(mask[:size]), axis=axis)
+
+
+@also_takes("object")
+@refuses("an axis of strings", dtypes=["object"], when=lambda axis: axis is not None)
+def unique(x: Array, *, axis: int | None = None, ascending: bool = True) -> tuple[Array, Array, Array, Array]:
+    keys = in_working_precision(x)
+    _, first, inverse, counts = xp.unique(keys, return_index=True, return_inverse=True, return_counts=True, axis=axis)
+    if not ascending:
+        order = xp.argsort(first)
+        first, inverse, counts = first[order], xp.argsort(order)[inverse.ravel()], counts[order]
+    return xp.take(x, first, axis=axis), first.astype(np.int64), inverse.astype(np.int64).ravel(), counts
+
+
+def top_k(x: Array, k: Host, *, axis: int = -1, largest: bool = True) -> tuple[Array, Array]:
+    if not 0 <= k.item() <= x.shape[axis]:
+        raise ValueError(f"cannot take the top {k.item()} of {x.shape[axis]} elements")
+    indices = xp.take(argsort(x, axis=axis, descending=largest), xp.arange(k.item()), axis=axis)
+    return xp.take_along_axis(x, indices, axis), indices
+
+
+def sort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
+    ordered = xp.sort(in_working_precision(x), axis=axis).astype(x.dtype, copy=False)
+    return xp.flip(ordered, axis) if descending else ordered
+
+
+def argsort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
+    keys = in_working_precision(x)
+    if not descending:
+        return xp.argsort(keys, axis=axis, kind="stable").astype(np.int64, copy=False)
+    # Sorting the reversed keys, and reversing the result, keeps ties in their order.
+    return x.shape[axis] - 1 - xp.flip(argsort(xp.flip(keys, axis), axis=axis), axis)
+
+
+def non_max_suppression(
+    boxes: Host,
+    scores: Host,
+    max_per_class: Host | None = None,
+    iou_threshold: Host | None = None,
+    score_threshold: Host | None = None,
+    *,
+    centered: bool = False,
+) -> Array:
+    limit = 0 if max_per_class is None else max_per_class.item()
+    most_overlap = 0 if iou_threshold is None else iou_threshold.item()
+    first, second = np.split(in_working_precision(boxes), 2, axis=-1)
+    if centered:
+        first, second = first - second / 2, first + second / 2
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    rows = []
+    for batch, label in np.ndindex(scores.shape[:2]):
+        ranked = np.argsort(-in_working_precision(scores[batch, label]), kind="stable")
+        if score_threshold is not None:
+            ranked = ranked[scores[batch, label, ranked] > score_threshold.item()]
+        rows += [(batch, label, box) for box in _unsuppressed(low[batch], high[batch], ranked, limit, most_overlap)]
+    return xp.asarray(np.array(rows, np.int64).reshape(-1, 3))
+
+
+def _unsuppressed(low: Host, high: Host, ranked: Host, limit: int, most_overlap: float) -> list[int]:
+    """Keep the best box, drop those that overlap it too much, and go on with the rest."""
+    areas = (high - low).prod(axis=-1)
+    kept: list[int] = []
+    while ranked.size and len(kept) < limit:
+        best, ranked = ranked[0], ranked[1:]
+        kept.append(best)
+        sides = np.minimum(high[best], high[ranked]) - np.maximum(low[best], low[ranked])
+        shared = np.maximum(sides, 0).prod(axis=-1)
+        union = areas[best] + areas[ranked] - shared
+        ranked = ranked[~(shared / np.where(union > 0, union, 1) > most_overlap)]
+    return kept
