@@ -105,13 +105,17 @@ def _term(monomial: Expr, coefficient: int) -> str:
     return _at(_DIVIDE, monomial) if coefficient == 1 else f"{coefficient}*{_at(_PRODUCT, monomial)}"
 
 
+def _is_one_symbol(terms: Terms) -> bool:
+    return isinstance(from_terms(terms), Symbol)
+
+
 def _comparison(node: Comparison) -> str:
     """Put the shorter side first and move negative terms across: `total >= past + seq`."""
     terms, _ = terms_of(node.core)
     left = {monomial: own for monomial, own in terms.items() if own > 0}
     right = {monomial: -own for monomial, own in terms.items() if own < 0}
     limit, (relation, mirrored) = node.limit, _RELATIONS[type(node)]
-    if right and len(right) < len(left):
+    if right and (len(right), not _is_one_symbol(right)) < (len(left), not _is_one_symbol(left)):
         left, right, limit, relation = right, left, -limit, mirrored
     if right and (relation, limit) in ((">=", 1), ("<=", -1)):
         relation, limit = relation[0], 0
