@@ -170,15 +170,18 @@ class Facts:
     def _neighbours(self, condition: Expr) -> dict[Expr, None]:
         return {fact: None for symbol in sorted(condition.symbols, key=order_of) for fact in self._facts_about(symbol)}
 
+    def _is_for_isl(self, condition: Expr) -> bool:
+        return condition.size <= _MAX_CONSULTED_SIZE and self.symbols.lost.isdisjoint(condition.symbols)
+
     def _excludes(self, condition: Dim) -> bool:
         """Ask isl whether the nearest facts rule the condition out."""
-        if isinstance(condition, int) or condition.size > _MAX_CONSULTED_SIZE:
+        if isinstance(condition, int) or not self._is_for_isl(condition):
             return condition == 0
         consulted, seen = [condition], {condition}
         for near in consulted:
             if len(consulted) >= _MAX_CONSULTED_FACTS:
                 break
-            found = [fact for fact in self._neighbours(near) if fact not in seen and fact.size <= _MAX_CONSULTED_SIZE]
+            found = [fact for fact in self._neighbours(near) if fact not in seen and self._is_for_isl(fact)]
             seen.update(found)
             consulted += sorted(found, key=order_of)
         return presburger.impossible(*consulted[:_MAX_CONSULTED_FACTS])

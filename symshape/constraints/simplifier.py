@@ -54,7 +54,7 @@ class Simplifier:
         if node in self._held:
             return 1
         untouched = self._ranges.symbols.isdisjoint(node.symbols) and self._bindings.keys().isdisjoint(node.symbols)
-        if untouched and (self._prover is None or len(node.symbols) > 4 * _MAX_ARMS):
+        if untouched and (self._prover is None or not node.depth or len(node.symbols) > 4 * _MAX_ARMS):
             return node
         rebuilt = rebuild(node, [self(operand) for operand in node.operands])
         if rebuilt is node:

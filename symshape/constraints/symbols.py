@@ -7,9 +7,11 @@ import unicodedata
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from symshape.dims import Symbol, is_symbol_name
+from symshape.dims import Dim, Expr, Symbol, is_symbol_name
+from symshape.dims.nodes import Comparison
 
 _TIERS = {"input": 0, "data": 2, "unknown": 3}
+_MAX_GUESS_SIZE = 8
 
 
 class SymbolInfo(NamedTuple):
@@ -50,9 +52,13 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
         self._info: dict[Symbol, SymbolInfo] = {}
         self._preferred = preferred or {}
         self._counts: dict[str, int] = {}
+        self.lost: set[Symbol] = set()
+        """The `unknown` symbols."""
 
     def declare(self, symbol: Symbol, info: SymbolInfo) -> Symbol:
         self._info.setdefault(symbol, info._replace(serial=len(self._info)))
+        if info.kind == "unknown":
+            self.lost.add(symbol)
         return symbol
 
     def fresh(self, stem: str, info: SymbolInfo) -> Symbol:
@@ -64,13 +70,19 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
             if (symbol := Symbol(self._preferred.get(name, name))) not in self._info:
                 return self.declare(symbol, info)
 
+    def is_guesswork(self, dim: Dim) -> bool:
+        """Whether it is a long formula of unknown symbols. Those tell nobody anything, and they grow without end."""
+        if not isinstance(dim, Expr) or self.lost.isdisjoint(dim.symbols):
+            return False
+        return dim.size > _MAX_GUESS_SIZE or dim.depth > 1 + isinstance(dim, Comparison)
+
     def mark(self) -> tuple[int, dict[str, int]]:
         return len(self._info), dict(self._counts)
 
     def roll_back(self, mark: tuple[int, dict[str, int]]) -> None:
         """Forget the symbols declared since `mark`."""
         while len(self._info) > mark[0]:
-            self._info.popitem()
+            self.lost.discard(self._info.popitem()[0])
         self._counts = dict(mark[1])
 
     def __getitem__(self, symbol: Symbol) -> SymbolInfo:

@@ -28,7 +28,7 @@ class Witness(dict[Symbol, int]):
         movable = sorted(broken.symbols, key=lambda symbol: (len(facts_about(symbol)), symbol.order))
         for symbol in movable[:_MAX_MOVED_SYMBOLS]:
             before = self[symbol]
-            for size in dict.fromkeys(self._candidates(broken, symbol)):
+            for size in self._candidates(broken, symbol, before):
                 self[symbol] = size
                 if not 0 <= size <= MAX_SIZE or not evaluate(broken, self):
                     continue
@@ -37,17 +37,22 @@ class Witness(dict[Symbol, int]):
             self[symbol] = before
         return False
 
-    def _candidates(self, condition: Dim, symbol: Symbol) -> Iterator[int]:
+    def _candidates(self, condition: Dim, symbol: Symbol, size: int) -> Iterator[int]:
+        """Yield sizes near where the condition turns true, as the symbol moves from `size`."""
         if not isinstance(condition, Expr) or symbol not in condition.symbols:
             return
         if not isinstance(condition, Comparison):
             for part in condition.operands:
-                yield from self._candidates(part, symbol)
+                yield from self._candidates(part, symbol, size)
             return
-        size, here, stride = self[symbol], evaluate(condition.core, self), 1 << 20
+        if condition.core is symbol:
+            yield condition.limit
+        stride = 1 << 20
         self[symbol] = size + stride
-        rise = evaluate(condition.core, self) - here
+        far = evaluate(condition.core, self)
         self[symbol] = size
+        here = evaluate(condition.core, self)
+        rise = far - here
         if type(condition.core) is Remainder:
             modulus = abs(evaluate(condition.core.operands[1], self)) or 1
             yield size + -size % modulus

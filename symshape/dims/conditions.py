@@ -24,6 +24,7 @@ from symshape.dims.nodes import (
     NotEqual,
     Remainder,
     Select,
+    Symbol,
     memoised,
     order_of,
 )
@@ -34,11 +35,13 @@ _MAX_CASES = 3
 
 
 def ge(a: Dim, b: Dim) -> Dim:
+    if isinstance(b, int) and bounds(a)[0] >= b:  # most demands, such as a size not being negative, end here
+        return 1
     return _is_nonnegative(a - b)
 
 
 def gt(a: Dim, b: Dim) -> Dim:
-    return _is_nonnegative(a - b - 1)
+    return ge(a, b + 1)
 
 
 def le(a: Dim, b: Dim) -> Dim:
@@ -108,6 +111,8 @@ def _at_most(core: Expr, limit: int) -> Dim:
 def _unfold_inequality(dim: Expr) -> Dim | None:
     """Restate `dim >= 0` without its division, choice or common factor."""
     scale, core, constant = split_core(dim)
+    if type(core) is Symbol:
+        return None
     if (cases := _by_cases(dim, _is_nonnegative)) is not None:
         return cases
     if type(core) is FloorDiv and isinstance(divisor := core.operands[1], int):

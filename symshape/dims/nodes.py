@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
-from weakref import WeakValueDictionary
 
 import sympy
 
 from symshape import dims
+from symshape.dims.interning import Interner
 from symshape.errors import LimitError
 from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE
 
 MAX_SIZE = 2**63 - 1
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
-_interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
-_interning = threading.Lock()
+_interned: Interner[Expr] = Interner()
 
 
 def memoised(function: FunctionT) -> FunctionT:
@@ -59,14 +57,18 @@ class Expr(sympy.Expr):  # type: ignore[misc]
     @classmethod
     def of(cls, *operands: Dim) -> Self:
         """Return the node with exactly these operands, which must be in normal form already."""
-        node = _interned.get(key := (cls, *operands))
+        node = _interned.find(key := (cls, *operands))
         return cast("Self", cls._create(key, operands) if node is None else node)
 
     @classmethod
     def _create(cls, key: tuple[Any, ...], operands: tuple[Dim, ...], **fields: Any) -> Expr:
-        children = [operand for operand in operands if isinstance(operand, Expr)]
-        size = 1 + sum([child.size for child in children])
-        depth = cls.nests + max([child.depth for child in children])
+        size, depth, symbols = 1, 0, []
+        for operand in operands:
+            if isinstance(operand, Expr):
+                size += operand.size
+                depth = operand.depth if operand.depth > depth else depth
+                symbols.append(operand.symbols)
+        depth += cls.nests
         if size > MAX_EXPRESSION_SIZE or depth > MAX_EXPRESSION_DEPTH:
             raise TooComplexError(
                 f"a formula may have {MAX_EXPRESSION_SIZE:,} parts, nested {MAX_EXPRESSION_DEPTH} deep, at most"
@@ -74,11 +76,10 @@ class Expr(sympy.Expr):  # type: ignore[misc]
         node = object.__new__(cls)
         node._assumptions, node._mhash = cls.default_assumptions, None
         node.operands, node.size, node.depth = operands, size, depth
-        node.symbols = children[0].symbols.union(*[child.symbols for child in children[1:]])
+        node.symbols = symbols[0] if len(symbols) == 1 else frozenset().union(*symbols)
         node.__dict__.update(fields)
         node.order = (size, cls.__name__, node._order_among_peers())
-        with _interning:
-            return _interned.setdefault(key, node)
+        return _interned.keep(key, node)
 
     def _order_among_peers(self) -> tuple[Any, ...]:
         return tuple(map(order_of, self.operands))
@@ -141,11 +142,10 @@ class Symbol(Expr, sympy.Symbol):  # type: ignore[misc]
     _args = ()
 
     def __new__(cls, name: str) -> Self:
-        if (node := _interned.get((cls, name))) is None:
+        if (node := _interned.find((cls, name))) is None:
             node = sympy.Symbol.__xnew__(cls, name, integer=True, nonnegative=True)
             node.symbols, node.order = frozenset([node]), (1, "", name)
-            with _interning:
-                node = _interned.setdefault((cls, name), node)
+            node = _interned.keep((cls, name), node)
         return cast("Self", node)
 
     def _sympystr(self, _printer: Any) -> str:
@@ -169,7 +169,7 @@ class Polynomial(Expr):
     @classmethod
     def of_terms(cls, terms: tuple[tuple[Expr, int], ...], constant: int) -> Expr:
         key = (cls, terms, constant)
-        if (node := _interned.get(key)) is not None:
+        if (node := _interned.find(key)) is not None:
             return node
         coefficients = dict(terms)
         return cls._create(key, tuple(coefficients), terms=coefficients, constant=constant)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from math import gcd
@@ -10,6 +9,7 @@ from typing import cast
 
 from symshape import dims
 from symshape.dims.nodes import (
+    MAX_SIZE,
     Condition,
     Dim,
     Expr,
@@ -108,14 +108,19 @@ def _equivalents(division: Expr, coefficient: int, divisor: int) -> Iterator[tup
         yield (x, coefficient // common), (dims.mod(x, common), -coefficient // common)
 
 
+def _shifted(dim: Dim, offset: int) -> Dim:
+    terms, constant = terms_of(dim)
+    return from_terms(terms, constant + offset) if offset else dim
+
+
 @memoised
 def add(a: Dim, b: Dim) -> Dim:
-    return weighted_sum(((a, 1), (b, 1)))
+    return _shifted(a, b) if isinstance(b, int) else weighted_sum(((a, 1), (b, 1)))
 
 
 @memoised
 def sub(a: Dim, b: Dim) -> Dim:
-    return weighted_sum(((a, 1), (b, -1)))
+    return _shifted(a, -b) if isinstance(b, int) else weighted_sum(((a, 1), (b, -1)))
 
 
 def total(sizes: Iterable[Dim]) -> Dim:
@@ -124,14 +129,17 @@ def total(sizes: Iterable[Dim]) -> Dim:
 
 @memoised
 def mul(a: Dim, b: Dim) -> Dim:
+    if a == 1 or b == 1:
+        return b if a == 1 else a
     (left, left_constant), (right, right_constant) = terms_of(a), terms_of(b)
     if len(left) * len(right) > MAX_EXPRESSION_SIZE:
         raise TooComplexError(f"a product may expand to {MAX_EXPRESSION_SIZE:,} terms at most")
     if _bits(left, left_constant) + _bits(right, right_constant) > MAX_INTEGER_BITS:
         raise TooComplexError(f"an integer may have {MAX_INTEGER_BITS} bits at most")
     parts = [(_monomial_product(x, y), p * q) for x, p in left.items() for y, q in right.items()]
-    parts += [(x, p * right_constant) for x, p in left.items()]
-    parts += [(y, q * left_constant) for y, q in right.items()]
+    for terms, factor in ((left, right_constant), (right, left_constant)):
+        if factor:
+            parts += [(monomial, own * factor) for monomial, own in terms.items()]
     return weighted_sum(parts, left_constant * right_constant)
 
 
@@ -144,7 +152,13 @@ def _monomial_product(x: Expr, y: Expr) -> Dim:
 
 
 def product(sizes: Iterable[Dim]) -> Dim:
-    return reduce(mul, sizes, 1)
+    constant, symbolic = 1, []
+    for size in sizes:
+        if isinstance(size, int) and abs(constant) <= MAX_SIZE:
+            constant *= size
+        else:
+            symbolic.append(size)
+    return mul(reduce(mul, symbolic, 1), constant)
 
 
 def power(base: Dim, exponent: Dim) -> Dim:
@@ -155,17 +169,21 @@ def power(base: Dim, exponent: Dim) -> Dim:
 
 def common_factor(*sizes: Dim) -> Dim:
     """Return the greatest monomial that divides every term of these dims, or 1."""
-    shared: Counter[Expr] | None = None
+    shared: tuple[Expr, ...] | None = None
     for dim in sizes:
         terms, constant = terms_of(dim)
         if constant:
             return 1
         for monomial in terms:
-            factors = Counter(factors_of(monomial))
-            shared = factors if shared is None else shared & factors
+            factors = factors_of(monomial)
+            shared = factors if shared is None else _intersection(shared, factors)
             if not shared:
                 return 1
-    return from_factors(shared.elements()) if shared else 1
+    return from_factors(shared or ())
+
+
+def _intersection(a: tuple[Expr, ...], b: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    return tuple(factor for position, factor in enumerate(a) if a[:position].count(factor) < b.count(factor))
 
 
 def content(*sizes: Dim) -> int:
@@ -178,14 +196,15 @@ def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
     """Return `q` with `q * divisor == dividend` as polynomials, if there is one."""
     if divisor == 0:
         return None
+    if divisor is dividend or divisor == 1:
+        return 1 if divisor is dividend else dividend
     rest, divisor_terms = _by_factors(dividend), _by_factors(divisor)
     lead = max(divisor_terms, key=_graded)
     quotient: list[tuple[Dim, int]] = []
     while rest:
         head = max(rest, key=_graded)
-        missing, remaining = Counter(lead) - Counter(head), tuple((Counter(head) - Counter(lead)).elements())
-        coefficient, remainder = divmod(rest[head], divisor_terms[lead])
-        if missing or remainder:
+        remaining, (coefficient, remainder) = _without(head, lead), divmod(rest[head], divisor_terms[lead])
+        if remaining is None or remainder:
             return None
         quotient.append((from_factors(remaining), coefficient))
         for factors, own in divisor_terms.items():
@@ -194,6 +213,15 @@ def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
             if not rest[key]:
                 del rest[key]
     return weighted_sum(quotient)
+
+
+def _without(factors: tuple[Expr, ...], removed: tuple[Expr, ...]) -> tuple[Expr, ...] | None:
+    left = list(factors)
+    for factor in removed:
+        if factor not in left:
+            return None
+        left.remove(factor)
+    return tuple(left)
 
 
 def _by_factors(dim: Dim) -> dict[tuple[Expr, ...], int]:

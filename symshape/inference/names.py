@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import Block, BlockArgument, OpResult, SSAValue
 
 from symshape.inference.state import Frame
 from symshape.ir.provenance import name_of, origin_of
@@ -23,14 +23,14 @@ def _add_frame(
     later: list[tuple[str, SSAValue]] = []
     body = frame.body
     for value in frame.types:
-        name = name_of(value)
-        if value in done or (name is None and value not in wanted and _is_an_importers_own(value)):
+        if value in done:
             continue
+        name = name_of(value)
         # A name in a region must not take that of a later value outside it.
-        if name is None or prefix + name in named or (isinstance(value, OpResult) and value.op.parent is not body):
+        if name is not None and (full := prefix + name) not in named and _block_of(value) is body:
+            named[full] = frame, value
+        elif name is not None or value in wanted or not _is_an_importers_own(value):
             later.append((name or value.name_hint or _default_name(value), value))
-        else:
-            named[prefix + name] = frame, value
     counts: dict[str, int] = {}
     for stem, value in later:
         name = stem = prefix + stem
@@ -43,6 +43,10 @@ def _add_frame(
         for number, (call, callee) in enumerate(frame.calls.items()):
             label = names.get(call.results[0]) if call.results else None
             _add_frame(named, callee, f"{label or f'{prefix}call{number}'}/", set(), set())
+
+
+def _block_of(value: SSAValue) -> Block | None:
+    return value.block if type(value) is BlockArgument else value.op.parent  # type: ignore[attr-defined, no-any-return]
 
 
 def _is_an_importers_own(value: SSAValue) -> bool:

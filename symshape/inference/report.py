@@ -25,8 +25,8 @@ def build_report(analysis: Analysis) -> dict[str, Any]:
         values[name] = copy = entry.copy()
         if copy["shape"] is not None:
             copy["shape"] = copy["shape"].copy()
-    sizes = [dim for found in entries for dim in found.as_written().all_dims()]
-    used = set(symbols_of(sizes + [fact.condition for fact in analysis.reduced_facts]))
+    sizes = {dim for found in entries for dim in found.as_written().all_dims()}
+    used = set(symbols_of(sizes | {fact.condition for fact in analysis.reduced_facts}))
     symbols = analysis.walker.symbols
     return {
         "format": FORMAT,

@@ -58,10 +58,12 @@ class SimplifiedTypes(dict[Type, Type]):
         self._facts = facts
 
     def __missing__(self, given: Type) -> Type:
+        simple, simplify, sizes = given, self._facts.simplify, given.all_dims()
         try:
-            simple = given.map_dims(self._facts.simplify)
+            if sizes != list(map(simplify, sizes)):
+                simple = given.map_dims(simplify)
         except TooComplexError:
-            simple = given
+            pass
         self[given] = simple
         return simple
 

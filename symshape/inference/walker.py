@@ -93,7 +93,8 @@ class Walker:
         if self.frame.arguments is not None:
             self.frame.steps[op] = outcome
         if len(results := op.results) == 1:
-            self.frame.types[results[0]] = outcome.results[0]
+            (result,) = results
+            self.frame.types[result] = outcome.results[0]
         else:
             self.frame.types.update(zip(results, outcome.results, strict=True))
 
@@ -144,7 +145,7 @@ class Walker:
         cx = RuleContext(self, op, operands)
         results = None
         try:
-            results = tuple(rule(cx))
+            results = tuple(map(cx.without_guesswork, rule(cx)) if self.symbols.lost else rule(cx))
         except InvalidOpError as error:
             cx.report(str(error))
         except (UnresolvedError, TooComplexError) as error:
@@ -158,12 +159,13 @@ class Walker:
         return Outcome(results, tuple(cx.demands), cx.made_data or cx.gave_up or cx.failed), cx
 
     def _call_rule(self, op: SymOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-        op.check()
-        declaration, arguments = op.declaration, op.with_gaps(operands)
+        declaration, settings, arguments = op.declaration, op.check(), op.with_gaps(operands)
         for position, given in enumerate(arguments):
             if given is not None:
                 _check_operand(declaration, position, given)
-        settings = {name: self._own_dims(value) if has_dims(value) else value for name, value in op.settings.items()}
+        for name, value in settings.items():
+            if has_dims(value):
+                settings[name] = self._own_dims(value)
         try:
             results = declaration.rule(cx, *arguments, **settings)
         except (ArithmeticError, LookupError, ValueError) as error:

@@ -101,7 +101,7 @@ class Op(Generic[P, R]):
         for position, parameter in enumerate(self.operands):
             if parameter.default is REQUIRED and (position >= len(operands) or operands[position] is None):
                 raise InputError(f"{self.name} needs its operand {parameter.name!r}")
-        if any(operand is None for operand in operands[len(self.operands) :]):
+        if self.variadic and any(operand is None for operand in operands[len(self.operands) :]):
             raise InputError(f"{self.name} has a gap in its list of operands")
 
 
@@ -110,6 +110,8 @@ class SymOp(irdl.IRDLOperation):
 
     declaration: ClassVar[Op[..., Any]]
     traits = irdl.traits_def()
+    __hash__ = object.__hash__  # what xDSL's methods do, at C speed
+    __eq__ = object.__eq__
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -134,16 +136,19 @@ class SymOp(irdl.IRDLOperation):
         except InputError as error:
             raise VerifyException(str(error)) from None
 
-    def check(self) -> None:
-        """Check what does not depend on types: the attributes, and how many operands and results there are."""
-        skipped = value_of(self.properties[SKIPPED]) if SKIPPED in self.properties else ()
-        if not isinstance(skipped, tuple) or not all(isinstance(position, int) for position in skipped):
+    def check(self) -> dict[str, Any]:
+        """Check what does not depend on types: the attributes, and the numbers of operands and results.
+
+        Returns the settings.
+        """
+        if SKIPPED in self.properties and not _lists_positions(value_of(self.properties[SKIPPED])):
             raise InputError(f"{SKIPPED} must list operands' positions")
-        declaration, settings = self.declaration, self.settings
-        declaration.check_operands(self.arguments)
+        declaration, settings, operands = self.declaration, self.settings, operands_of(self)
+        declaration.check_operands(self.with_gaps(operands))
         declaration.check_settings(settings)
-        if len(self.results) != (count := declaration.result_count(len(self.operands), settings)):
+        if len(self.results) != (count := declaration.result_count(len(operands), settings)):
             raise InputError(f"{declaration.name} has {count} results, not {len(self.results)}")
+        return settings
 
     @classmethod
     @cache
@@ -250,7 +255,11 @@ def _acceptor(annotation: Any) -> Callable[[Any], bool]:
         return (False, True).__contains__
     if annotation in (REQUIRED, Any) or not isinstance(annotation, type):
         return lambda _: True
-    return lambda value: isinstance(value, int | float if annotation is float else annotation)
+    classes = (int, float) if annotation is float else annotation
+    return lambda value: isinstance(value, classes)
+
+
+_lists_positions = _acceptor(tuple[int, ...])
 
 
 def accepts_type(declaration: Op[..., Any], position: int, given: Type) -> bool:

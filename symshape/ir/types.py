@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, cast
-from weakref import WeakValueDictionary
 
 from xdsl.ir import Data, TypeAttribute
 
 from symshape.dims import Dim, Expr, product, show
+from symshape.dims.interning import Interner
 from symshape.errors import LimitError
-from symshape.ir.contents import DimMap, Element, Pattern, map_element, map_pattern
+from symshape.ir.contents import DimMap, Element, Pattern, Ratio, map_element, map_pattern
 from symshape.limits import MAX_RANK
 
 if TYPE_CHECKING:
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 
 Shape: TypeAlias = tuple[Dim, ...]
 
-_interned: WeakValueDictionary[tuple[Any, ...], Type] = WeakValueDictionary()
-_interning = threading.Lock()
+_interned: Interner[Type] = Interner()
 
 
 class UnresolvedError(Exception):
@@ -42,11 +40,10 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
     def _intern(cls, *fields: Any) -> Self:
         if isinstance(fields[0], tuple):  # xDSL's parser calls the class with what `parse_parameter` gave
             fields = fields[0]
-        if (found := _interned.get(key := (cls, fields))) is None:
+        if (found := _interned.find(key := (cls, fields))) is None:
             found = object.__new__(cls)
             found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
-            with _interning:
-                found = _interned.setdefault(key, found)
+            found = _interned.keep(key, found)
         return cast("Self", found)
 
     def replace(self, **changes: Any) -> Self:
@@ -152,6 +149,8 @@ class Tensor(Type):
 
     def like(self, dtype: str | None = None) -> Tensor:
         """Return a tensor of this shape and layout, of whose elements nothing is known."""
+        if self.contents is None and self.pattern is None and dtype in (None, self.dtype):
+            return self
         return Tensor(dtype or self.dtype, self.dims, None, None, *self.data[4:])
 
     def map_dims(self, change: DimMap) -> Self:
@@ -165,6 +164,11 @@ class Tensor(Type):
             None if self.nnz is None else change(self.nnz),
             self.coalesced,
         )
+
+    def all_dims(self) -> list[Dim]:
+        if self.pattern or self.nnz is not None or (self.contents and Ratio in map(type, self.contents)):
+            return super().all_dims()
+        return [dim for dim in (*(self.dims or ()), *(self.contents or ())) if isinstance(dim, Expr)]
 
     def as_written(self) -> Self:
         return cast("Self", self.like())

@@ -23,6 +23,16 @@ operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 
 
+class _Result(OpResult):
+    """A result that is hashed in C: inference looks every value up several times."""
+
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+    def __init__(self, result_type: Attribute, op: Operation, index: int) -> None:
+        self._type, self.op, self.index = result_type, op, index
+
+
 def append_op(
     block: Block,
     op_class: type[OpT],
@@ -33,14 +43,18 @@ def append_op(
 ) -> OpT:
     """Create an op at the end of a block, in a quarter of the time that `create` and `add_op` take."""
     op = op_class.__new__(op_class)
-    uses = []
-    for index, operand in enumerate(operands):
-        uses.append(use := Use(op, index, None, operand.first_use))
-        if operand.first_use is not None:
-            operand.first_use._prev_use = use
-        operand.first_use = use
-    op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
-    op.results = SSAValues([OpResult(result_type, op, index) for index in range(results)])
+    if operands:
+        uses = []
+        for index, operand in enumerate(operands):
+            uses.append(use := Use(op, index, None, other := operand.first_use))
+            if other is not None:
+                other._prev_use = use
+            operand.first_use = use
+        op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
+    if results == 1:
+        op.results = SSAValues((_Result(result_type, op, 0),))
+    else:
+        op.results = SSAValues([_Result(result_type, op, index) for index in range(results)])
     op.properties, op.attributes, op.location, op.parent = properties, {}, _NOWHERE, block
     if (last := block._last_op) is None:
         block._first_op = op
