@@ -8,5 +8,6 @@ sym.func @main(
   %contracted = sym.einsum %x, %y {equation = "...ik,...kj->j...i"} : float32[N, B, M]
   %traces = sym.einsum %squares {equation = "bii"} : float32[B]
   %determinants = sym.det %squares : float32[B]
+  %turned = sym.transpose_matrices %x : float32[B, K, M]
   sym.return %batched
 }

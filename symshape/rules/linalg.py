@@ -45,7 +45,7 @@ def gemm(
     """`alpha * a @ b + beta * c`, where `b` is a matrix and `a` has any rank."""
     dtype = cx.dtype(a, b, c, among=NUMBERS)
     cx.check(a.rank > 0, "a scalar is not a matrix")
-    *rows, inner = a.shape[:-2] + a.shape[-2:][::-1] if transpose_a else a.shape
+    *rows, inner = (transpose_matrices(cx, a) if transpose_a else a).shape
     b_inner, columns = cx.shape(b, 2, "b")[:: -1 if transpose_b else 1]
     cx.equal(inner, b_inner, "inner sizes")
     if c is not None and c.dims is not None:
@@ -97,3 +97,9 @@ def det(cx: Context, x: Tensor) -> Tensor:
     cx.check(x.rank >= 2, f"the operand must have rank 2 or more, not {x.rank}")
     cx.equal(x.shape[-2], x.shape[-1], "numbers of rows and of columns")
     return Tensor(dtype, x.shape[:-2])
+
+
+@op(keeps_dtype=True)
+def transpose_matrices(cx: Context, x: Tensor) -> Tensor:
+    """Swap the last two axes. A vector stays as it is."""
+    return Tensor(x.dtype, x.shape[:-2] + x.shape[-2:][::-1])

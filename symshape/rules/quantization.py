@@ -1,6 +1,7 @@
 """Linear quantisation, where a stored `q` stands for `(q - zero) * scale`, and products of quantised tensors."""
 
 from math import prod
+from typing import Literal
 
 from symshape.dims import Dim, any_of, ceildiv, eq
 from symshape.ir import Context, Tensor, op
@@ -200,3 +201,35 @@ def quantized_conv(
     for parameter, what in ((x_scale, "the input's scale"), (scale, "the scale"), (zero, "the zero point")):
         expect_one_element(cx, parameter, what)
     return Tensor(cx.dtype(zero, among=_BYTES), shape)
+
+
+@op(keeps_dtype=True)
+def matmul_packed(
+    cx: Context,
+    x: Tensor,
+    weight: Tensor,
+    scales: Tensor,
+    zeros: Tensor | None = None,
+    *,
+    inner: int,
+    columns: int,
+    bits: Literal[2, 4, 8] = 4,
+    block_size: int,
+) -> Tensor:
+    """Multiply by a matrix whose columns are quantised in blocks, and packed into bytes from the low bits up."""
+    dtype = cx.dtype(x, scales, among=FLOATS)
+    cx.dtype(weight, among=frozenset({"uint8"}))
+    cx.check(inner >= 0 and columns >= 0, f"there is no matrix of {inner} by {columns}")
+    cx.check(block_size > 0 and block_size * bits % 8 == 0, f"a block of {block_size} does not fill whole bytes")
+    blocks = ceildiv(inner, block_size)
+    zeros_per_column = ceildiv(blocks * bits, 8) if zeros is not None and zeros.dtype == "uint8" else blocks
+    for operand, per_column, what in (
+        (weight, blocks * block_size * bits // 8, "bytes of weights"),
+        (scales, blocks, "scales"),
+        (zeros, zeros_per_column, "zero points"),
+    ):
+        if operand is not None and operand.dims is not None and operand.dtype is not None:
+            cx.equal(operand.count, columns * per_column, f"given and needed numbers of {what}")
+    cx.check(x.rank > 0, "a scalar is not a matrix")
+    cx.equal(x.shape[-1], inner, "inner sizes")
+    return Tensor(dtype, (*x.shape[:-1], columns))

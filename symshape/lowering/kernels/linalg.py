@@ -38,7 +38,7 @@ def gemm(
 ) -> Fresh:
     """`alpha * a @ b + beta * c`, for an `a` of any rank. As in BLAS, `c` is not read when `beta` is 0."""
     left, right = in_working_precision(a), in_working_precision(b)
-    product = matmul(left.swapaxes(-1, -2) if transpose_a and a.ndim > 1 else left, right.T if transpose_b else right)
+    product = matmul(transpose_matrices(left) if transpose_a else left, right.T if transpose_b else right)
     if alpha != 1:
         product = alpha * product
     if c is not None and beta != 0:
@@ -56,6 +56,10 @@ def einsum(*xs: Array, equation: str) -> Fresh:
 
 def det(x: Array) -> Fresh:
     return xp.asarray(xp.linalg.det(in_working_precision(x)), dtype=x.dtype)
+
+
+def transpose_matrices(x: Array) -> Array:
+    return x.swapaxes(-1, -2) if x.ndim > 1 else x
 
 
 def _blas_operand(x: Array) -> Array:
