@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from symshape.constraints import claims
@@ -28,8 +26,9 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 def load(source: Source) -> ModuleOp:
     """Return the program as an xDSL module, without inferring anything."""
     from symshape.importers import read_program
+    from symshape.ir.collector import collector_paused
 
-    with _collector_paused():
+    with collector_paused():
         return read_program(source)
 
 
@@ -54,11 +53,12 @@ def infer(
     """
     from symshape.inference import analyse
     from symshape.inference.program import Request
+    from symshape.ir.collector import collector_paused
     from symshape.ir.type_syntax import parse_shape
 
     assumptions = claims.read_claims(assume) + [claims.read_binding(*pair) for pair in (bind or {}).items()]
     overrides = {name: parse_shape(shape) for name, shape in (inputs or {}).items()}
-    with _collector_paused():
+    with collector_paused():
         module = load(source)
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
         return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
@@ -93,17 +93,5 @@ def compile(
         source = infer(source, assume, bind=bind, inputs=inputs)
     elif assume or bind or inputs:
         raise InputError("an analysis is settled: pass assume, bind and inputs to infer")
-    with _collector_paused():
+    with collector_paused():
         return lower(source, target, check_shapes)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A program is millions of long-lived objects, which the cycle collector would scan again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -8,13 +8,15 @@ from collections.abc import Mapping
 from symshape.constraints.symbols import SymbolInfo
 from symshape.dims import Dim, Expr, Symbol, substitute
 from symshape.dims.nodes import Equal
-from symshape.dims.polynomial import terms_of
+from symshape.dims.polynomial import from_terms, terms_of
 
 
 def solve(equation: Dim, symbols: Mapping[Symbol, SymbolInfo]) -> tuple[Symbol, Dim] | None:
     """Return the symbol that best gives way, with its value: `total` for `past + seq`, never the other way round."""
     if not isinstance(equation, Equal):
         return None
+    if isinstance(equation.core, Symbol):
+        return equation.core, equation.limit
     terms, _ = terms_of(equation.core)
     mentions = Counter(symbol for monomial in terms for symbol in monomial.symbols)
     solvable = [s for s, own in terms.items() if isinstance(s, Symbol) and abs(own) == 1 and mentions[s] == 1]
@@ -30,7 +32,9 @@ def solve(equation: Dim, symbols: Mapping[Symbol, SymbolInfo]) -> tuple[Symbol, 
         return is_a_sum and equation.limit * terms[symbol] >= 0, is_a_sum, symbols[symbol].expendability
 
     symbol = max(solvable, key=merit)
-    return symbol, symbol - terms[symbol] * (equation.core - equation.limit)
+    sign = terms[symbol]
+    others = {monomial: -sign * own for monomial, own in terms.items() if monomial is not symbol}
+    return symbol, from_terms(others, sign * equation.limit)
 
 
 class Bindings(dict[Symbol, Dim]):

@@ -77,7 +77,7 @@ class Facts:
         if isinstance(claim, int):
             return bool(claim)
         if (proved := self._proofs.get(claim)) is None:
-            proved = not self._witnesses.refute(claim) and self._excludes(negate(claim))
+            proved = not self._witnesses.refute(claim, self._facts_about) and self._excludes(negate(claim))
             self._proofs[claim] = proved
         return proved
 

@@ -13,7 +13,7 @@ from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, bounds, evaluate, nodes
 from symshape.dims.nodes import Comparison, Condition, memoised
 from symshape.dims.polynomial import factors_of, from_factors, terms_of
 
-MAX_OPERATIONS = 300_000
+MAX_OPERATIONS = 40_000
 _MAX_REFINEMENTS = 8
 _RELATIONS = {nodes.AtLeast: ">=", nodes.AtMost: "<=", nodes.Equal: "=", nodes.NotEqual: "!="}
 _per_thread = threading.local()

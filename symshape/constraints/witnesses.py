@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from heapq import nsmallest
 from zlib import crc32
 
-from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, evaluate
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, evaluate, negate
 from symshape.dims.nodes import Comparison, Remainder
 
-_SPREADS = ((1, 1), (0, 1), (11, 89), (1009, 3001), (6720, 1), (0, 4))
+FactsAbout = Callable[[Symbol], Collection[Expr]]
+
+_SPREADS = ((1, 1), (11, 89), (6720, 1), (0, 1), (1009, 3001), (0, 4))
 """Each witness draws a new symbol's size from `range(start, start + width)`."""
 _MAX_MOVED_SYMBOLS = 4
 _MAX_STEPS = 64
@@ -18,23 +21,33 @@ class Witness(dict[Symbol, int]):
     def __init__(self, start: int, width: int, sizes: Mapping[Symbol, int] | None = None) -> None:
         super().__init__(sizes or {})
         self.start, self.width = start, width
+        self.memo: dict[Expr, int] = {}
 
     def __missing__(self, symbol: Symbol) -> int:
         size = self[symbol] = self.start + crc32(symbol.name.encode()) % self.width
         return size
 
-    def repair(self, broken: Expr, facts_about: Callable[[Symbol], Collection[Expr]]) -> bool:
-        """Try to satisfy a new fact by moving one symbol, without breaking the others."""
-        movable = sorted(broken.symbols, key=lambda symbol: (len(facts_about(symbol)), symbol.order))
-        for symbol in movable[:_MAX_MOVED_SYMBOLS]:
+    def copy(self) -> Witness:
+        return Witness(self.start, self.width, self)
+
+    def value(self, dim: Dim) -> int:
+        return evaluate(dim, self, self.memo)
+
+    def move(self, symbol: Symbol, size: int) -> None:
+        self[symbol] = size
+        if self.memo:
+            self.memo = {node: value for node, value in self.memo.items() if symbol not in node.symbols}
+
+    def repair(self, broken: Expr, facts_about: FactsAbout) -> bool:
+        """Try to satisfy a condition by moving one symbol, without breaking any fact."""
+        movable = nsmallest(_MAX_MOVED_SYMBOLS, broken.symbols, key=lambda s: (len(facts_about(s)), s.name))
+        for symbol in movable:
             before = self[symbol]
             for size in self._candidates(broken, symbol, before):
-                self[symbol] = size
-                if not 0 <= size <= MAX_SIZE or not evaluate(broken, self):
-                    continue
-                if all(evaluate(fact, self) for fact in facts_about(symbol)):
+                self.move(symbol, size)
+                if 0 <= size <= MAX_SIZE and self.value(broken) and all(map(self.value, facts_about(symbol))):
                     return True
-            self[symbol] = before
+            self.move(symbol, before)
         return False
 
     def _candidates(self, condition: Dim, symbol: Symbol, size: int) -> Iterator[int]:
@@ -48,13 +61,13 @@ class Witness(dict[Symbol, int]):
         if condition.core is symbol:
             yield condition.limit
         stride = 1 << 20
-        self[symbol] = size + stride
-        far = evaluate(condition.core, self)
-        self[symbol] = size
-        here = evaluate(condition.core, self)
+        self.move(symbol, size + stride)
+        far = self.value(condition.core)
+        self.move(symbol, size)
+        here = self.value(condition.core)
         rise = far - here
         if type(condition.core) is Remainder:
-            modulus = abs(evaluate(condition.core.operands[1], self)) or 1
+            modulus = abs(self.value(condition.core.operands[1])) or 1
             yield size + -size % modulus
             yield from range(size + 1, size + _MAX_STEPS)
         elif rise:
@@ -69,14 +82,20 @@ class Witnesses:
 
     def copy(self) -> Witnesses:
         other = Witnesses()
-        other._alive = [Witness(witness.start, witness.width, witness) for witness in self._alive]
+        other._alive = [witness.copy() for witness in self._alive]
         return other
 
     def __bool__(self) -> bool:
         return bool(self._alive)
 
-    def refute(self, claim: Expr) -> bool:
-        return not all(evaluate(claim, witness) for witness in self._alive)
+    def refute(self, claim: Expr, facts_about: FactsAbout) -> bool:
+        """Whether the claim is false at some witness, or at a neighbour of one."""
+        if not all(witness.value(claim) for witness in self._alive):
+            return True
+        opposite = negate(claim)
+        return isinstance(opposite, Expr) and any(w.copy().repair(opposite, facts_about) for w in self._alive[:3])
 
-    def admit(self, fact: Expr, facts_about: Callable[[Symbol], Collection[Expr]]) -> None:
-        self._alive = [w for w in self._alive if evaluate(fact, w) or w.repair(fact, facts_about)]
+    def admit(self, fact: Expr, facts_about: FactsAbout) -> None:
+        for witness in self._alive:
+            witness.memo.clear()
+        self._alive = [witness for witness in self._alive if witness.value(fact) or witness.repair(fact, facts_about)]

@@ -10,6 +10,8 @@ from symshape.dims import conditions, division, extrema, nodes
 from symshape.dims.nodes import Dim, Expr, Polynomial, Select, Symbol
 from symshape.dims.polynomial import product, weighted_sum
 
+_MANY_OPERANDS = 8
+
 CONSTRUCTORS: Mapping[type[Expr], Callable[..., Dim]] = {
     nodes.Monomial: lambda *factors: product(factors),
     nodes.FloorDiv: division.floordiv,
@@ -32,7 +34,7 @@ _MEANINGS: Mapping[type[Expr], Callable[..., int]] = {
     nodes.Remainder: lambda a, b: a % b if b else a,
     nodes.Minimum: min,
     nodes.Maximum: max,
-    nodes.Broadcast: lambda *sizes: max((size for size in sizes if size != 1), default=1),
+    nodes.Broadcast: lambda *sizes: max({*sizes} - {1}, default=1),
     nodes.AtLeast: operator.ge,
     nodes.AtMost: operator.le,
     nodes.Equal: operator.eq,
@@ -67,14 +69,20 @@ def substitute(dim: Dim, replacements: Mapping[Symbol, Dim]) -> Dim:
     return visit(dim)
 
 
-def evaluate(dim: Dim, sizes: Mapping[Symbol, int]) -> int:
-    """Return the dim's value. `sizes` must have each of its symbols."""
+def evaluate(dim: Dim, sizes: Mapping[Symbol, int], memo: dict[Expr, int] | None = None) -> int:
+    """Return the dim's value. `sizes` must have each of its symbols, and `memo` keeps the values of large parts."""
     if isinstance(dim, int):
         return dim
     if type(dim) is Symbol:
         return sizes[dim]
     if type(dim) is Polynomial:
-        return sum([own * evaluate(monomial, sizes) for monomial, own in dim.terms.items()], dim.constant)
+        return sum([own * evaluate(monomial, sizes, memo) for monomial, own in dim.terms.items()], dim.constant)
     if type(dim) is Select:
-        return evaluate(dim.operands[1 if evaluate(dim.operands[0], sizes) else 2], sizes)
-    return int(_MEANINGS[type(dim)](*[evaluate(operand, sizes) for operand in dim.operands]))
+        return evaluate(dim.operands[1 if evaluate(dim.operands[0], sizes, memo) else 2], sizes, memo)
+    if memo and dim in memo:
+        return memo[dim]
+    parts = [sizes[part] if type(part) is Symbol else evaluate(part, sizes, memo) for part in dim.operands]
+    value = int(_MEANINGS[type(dim)](*parts))
+    if memo is not None and len(parts) > _MANY_OPERANDS:
+        memo[dim] = value
+    return value

@@ -27,6 +27,7 @@ from symshape.inference.walker import Walker
 from symshape.inference.warnings import collect_warnings
 from symshape.inference.written import authors_names, stale_types, written_types
 from symshape.ir import Type
+from symshape.ir.collector import collector_paused
 from symshape.ir.provenance import describe, origin_of
 from symshape.ir.structure import yielded
 from symshape.ir.types import UNKNOWN
@@ -163,4 +164,5 @@ class Analysis(Queries):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report."""
-        return build_report(self)
+        with collector_paused():
+            return build_report(self)

@@ -31,7 +31,7 @@ def test_a_condition_on_data_gives_a_bounded_symbol():
     shapes, found = analyse(lambda x, c: ops.cond(c, lambda: x, lambda: ops.concat(x, x)), x="float32[N]", c="bool[]")
     ((size,),) = shapes
     assert found["symbols"][size]["kind"] == "data"
-    assert sorted(constraints(found)) == sorted([f"2*N >= {size}", f"N <= {size}"])
+    assert sorted(constraints(found)) == sorted([f"{size} <= 2*N", f"N <= {size}"])
 
 
 def test_a_fact_inside_a_branch_stays_inside_it():
