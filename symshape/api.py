@@ -87,6 +87,7 @@ def compile(
         UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
     """
     from symshape.inference import Analysis
+    from symshape.ir.collector import collector_paused
     from symshape.lowering import lower
 
     if not isinstance(source, Analysis):
