@@ -68,6 +68,7 @@ UNIVERSE = Universe(
     all_passes={
         "sym-infer": _loader("passes.infer", "InferPass", "apply"),
         "sym-legalize": _loader("passes.legalize", "LegalizePass", "apply"),
+        "sym-lower": _loader("lowering.xdsl_targets", "LowerPass", "apply"),
         "sym-simplify": _loader("passes.simplify", "SimplifyPass", "apply"),
     },
     all_targets={

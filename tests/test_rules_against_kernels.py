@@ -1,0 +1,54 @@
+"""Every use of an op in the rule book, run against its kernel at random sizes."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import symshape
+from symshape.dims import Expr
+from symshape.ir import OpaqueType, Payload, SymOp, Tensor
+from symshape.lowering.signatures import library_kernel
+from symshape.testing.checker import check_program, program_of
+
+BOOK = sorted((Path(__file__).parent.parent / "rules").glob("*.mlir"))
+TRIALS = 8
+
+
+def as_operand(analysis, value):
+    """Return what stands for a value in a program of one op: a constant, formulas of sizes, or an input's type."""
+    if value is None:
+        return None
+    if getattr(value.owner, "name", None) == "sym.constant":
+        return value.owner.settings["value"]
+    found = analysis.walker.frame.types[value]
+    if isinstance(found, Tensor) and found.contents is not None:
+        if all(isinstance(element, int | float) for element in found.contents):
+            return Payload.of(np.reshape(found.contents, found.shape), found.dtype)
+        if found.rank <= 1 and all(isinstance(element, int | Expr) for element in found.contents):
+            return found
+    return found.as_written()
+
+
+@pytest.mark.parametrize("path", BOOK, ids=lambda path: path.stem)
+def test_kernels_give_what_the_rules_say(path):
+    book = symshape.infer(path)
+    ops = [op for op in book.request.body.ops if isinstance(op, SymOp) and op.operands]
+    problems, checked = [], 0
+    for op in ops:
+        if library_kernel(op.declaration) is None:
+            continue
+        operands = [as_operand(book, value) for value in op.arguments]
+        # Nothing can make up a rulebook, so an op that takes one runs as a part of its whole file.
+        is_alone = not any(isinstance(operand, OpaqueType) for operand in operands)
+        analysis = symshape.infer(program_of(op.declaration, operands, op.settings)) if is_alone else book
+        try:
+            check_program(analysis, f"{op.declaration.name} on line {op.location.line.data}", TRIALS, seed=0)
+        except symshape.UnsupportedError:
+            continue  # a dtype or a setting that the kernel refuses by name
+        except AssertionError as error:
+            problems.append(str(error))
+        checked += 1
+    if not checked:
+        pytest.skip("none of these ops has a kernel")
+    assert not problems, "\n".join(problems)
