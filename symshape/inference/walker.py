@@ -56,6 +56,7 @@ class Walker:
         self.inner_bounds: list[Fact] = []
         """What is known of data symbols that exist only inside a region."""
         self.regions_entered = 0
+        self._located_error = InputError()
 
     def state(self, fact: Fact) -> None:
         if self.admitted is None or (fact.source, fact.number) in self.admitted:
@@ -151,7 +152,9 @@ class Walker:
         except (UnresolvedError, TooComplexError) as error:
             cx.give_up(None, str(error))
         except InputError as error:
-            raise type(error)(f"{describe(op)}: {error}") from None
+            if error is not self._located_error:  # the ops around a region or a call have nothing to add
+                self._located_error = type(error)(f"{describe(op)}: {error}")
+            raise self._located_error from None
         if results is None:
             results = _unknown_results(op, operands)
         elif len(results) != len(op.results):
@@ -171,6 +174,8 @@ class Walker:
         except (ArithmeticError, LookupError, ValueError) as error:
             if isinstance(error, SymshapeError):
                 raise
+            if cx.failed:  # the rule went on after a contradiction, and tripped over it
+                raise InvalidOpError(str(error)) from None
             raise InputError(f"its operands or attributes are malformed ({type(error).__name__}: {error})") from error
         return (results,) if isinstance(results, Type) else results or ()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symshape.dims import Expr, show
-from symshape.ir import Op, Payload, Tensor
+from symshape.ir import Op, Payload, Tensor, Type
 from symshape.lowering import inline
 from symshape.lowering.constants import Constants
 from symshape.lowering.entry import dtypes_of
@@ -137,6 +137,8 @@ class Call:
                 return quoted(value)
             case tuple():
                 return tuple_of(self._setting(name, item) for item in value)
+            case Type():
+                return quoted(str(value))
             case Payload():
                 return self.constants.stored(self.scope, value, name).code
             case Expr() if self.scope.can_tell(value):

@@ -18,13 +18,14 @@ BlockOrder = Literal["DCR", "CRD"]
 def roll(cx: Context, x: Tensor, shifts: Tensor, *, axes: tuple[int, ...] | None = None) -> Tensor:
     """Shift the elements cyclically along the axes, or else in row-major order."""
     cx.dtype(shifts, among=INTEGERS)
+    cx.check(axes != (), "a list of axes cannot be empty")
     if shifts.dims is not None:
         cx.equal(shifts.count, 1 if axes is None else len(axes), "numbers of shifts and axes")
     if x.dims is None:
         return x.like()
     rolled = None if axes is None else [cx.axis(axis, x.rank) for axis in axes]
     amounts = [shift for shift in shifts.contents or () if isinstance(shift, int)]
-    known = len(amounts) == shifts.count if shifts.contents else False
+    known = len(amounts) == len(rolled or [None])
     contents = moved(x.shape, lambda array: np.roll(array, amounts, rolled), x) if known else None
     return Tensor(x.dtype, x.shape, contents, extremes(cx, x))
 

@@ -20,19 +20,19 @@ def single_integer(cx: Context, x: Tensor, what: str, among: frozenset[str] = IN
     return element if isinstance(element, int | Expr) else None
 
 
+def known_size(cx: Context, x: Tensor, what: str, *, at_least: int = 0, among: frozenset[str] = INTEGERS) -> Dim | None:
+    """Return the size that the operand holds, unless it is read at run time."""
+    if (size := single_integer(cx, x, what, among)) is not None:
+        cx.require(ge(size, at_least), f"{what} must be at least {at_least}")
+    return size
+
+
 def single_size(
-    cx: Context,
-    x: Tensor,
-    what: str,
-    *,
-    among: frozenset[str] = INTEGERS,
-    at_least: int = 0,
-    at_most: Dim | None = None,
+    cx: Context, x: Tensor, what: str, *, at_most: Dim | None = None, among: frozenset[str] = INTEGERS
 ) -> Dim:
     """Return the size that the operand holds, or a new symbol where it is read at run time."""
-    if (size := single_integer(cx, x, what, among)) is None:
-        size = cx.untracked(x, at_most=at_most)
-    cx.require(ge(size, at_least), f"{what} must be at least {at_least}")
+    if (size := known_size(cx, x, what, among=among)) is None:
+        return cx.untracked(x, at_most=at_most)
     if at_most is not None:
         cx.require(le(size, at_most), f"{what} must be at most {at_most}")
     return size

@@ -46,7 +46,7 @@ def scatter_elements(
     require_indices(cx, indices, shape[axis])
     if reduction != "none" or x.dims is None or (positions := constant_indices(indices)) is None:
         return Tensor(dtype, shape)
-    where = list(np.indices(positions.shape))
+    where: list[np.ndarray] = list(np.indices(positions.shape, sparse=True))
     where[axis] = positions
     return _updated(x, tuple(where), updates)
 

@@ -40,7 +40,7 @@ def nonzero(cx: Context, x: Tensor) -> Tensor:
         shape, positions = (x.rank, total(flags)), _positions(flags)
         if not positions or not x.rank or not is_small(shape):
             return Tensor("int64", shape)
-        return Tensor("int64", shape, np.ravel(np.unravel_index(positions, x.shape)).tolist())  # type: ignore[arg-type]
+        return Tensor("int64", shape, np.ravel(np.unravel_index(positions, x.shape)).tolist())
     if isinstance(x.pattern, Progression) and all(step == 0 for step in x.pattern.steps):
         # Exporters once wrote `arange(n)` as the positions of n ones.
         hits = cx.choose(ne(x.pattern.start, 0), x.count, 0)

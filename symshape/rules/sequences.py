@@ -7,7 +7,7 @@ from symshape.ir import Context, SequenceType, Tensor, op
 from symshape.ir.dtypes import INDICES
 from symshape.limits import MAX_CONTENTS
 from symshape.rules.joining import concat, replaced, stack
-from symshape.rules.scalars import single_integer, single_size
+from symshape.rules.scalars import known_size, single_integer
 
 _LOST_RANK = "the items' ranks are unknown, or differ"
 _MAX_CHOICES = 4
@@ -143,7 +143,8 @@ def split_to_sequence(
         shape = replaced(x.shape, axis, *[1] * keep_axis)
         return SequenceType(x.dtype, shape, whole, totals=[size * whole for size in shape])
     if sizes.rank == 0:
-        return _in_chunks(cx, x, axis, single_size(cx, sizes, "the chunk size", at_least=1))
+        chunk = known_size(cx, sizes, "the chunk size", at_least=1)
+        return _cut(x, axis, cx.untracked(sizes, at_most=whole)) if chunk is None else _in_chunks(cx, x, axis, chunk)
     (length,) = cx.shape(sizes, 1, "a list of sizes")
     if sizes.contents is None or None in sizes.contents:
         return _cut(x, axis, length)

@@ -4,11 +4,16 @@ from symshape.dims import Dim, all_of, eq, ge, le
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INTEGERS, REALS
 from symshape.rules.joining import replaced
-from symshape.rules.scalars import require_single, single_integer, single_size
+from symshape.rules.scalars import known_size, require_single, single_integer, single_size
 
 
 def _require_parts(cx: Context, parts: Dim) -> None:
     cx.require(all_of(ge(parts, 1), le(parts, 2)), "the last axis must hold a real part, and may hold an imaginary one")
+
+
+def _bins(cx: Context, length: Dim | None, source: Tensor, onesided: bool) -> Dim:
+    """Return the number of frequencies in a transform. A length that is None is read from `source` at run time."""
+    return cx.untracked(source) if length is None else length // 2 + 1 if onesided else length
 
 
 @op(keeps_dtype=True)
@@ -38,11 +43,12 @@ def dft(
     else:
         return Tensor(x.dtype, (*(cx.untracked(axis or x) for _ in signal), 2 - to_real))
     if length is not None:
-        size = single_size(cx, length, "the length", at_least=1)
+        size = known_size(cx, length, "the length", at_least=1)
     else:
         size = 2 * (signal[along] - 1) if to_real else signal[along]
         cx.require(ge(size, 0), "a one-sided spectrum cannot be empty")
-    return Tensor(x.dtype, (*replaced(signal, along, size // 2 + 1 if onesided and not inverse else size), 2 - to_real))
+    bins = _bins(cx, size, length or x, onesided and not inverse)
+    return Tensor(x.dtype, (*replaced(signal, along, bins), 2 - to_real))
 
 
 @op(keeps_dtype=True)
@@ -62,14 +68,16 @@ def stft(
     batch, samples, parts = cx.shape(signal, 3, "the signal")
     _require_parts(cx, parts)
     length = samples if window is None else cx.shape(window, 1, "the window")[0]
-    if frame_length is not None and window is None:
-        length = single_size(cx, frame_length, "the frame length")
-    elif frame_length is not None and (given := single_integer(cx, frame_length, "the frame length")) is not None:
-        length = cx.equal(length, given, "lengths of the window and the frame")
+    hop = known_size(cx, step, "the step", at_least=1)
+    if frame_length is not None:
+        if (given := known_size(cx, frame_length, "the frame length")) is not None:
+            length = given if window is None else cx.equal(length, given, "lengths of the window and the frame")
+        elif window is None:
+            return Tensor(dtype, (batch, *(cx.untracked(frame_length, at_most=samples) for _ in range(2)), 2))
     cx.require(ge(length, 1), "a frame cannot be empty")
     cx.require(le(length, samples), "a frame must fit into the signal")
-    frames = (samples - length) // single_size(cx, step, "the step", at_least=1) + 1
-    return Tensor(dtype, (batch, frames, length // 2 + 1 if onesided else length, 2))
+    frames = cx.untracked(step, at_most=samples - length + 1) if hop is None else (samples - length) // hop + 1
+    return Tensor(dtype, (batch, frames, _bins(cx, length, signal, onesided), 2))
 
 
 @op
@@ -97,5 +105,5 @@ def mel_weight_matrix(
     require_single(cx, sample_rate, "the sample rate", INTEGERS)
     require_single(cx, lowest, "the lowest frequency", FLOATS)
     require_single(cx, highest, "the highest frequency", FLOATS)
-    bins = single_size(cx, dft_length, "the transform's length") // 2 + 1
+    bins = _bins(cx, known_size(cx, dft_length, "the transform's length"), dft_length, onesided=True)
     return Tensor(dtype, (bins, single_size(cx, bands, "the number of bands")))

@@ -29,6 +29,13 @@ def test_an_empty_optional_cannot_be_read():
         symshape.infer(model)
 
 
+def test_an_empty_optional_is_none_at_run_time():
+    model = onnx.parser.parse_model(f"""{HEADER} main () => (optional(float[2]) out) {{
+        out = Optional <type = float[2]> ()
+    }}""")
+    assert symshape.compile(model)() == (None,)
+
+
 def test_a_plain_value_is_always_there():
     assert inferred("optional_has_element", "float32[N]").contents == ["1"]
     assert inferred("optional_has_element", "optional(float32[N])").contents is None

@@ -64,6 +64,7 @@ def test_the_shape_survives_operands_of_unknown_rank():
     [
         ("scatter_elements", ("float32[3]", fixed([3]), "float32[1]"), {}, "must lie on an axis of size 3"),
         ("scatter_elements", ("float32[3]", "int64[2]", "float32[1]"), {}, "2 and 1 must be equal"),
+        ("scatter_elements", (fixed([1]), fixed([0]), fixed([2, 3])), {}, "1 and 2 must be equal"),
         ("scatter_elements", ("bool[3]", "int64[1]", "bool[1]"), {"reduction": "mean"}, "not bool"),
         ("scatter_nd", ("float32[3, 2]", "int64[4, 2]", "float32[4, 2]"), {}, "need tuples of 1 indices"),
         ("scatter_nd", ("float32[3]", "float32[1, 1]", "float32[1]"), {}, "int32 or int64"),

@@ -64,6 +64,7 @@ def test_sequences_keep_their_closed_forms(rows):
         ("sequence_insert", ("sequence(float32[2, 3], L)", "float32[N, 3]"), "sequence(float32[?, 3], L + 1)"),
         ("sequence_insert", ("sequence(float32[2, 3])", "float32[N]"), "sequence(float32[*])"),
         ("split_to_sequence", ("float32[4*N]", fixed(2)), "sequence(float32[2], 2*N)"),
+        ("split_to_sequence", ("float32[N]", "int64[]"), "sequence(float32[?], split_to_sequence_size)"),
         ("split_to_sequence", ("float32[N]", "int64[K]"), "sequence(float32[?], K)"),
         ("split_to_sequence", ("float32[N]", ["N - 1", 1]), "sequence(float32[?], 2)"),
     ],

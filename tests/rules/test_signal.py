@@ -34,6 +34,17 @@ def test_mel_weight_matrix(bands, length):
     assert_agrees("MelWeightMatrix", fixed(bands), fixed(length), fixed(16000), *edges)
 
 
+def test_transforms_of_no_points():
+    assert_agrees("DFT", floats(2, 0, 1))
+    assert_agrees("DFT", floats(2, 1, 2), inverse=1, onesided=1)
+
+
+def test_lengths_that_are_read_at_run_time_give_whole_data_symbols():
+    assert_agrees("DFT", floats(2, 5, 1), np.array(7), onesided=1)
+    assert_agrees("STFT", floats(2, 20, 1), np.array(3), floats(8), np.array(8))
+    assert_agrees("STFT", floats(2, 20, 1), fixed(3), None, np.array(7))
+
+
 def test_a_frame_must_fit():
     result = inferred("stft", "float32[B, L]", fixed(160), "float32[400]")
     assert (result.type, result.constraints) == ("float32[B, (L - 240) // 160, 201, 2]", ["L >= 400"])

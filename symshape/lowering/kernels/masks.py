@@ -13,7 +13,8 @@ def one_hot(indices: Array, depth: Host, values: Array, *, axis: int = -1, wrap:
     if wrap:
         hot = xp.where(hot < 0, hot + classes, hot)
     is_on = hot[..., None] == xp.arange(classes)
-    return xp.moveaxis(values.ravel()[is_on.astype(np.uint8)], -1, axis)
+    codes: Array = xp.take(values, is_on.astype(np.uint8))
+    return xp.moveaxis(codes, -1, axis)
 
 
 def trilu(x: Array, diagonal: Host | None = None, *, upper: bool = True) -> Fresh:

@@ -8,7 +8,7 @@ from symshape.lowering.kernels.arrays import Array, also_takes, xp
 
 
 @also_takes("")
-def optional_of(x: Any = None, *, element: object = None) -> Any:
+def optional_of(x: Any = None, *, element: str | None = None) -> Any:
     return x
 
 

@@ -25,7 +25,8 @@ def reverse_sequence(x: Array, lengths: Host, *, batch_axis: int = 1, time_axis:
     if ((ends < 0) | (ends > steps.size)).any():
         raise ValueError(f"a sequence's length must be from 0 to {steps.size}")
     sources = xp.asarray(np.where(steps < ends, ends - 1 - steps, steps))
-    return xp.moveaxis(sequences[xp.arange(len(lengths))[:, None], sources], (0, 1), (batch_axis, time_axis))
+    reordered: Array = sequences[xp.arange(len(lengths))[:, None], sources]
+    return xp.moveaxis(reordered, (0, 1), (batch_axis, time_axis))
 
 
 @also_takes("")
@@ -49,7 +50,7 @@ def space_to_depth(x: Array, *, block: int, order: str = "DCR") -> Array:
 
 def center_crop_pad(x: Array, sizes: Host, *, axes: Sequence[int] | None = None) -> Fresh:
     shape = list(x.shape)
-    for axis, size in zip(range(x.ndim) if axes is None else axes, sizes.tolist(), strict=True):
+    for axis, size in zip(range(x.ndim) if axes is None else axes, sizes.ravel().tolist(), strict=True):
         shape[axis] = size
     result = xp.zeros(shape, x.dtype)
     result[_central_part(shape, x.shape)] = x[_central_part(x.shape, shape)]
@@ -70,7 +71,7 @@ def col2im(
     padding: Sequence[int] = (),
     dilation: Sequence[int] = (),
 ) -> Array:
-    image, block = image_shape.tolist(), block_shape.tolist()
+    image, block = image_shape.ravel().tolist(), block_shape.ravel().tolist()
     plan = plan_windows(image, block, stride, padding, dilation)
     padded = pad_for_windows(xp.zeros((x.shape[0], x.shape[1] // math.prod(block), *image), x.dtype), plan)
     windows = window_view(padded, plan)

@@ -14,13 +14,13 @@ def _generator(seed: float | None) -> np.random.Generator:
 def random_normal(
     shape: Host, *, dtype: str = "float32", mean: float = 0, scale: float = 1, seed: float | None = None
 ) -> Array:
-    return xp.asarray(_generator(seed).normal(mean, scale, tuple(shape.tolist())).astype(dtype))
+    return xp.asarray(_generator(seed).standard_normal(tuple(shape.flat)) * scale + mean).astype(dtype)
 
 
 def random_uniform(
     shape: Host, *, dtype: str = "float32", low: float = 0, high: float = 1, seed: float | None = None
 ) -> Array:
-    return xp.asarray(_generator(seed).uniform(low, high, tuple(shape.tolist())).astype(dtype))
+    return xp.asarray(_generator(seed).random(tuple(shape.flat)) * (high - low) + low).astype(dtype)
 
 
 def random_normal_like(

@@ -51,7 +51,8 @@ def _scattered_mean(x: Array, where: tuple[Array, ...], updates: Array) -> Array
     if wide is np.float64:
         return _scattered(x / counts, where, updates / counts[where], "add")
     wholes = _scattered(x // counts, where, updates // counts[where], "add")
-    return wholes + _scattered(x % counts, where, updates % counts[where], "add") // counts
+    wholes += _scattered(x % counts, where, updates % counts[where], "add") // counts
+    return wholes
 
 
 @also_takes("")

@@ -54,7 +54,8 @@ def argsort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
     if not descending:
         return xp.argsort(keys, axis=axis, kind="stable").astype(np.int64, copy=False)
     # Sorting the reversed keys, and reversing the result, keeps ties in their order.
-    return x.shape[axis] - 1 - xp.flip(argsort(xp.flip(keys, axis), axis=axis), axis)
+    from_the_end: Array = x.shape[axis] - 1 - argsort(xp.flip(keys, axis), axis=axis)
+    return xp.flip(from_the_end, axis)
 
 
 def non_max_suppression(

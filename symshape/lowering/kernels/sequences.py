@@ -52,7 +52,7 @@ def sequence_erase(sequence: list[Array], position: Host | None = None) -> list[
 def split_to_sequence(x: Array, sizes: Host | None = None, *, axis: int = 0, keep_axis: bool = True) -> list[Array]:
     whole, before = x.shape[axis], (slice(None),) * (axis % x.ndim)
     if sizes is None and not keep_axis:
-        return [x[*before, index, ...] for index in range(whole)]
+        return [part.squeeze(axis) for part in split_to_sequence(x, axis=axis)]
     if sizes is None or sizes.ndim == 0:
         if (chunk := 1 if sizes is None else sizes.item()) < 1:
             raise ValueError(f"cannot cut chunks of size {chunk}")

@@ -17,8 +17,12 @@ def dft(
     if not -x.ndim <= along < x.ndim - 1 or along == -1:
         raise ValueError(f"axis {along} is no axis of a signal of rank {x.ndim}")
     along %= x.ndim
-    signal, size = _joined_parts(x), None if length is None else length.item()
-    if inverse and onesided:
+    signal, to_real = _joined_parts(x), inverse and onesided
+    size = length.item() if length is not None else 2 * x.shape[along] - 2 if to_real else x.shape[along]
+    if size == 0:  # NumPy's transforms need a point
+        bins = int(onesided and not inverse)
+        return xp.zeros((*x.shape[:along], bins, *x.shape[along + 1 : -1], 1 if to_real else 2), x.dtype)
+    if to_real:
         return xp.fft.irfft(signal, size, along)[..., None].astype(x.dtype)
     transform = xp.fft.ifft if inverse else xp.fft.rfft if onesided else xp.fft.fft
     return _split_parts(transform(signal, size, along)).astype(x.dtype)

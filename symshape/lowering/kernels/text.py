@@ -39,7 +39,7 @@ def string_normalize(
 
 def _reads_differently_in_python(pattern: str) -> bool:
     """Whether `re` rejects the pattern, or may give it another meaning than RE2 does."""
-    if re.search(r"\[:|\\[sS]|\(\?[a-z]*i|\{,|\$.", pattern, re.DOTALL):
+    if re.search(r"\[:|\\[sS]|\(\?[a-z]*i|\{,|\$(?!\)*\Z)", pattern):
         return True
     try:
         re.compile(pattern, re.ASCII)
@@ -81,7 +81,7 @@ def tf_idf(
     if mode != "TF":
         counts = (np.minimum(counts, 1) if mode == "IDF" else counts) * np.array(weights or 1, np.float32)
     result = np.zeros((len(rows), max(columns) + 1), np.float32)
-    np.add.at(result, (slice(None), list(columns)), counts)
+    np.add.at(result.T, list(columns), counts.T)
     return xp.asarray(result.reshape(*x.shape[:-1], result.shape[1]))
 
 

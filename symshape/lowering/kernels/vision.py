@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -33,15 +34,16 @@ def _sampled_at(x: Array, places: Sequence[Array], mode: str, outside: str, alig
     """Interpolate `[batch, channel, ...]` at pixel coordinates, which are `[batch, point]` for each axis."""
     batch, channels, *sizes = x.shape
     sampled = xp.zeros((batch, places[0].shape[1], channels), np.result_type(x.dtype, places[0].dtype))
+    if not x.size:
+        return xp.moveaxis(sampled, -1, 1)
     per_axis = [
         [_tap_inside(index, weight, size, outside, align_corners) for index, weight in _taps_around(place, mode)]
         for place, size in zip(places, sizes, strict=True)
-        if x.size
     ]
     pixels, images = xp.ascontiguousarray(xp.moveaxis(x, 1, -1)), xp.arange(batch)[:, None]
-    for taps in itertools.product(*per_axis) if x.size else ():
+    for taps in itertools.product(*per_axis):
         indices, weights = zip(*taps, strict=True)
-        weight = math.prod(weights)[..., None]
+        weight = functools.reduce(xp.multiply, weights)[..., None]
         sampled += xp.where(weight == 0, 0, pixels[images, *indices]) * weight  # an infinity outside must not count
     return xp.moveaxis(sampled, -1, 1)
 
@@ -71,11 +73,11 @@ def _tap_inside(index: Array, weight: Array, size: int, outside: str, align_corn
 
 
 def affine_grid(theta: Array, shape: Host, *, align_corners: bool = False) -> Array:
-    sizes = shape.tolist()[2:]
+    sizes = shape.ravel().tolist()[2:]
     centres = [np.linspace(-1, 1, n) if align_corners else (2 * np.arange(n) + 1) / max(n, 1) - 1 for n in sizes]
     pixels = np.stack([*np.meshgrid(*centres, indexing="ij")[::-1], np.ones(sizes)], axis=-1)
     matrices = in_working_precision(theta).swapaxes(1, 2)
-    grid = xp.asarray(pixels.reshape(-1, len(sizes) + 1), matrices.dtype) @ matrices
+    grid: Array = xp.asarray(pixels.reshape(-1, len(sizes) + 1), matrices.dtype) @ matrices
     return grid.reshape(len(theta), *sizes, len(sizes)).astype(theta.dtype, copy=False)
 
 
