@@ -14,6 +14,7 @@ from symshape.constraints import Fact
 from symshape.constraints.claims import read_claim
 from symshape.constraints.graph import constraint_graph
 from symshape.constraints.reduction import reduce_facts
+from symshape.dims import symbols_of
 from symshape.errors import Constraint, InputError, ShapeError, did_you_mean
 from symshape.inference.blame import as_constraint, contradictions
 from symshape.inference.derivation import Derivation, derive
@@ -116,7 +117,9 @@ class Analysis(Queries):
 
     @cached_property
     def reduced_facts(self) -> list[Fact]:
-        return reduce_facts(self.walker.scope.facts) + self.walker.inner_bounds
+        """Those about unknown symbols are left out, as nobody can check them."""
+        facts, lost = reduce_facts(self.walker.scope.facts) + self.walker.inner_bounds, self.walker.symbols.lost
+        return [fact for fact in facts if lost.isdisjoint(symbols_of([fact.condition]))] if lost else facts
 
     @property
     def constraints(self) -> list[Constraint]:

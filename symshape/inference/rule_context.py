@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Operation
 
 from symshape.constraints import ClashError, SymbolInfo
 from symshape.dims import Dim, Expr, Symbol, all_of, ge, le, show, symbols_of
+from symshape.dims.conditions import conjuncts
 from symshape.inference.lineage import depends_on_data
 from symshape.inference.state import Demand, Failure, Gap
 from symshape.ir import Context, InvalidOpError, Tensor, Type
+from symshape.ir.contents import Element, Ratio
 
 if TYPE_CHECKING:
     from symshape.inference.walker import Walker
@@ -27,6 +30,8 @@ class RuleContext(Context):
     def state(self, condition: Dim, kind: str, reason: str | None = None) -> bool:
         """State a fact, and return whether it agrees with the others."""
         self._stated += 1
+        if self._walker.symbols.lost:
+            condition = all_of(*filterfalse(self._walker.symbols.is_guesswork, conjuncts(condition)))
         if condition == 1:
             return True
         demand = Demand(condition, kind, self._stated, reason)
@@ -97,6 +102,26 @@ class RuleContext(Context):
         if any(self._walker.symbols[symbol].kind == "unknown" for symbol in symbols_of(sizes)):
             return self.unknown("it is lost inside a region")
         return self.fresh()
+
+    def without_guesswork(self, result: Type) -> Type:
+        """Put a new unknown symbol for each long formula of others, and forget elements that are such formulas."""
+        symbols = self._walker.symbols
+        if not isinstance(result, Tensor) or not any(map(symbols.is_guesswork, result.all_dims())):
+            return result
+
+        def shortened(dim: Dim) -> Dim:
+            if not isinstance(dim, Expr) or not symbols.is_guesswork(dim):
+                return dim
+            first = min((symbols[symbol] for symbol in dim.symbols & symbols.lost), key=lambda info: info.serial)
+            self.gave_up = True
+            return self._new_symbol("unknown", first)
+
+        def is_kept(element: Element) -> bool:
+            parts = element if isinstance(element, Ratio) else (element,)
+            return not any(isinstance(part, Expr) and symbols.is_guesswork(part) for part in parts)
+
+        contents = result.contents and [element if is_kept(element) else None for element in result.contents]
+        return result.replace(contents=contents, pattern=None).map_dims(shortened)
 
     def depends_on_data(self, dim: Dim) -> bool:
         self.consulted = True
