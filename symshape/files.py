@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import mmap
 import os
 import re
 import stat
@@ -10,7 +11,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from symshape import limits
 from symshape.errors import InputError, LimitError
@@ -78,13 +79,18 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"cannot read {label(path)}: {error.strerror or error}") from None
 
 
-def read_bytes(path: Path, limit: int = limits.MAX_FILE_BYTES) -> bytes:
-    """Read a program or a snapshot. Refuse a file that is too large, or plainly something else."""
+def read_bytes(path: Path, limit: int = limits.MAX_FILE_BYTES, *, may_map: bool = False) -> bytes:
+    """Read a program or a snapshot. Refuse a file that is too large, or plainly something else.
+
+    With `may_map` a large file comes as a memory map, which can only be sliced, and of which no more than that is read.
+    """
     with opened(path) as stream:
         head = stream.read(HEAD_BYTES)
         refuse_foreign(head, path)
         if path != STDIN and path.is_file():
-            check_size(path.stat().st_size, limit, path)
+            check_size(size := path.stat().st_size, limit, path)
+            if may_map and size >= _CHUNK_BYTES:
+                return cast("bytes", mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
             stream.seek(0)
             return stream.read()
         data = bytearray(head)

@@ -36,15 +36,18 @@ def is_program(path: Path) -> bool:
         return found is not None
     from symshape.importers.paddle import is_paddle_program
 
+    text = ""
     try:
-        return is_paddle_program(files.read_text(path))
+        text = files.read_text(path)
+        return is_paddle_program(files.parse_json(text, path))
     except InputError:
-        return False
+        return '"base_code"' in text  # a damaged program must not be passed over
 
 
 def _read_file(path: Path) -> bytes:
-    is_text = _FORMATS.get(path.suffix.lower(), "onnx") != "onnx"
-    return files.read_bytes(path, limits.MAX_TEXT_BYTES if is_text else limits.MAX_FILE_BYTES)
+    found = _FORMATS.get(path.suffix.lower())
+    limit = limits.MAX_FILE_BYTES if found in ("onnx", None) else limits.MAX_TEXT_BYTES
+    return files.read_bytes(path, limit, may_map=found == "onnx")
 
 
 def _format_of(data: bytes, path: Path) -> str:
@@ -67,6 +70,15 @@ def _parse_file(data: bytes, path: Path) -> ModuleOp:
         from symshape.importers.paddle import read_paddle
 
         return read_paddle(files.decode_text(data, path), Path(name))
+    return _parse_text(files.decode_text(data, path), name)
+
+
+def _parse_text(text: str, name: str) -> ModuleOp:
     from symshape.ir.text import parse_program
 
-    return parse_program(files.decode_text(data, path), name)
+    try:
+        return parse_program(text, name)
+    except InputError as error:
+        if text.count("{") > text.count("}") and not text.rstrip().endswith("}"):
+            raise type(error)(f"{error}\n{name} looks truncated: it ends with a '{{' still open") from None
+        raise

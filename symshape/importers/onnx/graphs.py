@@ -57,6 +57,15 @@ class Subgraph(NamedTuple):
         return inner.translate_graph(graph, zip(names, arguments, strict=True))
 
 
+def origin(node: NodeProto) -> Origin:
+    return _origin(node.op_type, node.name, node.output, "")
+
+
+def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> Origin:
+    """A node without a name goes by its first output's. Formatting makes text of names that are not UTF-8."""
+    return Origin(f"{op_type}", f"{prefix}{name or (outputs[0] if outputs else '')}")
+
+
 def real_inputs(graph: GraphProto) -> list[ValueInfoProto]:
     """Return the inputs that no initializer gives a value."""
     constants = {tensor.name for tensor in graph.initializer}
@@ -82,7 +91,7 @@ class Scope:
     """Goes before the names of values and nodes. Inside a schema's body it is None, and they stay anonymous."""
 
     def translate_graph(self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]]) -> list[SSAValue]:
-        emitter, origin = self.emitter, self.emitter.builder.origin
+        emitter, outer = self.emitter, self.emitter.builder.origin
         if not self.calls:
             self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
         for name, argument in arguments:
@@ -92,7 +101,7 @@ class Scope:
         for name, payload in constants:
             emitter.builder.origin = Origin("initializer", name)
             self._define(name, emitter.constant(payload))
-        emitter.builder.origin = origin
+        emitter.builder.origin = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
 
@@ -103,14 +112,14 @@ class Scope:
 
     def _translate_nodes(self, nodes: list[NodeProto]) -> None:
         """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
-        origin = self.emitter.builder.origin
+        outer = self.emitter.builder.origin
         for position, node in enumerate(nodes):
             if self._translate_node(node) is not None:
                 for later in in_order(nodes[position:]):
                     if (missing := self._translate_node(later)) is not None:
-                        raise InputError(f"{self._origin(later)}: nothing defines the value {missing!r}")
+                        raise InputError(f"{origin(later)}: nothing defines the value {missing!r}")
                 break
-        self.emitter.builder.origin = origin
+        self.emitter.builder.origin = outer
 
     def _translate_node(self, proto: NodeProto) -> str | None:
         """Translate a node, or else return the name of a value that it needs and that is not there."""
@@ -126,7 +135,7 @@ class Scope:
                     if not values.has(name):
                         return name
             if self.prefix is not None:
-                self.emitter.builder.origin = Origin(op_type, f"{self.prefix}{proto.name or (outputs or [''])[0]}")
+                self.emitter.builder.origin = _origin(op_type, proto.name, outputs, self.prefix)
             if domain == "ai.onnx":
                 domain = ""
             node = Node(self, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
@@ -140,11 +149,8 @@ class Scope:
                 results = self.unknown(node, f"{domain}.{op_type}" if domain else f"{op_type}")
             self._define_outputs(outputs, results if isinstance(results, list | tuple) else _listed(results))
         except InputError as error:
-            raise type(error)(f"{self._origin(proto)}: {error}") from None
+            raise type(error)(f"{origin(proto)}: {error}") from None
         return None
-
-    def _origin(self, proto: NodeProto) -> Origin:
-        return Origin(f"{proto.op_type}", f"{proto.name or next(iter(proto.output), '')}")
 
     def _attributes(self, protos: Iterable[AttributeProto]) -> dict[str, Any]:
         attributes = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mmap import mmap
 from pathlib import Path
 
 from google.protobuf.message import DecodeError
@@ -16,18 +17,19 @@ from symshape.importers.onnx.functions import local_functions, opset_versions
 from symshape.importers.onnx.graphs import Scope, real_inputs
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
+from symshape.importers.onnx.wire import without_weights
 
 
-def parse_model(data: bytes, path: Path | None) -> ModelProto:
+def parse_model(data: bytes, path: Path | None, *, skip_weights: bool = False) -> ModelProto:
     try:
-        return ModelProto.FromString(data)
+        return ModelProto.FromString(without_weights(data, path.name) if skip_weights and path else data)
     except DecodeError:
         raise InputError(f"{path or 'the input'} is not an ONNX model, or it is truncated or damaged") from None
 
 
 def read_onnx(data: bytes, path: Path | None) -> ModuleOp:
-    """Translate a file's bytes. External weights are looked for beside `path`, and only when they are needed."""
-    return import_model(parse_model(data, path), path)
+    """Translate a file's bytes. Weights that are external, or in a mapped file, are read only when they are needed."""
+    return import_model(parse_model(data, path, skip_weights=isinstance(data, mmap)), path)
 
 
 def import_model(model: ModelProto, path: Path | None) -> ModuleOp:

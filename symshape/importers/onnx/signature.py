@@ -20,17 +20,18 @@ _PLACEHOLDERS = frozenset({"", "?", "*", "-1", "None"})
 """What exporters write for any dim that has no name. Two such dims need not be equal."""
 _ARITHMETIC = re.compile(r"[\w\s]*[-+*/%(][-+*/%(),\w\s]*")
 _HYPHEN = re.compile(r"\w-\w")
-_INVENTED_BY_ONNX = re.compile(r"unk__\d+")
+_INVENTED_BY_TOOLS = re.compile(r"unk__\d+|[A-Z].*_dim_\d+")
+"""The names that ONNX's inference and PyTorch's exporter give to dims that they do not know."""
 
 
-def _size(dim: TensorShapeProto.Dimension) -> int | str | None:
+def declared_size(dim: TensorShapeProto.Dimension) -> int | str | None:
     if dim.HasField("dim_value"):
         return dim.dim_value if dim.dim_value >= 0 else None
     return None if (name := str(dim.dim_param)) in _PLACEHOLDERS else name
 
 
 def _sizes(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
-    return list(map(_size, tensor.shape.dim)) if tensor.HasField("shape") else None
+    return list(map(declared_size, tensor.shape.dim)) if tensor.HasField("shape") else None
 
 
 def plain_type(declared: TypeProto) -> Type:
@@ -95,7 +96,7 @@ class Signature:
             return self._dims[size]
         if (formula := self._formula(size)) is not None:
             return formula
-        if _INVENTED_BY_ONNX.fullmatch(size) or (_ARITHMETIC.fullmatch(size) and not _HYPHEN.search(size)):
+        if _INVENTED_BY_TOOLS.fullmatch(size) or (_ARITHMETIC.fullmatch(size) and not _HYPHEN.search(size)):
             return ANY_SIZE
         return Symbol(identifier(size, self._taken))
 
