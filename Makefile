@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint generated
+.PHONY: demo test lint
 
 demo: .venv/.installed
 	mkdir -p build

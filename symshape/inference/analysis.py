@@ -51,6 +51,8 @@ def analyse(request: Request, *, check_written: bool = False) -> Analysis:
                 )
     if walker.failures:
         raise ShapeError(contradictions(request, walker))
+    for claim in walker.awaited.values():
+        claim.check_symbols(walker.symbols)
     return Analysis(request, walker)
 
 

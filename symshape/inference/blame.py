@@ -83,7 +83,7 @@ def _causes(request: Request, walker: Walker, failure: Failure, attempts: int) -
     earlier = [
         fact
         for fact in walker.scope.facts.log
-        if not is_own(fact.source, fact.number) and order.get(fact.source, -1) <= order.get(failure.source, -1)  # type: ignore[call-overload]
+        if not is_own(fact.source, fact.number) and order.get(fact.source, -1) <= order.get(failure.source, len(order))  # type: ignore[call-overload]
     ]
     return needed_facts(request, earlier, still_fails, attempts, is_own) if attempts else earlier[-8:]
 

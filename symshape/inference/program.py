@@ -9,15 +9,15 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation
 
 import symshape.rules  # noqa: F401  (declares the ops)
-from symshape.constraints import ClashError, Fact, SymbolInfo, SymbolTable
-from symshape.constraints.claims import USER, Claim, read_expression
+from symshape.constraints import Fact, SymbolInfo, SymbolTable
+from symshape.constraints.claims import Claim, read_expression
 from symshape.dims import Dim, ge, show, substitute, symbols_of
 from symshape.errors import InputError, did_you_mean
 from symshape.inference.branches import infer_branch
 from symshape.inference.calls import infer_call
 from symshape.inference.loops import infer_sym_loop
 from symshape.inference.rule_context import RuleContext
-from symshape.inference.state import Failure, Outcome
+from symshape.inference.state import Outcome
 from symshape.inference.walker import HANDLERS, Walker
 from symshape.ir import Tensor, Type
 from symshape.ir.provenance import name_of
@@ -50,9 +50,8 @@ class Request:
     def walk(self, admitted: Container[tuple[Hashable, int]] | None = None) -> Walker:
         walker = Walker(self.module, self.body, SymbolTable(self.preferred_names), self.outcomes, admitted)
         inputs = self._declare_inputs(walker)
-        for number, claim in enumerate(self.assumptions):
-            fact = Fact(claim.check_symbols(walker.symbols).value, "assumed", USER, number, "user")
-            _state_first(walker, fact, f"the assumption {claim.text} cannot hold")
+        walker.awaited.update(enumerate(self.assumptions))
+        walker.state_assumptions()
         walker.facts_after[None] = len(walker.scope.facts.log)
         walker.run_block(self.body, inputs)
         return walker
@@ -97,15 +96,8 @@ def _admit_input(walker: Walker, name: str, given: Type) -> Type:
         given = given.replace(nnz=walker.symbols.fresh(f"{name}_nnz", SymbolInfo("input", made_up=True)))
     for number, dim in enumerate(given.all_dims()):
         fact = Fact(ge(dim, 0), "required", f"input '{name}'", number)
-        _state_first(walker, fact, f"its size {show(dim)} cannot be negative")
+        walker.state_or_fail(fact, f"its size {show(dim)} cannot be negative")
     return given
-
-
-def _state_first(walker: Walker, fact: Fact, problem: str) -> None:
-    try:
-        walker.state(fact)
-    except ClashError:
-        walker.failures.append(Failure(fact.source, problem, number=fact.number))
 
 
 def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: list[Type]) -> Sequence[Type]:

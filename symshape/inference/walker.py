@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.traits import IsTerminator
 
 from symshape.constraints import ClashError, Fact, Facts, SymbolTable
-from symshape.constraints.claims import read_expression
+from symshape.constraints.claims import USER, Claim, read_expression
 from symshape.dims import Expr, substitute
 from symshape.dims.nodes import TooComplexError
 from symshape.errors import InputError, SymshapeError
@@ -43,7 +43,7 @@ class Walker:
     ) -> None:
         """`admitted` limits the facts to those with these sources and numbers, to find out which of them matter."""
         self.module, self.symbols, self.admitted = module, symbols, admitted
-        self.outcomes = outcomes
+        self._body, self.outcomes = body, outcomes
         """Those of rules that never asked the prover. They hold in every scope and every walk."""
         self.scope, self.frame = Scope(Facts(symbols)), Frame(body)
         self.steps: dict[Operation, Outcome] = self.frame.steps
@@ -56,11 +56,26 @@ class Walker:
         self.inner_bounds: list[Fact] = []
         """What is known of data symbols that exist only inside a region."""
         self.regions_entered = 0
+        self.awaited: dict[int, Claim] = {}
+        """The user's assumptions, by number, whose symbols have not all appeared yet."""
         self._located_error = InputError()
 
     def state(self, fact: Fact) -> None:
         if self.admitted is None or (fact.source, fact.number) in self.admitted:
             self.scope.add(fact)
+
+    def state_or_fail(self, fact: Fact, problem: str) -> None:
+        try:
+            self.state(fact)
+        except ClashError:
+            self.failures.append(Failure(fact.source, problem, number=fact.number))
+
+    def state_assumptions(self) -> None:
+        for number, claim in list(self.awaited.items()):
+            if all(symbol in self.symbols for symbol in claim.symbols):
+                del self.awaited[number]
+                fact = Fact(claim.value, "assumed", USER, number, "user")
+                self.state_or_fail(fact, f"the assumption {claim.text} cannot hold")
 
     @contextmanager
     def inside(self, scope: Scope, frame: Frame) -> Iterator[None]:
@@ -90,6 +105,8 @@ class Walker:
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
             outcome = self._apply(op, operands, lambda cx: HANDLERS.get(op.name, _foreign)(self, op, cx, operands))[0]
+        if self.awaited and outcome.local and op.parent is self._body:
+            self.state_assumptions()
         self.steps[op], self.facts_after[op] = outcome, len(self.scope.facts.log)
         if self.frame.arguments is not None:
             self.frame.steps[op] = outcome

@@ -1,6 +1,6 @@
 """The ops, as functions to call inside `symshape.trace`. Every declared op is here under its name."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import symshape.rules  # noqa: F401  (declares the ops)
 from symshape.errors import did_you_mean
@@ -8,6 +8,9 @@ from symshape.ir import REGISTRY
 from symshape.ops.convolution import conv3d
 from symshape.ops.sparse import indices, sparse_conv3d, values
 from symshape.ops.tracing import Value, assume, cond, loop, traced_function
+
+if TYPE_CHECKING:
+    from symshape.ops.signatures import *  # noqa: F403
 
 __all__ = ["Value", "assume", "cond", "conv3d", "indices", "loop", "sparse_conv3d", "values"]
 

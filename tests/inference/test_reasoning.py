@@ -151,6 +151,11 @@ def test_a_bound_size_that_fails_gets_the_nearest_that_run():
     assert "depth=10 fails; 8 and 12 run" in str(found)
 
 
+def test_an_assumption_may_speak_of_a_data_symbol():
+    shapes, demands = report(lambda x: ops.nonzero(x)[:, :100], ["hits <= 50"], x="float32[N]")
+    assert (shapes, demands) == ([[1, "hits"]], ["hits <= N", "hits <= 50"])
+
+
 def test_a_misspelt_symbol_gets_the_nearest_name():
     with pytest.raises(symshape.InputError, match="no symbol 'sqe'; did you mean 'seq'"):
         report(ops.relu, ["sqe <= 8"], x="float32[batch, seq]")
