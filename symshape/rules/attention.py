@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from symshape.dims import Dim, all_of, any_of, eq, ge, le
+from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
-from symshape.rules.expectations import expect_shape
+from symshape.rules.expectations import expect_one_element, expect_shape
 
 
 def _head_size(cx: Context, packed: Dim, heads: int, what: str) -> Dim:
@@ -76,6 +76,49 @@ def attention(
 
 
 @op(keeps_dtype=True)
+def cached_attention(
+    cx: Context,
+    query: Tensor,
+    past_key: Tensor,
+    past_value: Tensor,
+    last_positions: Tensor,
+    total_length: Tensor,
+    key: Tensor | None = None,
+    value: Tensor | None = None,
+    cos: Tensor | None = None,
+    sin: Tensor | None = None,
+    *,
+    heads: int,
+    key_heads: int,
+    scale: float | None = None,
+    window: int = -1,
+    softcap: float = 0.0,
+    interleaved: bool = False,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Causal attention on a cache that may have spare room, and which grows to `total_length` where it has none.
+
+    Without `key` and `value`, the query packs all three. With `cos` and `sin`, queries and new keys are rotated.
+    """
+    dtype = cx.dtype(query, key, value, past_key, past_value, cos, sin, among=FLOATS)
+    cx.dtype(last_positions, among=INDICES)
+    cx.check((key is None) == (value is None), "keys and values must come together")
+    cx.check((cos is None) == (sin is None), "cosines and sines must come together")
+    cx.check(
+        heads > 0 and key_heads > 0 and heads % key_heads == 0,
+        f"{heads} heads must divide among {key_heads} heads of keys",
+    )
+    batch, _, steps, width = _by_head(cx, query, 3, heads + 2 * key_heads * (key is None), "the query")
+    room = cx.shape(past_key, 4, "the past keys")[2]
+    for new, past, what in ((key, past_key, "key"), (value, past_value, "value")):
+        expect_shape(cx, new, (batch, steps, key_heads * width), f"the {what}")
+        expect_shape(cx, past, (batch, key_heads, room, width), f"the past {what}s")
+    cx.check(total_length.count == 1, "the total length must have 1 element")
+    total = cx.sizes(total_length)[0]
+    cache = Tensor(dtype, (batch, key_heads, cx.simplify(maximum(room, total)), width))
+    return Tensor(dtype, (batch, steps, heads * width)), cache, cache
+
+
+@op(keeps_dtype=True)
 def rotary_embedding(
     cx: Context,
     x: Tensor,
@@ -87,18 +130,31 @@ def rotary_embedding(
     rotated: int = 0,
     interleaved: bool = False,
 ) -> Tensor:
-    """Rotate pairs among the first `rotated` features of each head, or among all, by each token's angles."""
+    """Rotate pairs among the first `rotated` features of each head, or among all, by each token's angles.
+
+    With `positions`, the angles are rows of tables. A vector of one position is that of the first token.
+    """
     dtype = cx.dtype(x, cos, sin, among=FLOATS)
     cx.dtype(positions, among=INDICES)
     cx.check(rotated >= 0, f"rotated cannot be {rotated}")
-    batch, _, steps, width = _by_head(cx, x, x.rank, heads, "the input")
+    if x.rank == 3 and not heads and not rotated:
+        batch, steps, packed = x.shape
+        width = 2 * cx.shape(cos, 3 if positions is None else 2, "the cosines")[-1]
+        cx.require(all_of(ge(width, 1), eq(packed % width, 0)), f"{packed} features must divide into heads of {width}")
+    else:
+        batch, _, steps, width = _by_head(cx, x, x.rank, heads, "the input")
     features = rotated or width
     cx.require(le(features, width), f"a head of {width} has no {features} features to rotate")
     cx.require(eq(features % 2, 0), "the rotated features must pair up")
     *tokens, _ = cx.shape(cos, 3 if positions is None else 2, "the cosines")
     expect_shape(cx, cos, (*tokens, features // 2), "the cosines")
     expect_shape(cx, sin, (*tokens, features // 2), "the sines")
-    cx.broadcast_to(tokens if positions is None else cx.shape(positions, 2, "the positions"), (batch, steps))
+    if positions is None:
+        cx.broadcast_to(tokens, (batch, steps))
+    elif positions.dims is not None and positions.rank < 2:
+        expect_one_element(cx, positions, "a first position")
+    elif positions.dims is not None:
+        cx.broadcast_to(positions.dims, (batch, steps))
     return Tensor(dtype, x.dims)
 
 

@@ -142,6 +142,8 @@ def quantized_matmul(
 ) -> Tensor:
     """Multiply quantised matrices, and quantise the product by `scale` and `zero`."""
     cx.dtype(x_scale, y_scale, scale, among=FLOATS)
+    expect_one_element(cx, scale, "the scale")
+    expect_one_element(cx, zero, "the zero point")
     product = _matrix_product(cx, cx.dtype(zero, among=REALS), x, y)
     for operand, its_scale, its_zero, inner_axis in ((x, x_scale, x_zero, -1), (y, y_scale, y_zero, -2)):
         cx.dtype(operand, its_zero, among=REALS)

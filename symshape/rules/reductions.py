@@ -136,7 +136,7 @@ def _accumulated(cx: Context, x: Tensor, axis: Tensor, fold: _Fold, exclusive: b
     array, combine = as_array(x), fold.combiner(cx, dtype)
     lanes = np.moveaxis(array, along, -1)[..., :: -1 if reverse else 1]
     for index in np.ndindex(lanes.shape[:-1]):
-        totals = list(accumulate(lanes[index].tolist(), combine, initial=elements.convert(cx, fold.neutral, dtype)))
+        totals = list(accumulate([elements.convert(cx, fold.neutral, dtype), *lanes[index].tolist()], combine))
         for position, total in enumerate(totals[:-1] if exclusive else totals[1:]):
             lanes[(*index, position)] = total
     return Tensor(dtype, x.dims, array.ravel().tolist())

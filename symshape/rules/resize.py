@@ -72,7 +72,7 @@ def _expect_length(cx: Context, listing: Tensor, length: int, what: str) -> None
         cx.require(eq(count, length), f"it needs {length} {what}")
 
 
-def _scaled_sizes(cx: Context, old: Sequence[Dim], scales: Tensor) -> list[Dim]:
+def _scaled_sizes(cx: Context, old: Sequence[Dim], scales: Tensor) -> Sequence[Dim]:
     """Each size is the floor of its exact product with the stored scale."""
     cx.dtype(scales, among=FLOATS)
     new = []

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -54,6 +54,52 @@ def attention(
     y = xp.matmul(logits.reshape(*by_group, count), values.astype(logits.dtype, copy=False))
     y = y.reshape(batch, query_heads, queries, values.shape[3]).astype(query.dtype, copy=False)
     return y if query.ndim == 4 else _join_heads(y), keys, values, shown.astype(query.dtype, copy=False)
+
+
+def cached_attention(
+    query: Array,
+    past_key: Array,
+    past_value: Array,
+    last_positions: Host,
+    total_length: Host,
+    key: Array | None = None,
+    value: Array | None = None,
+    cos: Array | None = None,
+    sin: Array | None = None,
+    *,
+    heads: int,
+    key_heads: int,
+    scale: float | None = None,
+    window: int = -1,
+    softcap: float = 0.0,
+    interleaved: bool = False,
+) -> tuple[Fresh, Fresh, Fresh]:
+    """Each item's new tokens end at its last position. A prompt starts at 0, and may be padded past it."""
+    batch, _, room, width = past_key.shape
+    if key is None or value is None:
+        query, key, value = xp.split(query, [heads * width, (heads + key_heads) * width], axis=2)
+    steps, total = query.shape[1], int(total_length.item())
+    y = xp.empty(query.shape, query.dtype)
+    keys, values = (xp.zeros((batch, key_heads, max(room, total), width), query.dtype) for _ in range(2))
+    for index, last in enumerate(last_positions.ravel().tolist()):
+        item, start = slice(index, index + 1), 0 if steps == total else last + 1 - steps
+        if not 0 <= start <= room or last >= keys.shape[2]:
+            raise ValueError(f"{steps} tokens that end at position {last} do not continue a cache of {room}")
+        asking, new_keys = query[item], key[item]
+        behind = xp.minimum(xp.arange(start, start + steps), last)[:, None] - xp.arange(start + steps)
+        visible = (behind >= 0) & (behind < (window if window > 0 else math.inf))
+        if cos is not None and sin is not None:
+            first = xp.asarray([start])
+            asking = rotary_embedding(asking, cos, sin, first, heads=heads, interleaved=interleaved)
+            new_keys = rotary_embedding(new_keys, cos, sin, first, heads=key_heads, interleaved=interleaved)
+        y[item], keys[item, :, : start + steps], values[item, :, : start + steps], _ = attention(
+            *(asking, new_keys, value[item], visible, past_key[item, :, :start], past_value[item, :, :start]),
+            heads=heads,
+            key_heads=key_heads,
+            scale=scale,
+            softcap=softcap,
+        )
+    return y, keys, values
 
 
 def _split_heads(x: Array, heads: int) -> Array:
@@ -106,7 +152,10 @@ def rotary_embedding(
 ) -> Fresh:
     source = in_working_precision(x)
     out = source.copy()
+    heads = heads or x.shape[-1] // max(2 * cos.shape[-1], 1) or 1
     before, after = _split_heads(source, heads), _split_heads(out, heads)
+    if positions is not None and positions.ndim < 2:
+        positions = positions.reshape(1, 1) + xp.arange(before.shape[2])
     cos, sin = (in_working_precision(table if positions is None else table[positions])[:, None] for table in (cos, sin))
     pairs = cos.shape[-1]
     first, second = (

@@ -83,11 +83,14 @@ def batch_norm_training(
     x: Array, scale: Array, bias: Array, mean: Array, variance: Array, *, epsilon: float = 1e-5, momentum: float = 0.9
 ) -> tuple[Array, Array, Array]:
     """Normalise by the batch's own statistics, and blend those into the running mean and variance."""
-    source, axes = in_working_precision(x), (0, *range(2, x.ndim))
-    batch_mean, batch_variance = source.mean(axis=axes), source.var(axis=axes)
+    source, axes = in_working_precision(x), np.array([0, *range(2, x.ndim)])
+    batch_mean = reduce_mean(source, axes, keepdims=True)
+    batch_variance = reduce_mean(xp.square(source - batch_mean), axes)
 
     def blend(running: Array, current: Array) -> Array:
-        return xp.asarray(momentum * in_working_precision(running) + (1 - momentum) * current, dtype=running.dtype)
+        return xp.asarray(
+            momentum * in_working_precision(running) + (1 - momentum) * current.ravel(), dtype=running.dtype
+        )
 
     y = batch_norm(x, scale, bias, batch_mean, batch_variance, epsilon=epsilon)
     return y, blend(mean, batch_mean), blend(variance, batch_variance)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, also_takes, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, also_takes, refuses, xp
 from symshape.lowering.kernels.casts import cast
 from symshape.lowering.kernels.convolution import conv
 from symshape.lowering.kernels.linalg import matmul
@@ -14,6 +14,10 @@ from symshape.lowering.kernels.precision import in_working_precision
 
 
 @also_takes("float", "int", "uint")
+@refuses(
+    "a division in bfloat16 of operands that are wider",
+    when=lambda x, scale, precision: precision == "bfloat16" and precision not in (x.dtype, scale.dtype),
+)
 def quantize(
     x: Array,
     scale: Array,
@@ -41,7 +45,7 @@ def dequantize(
 ) -> Fresh:
     dtype = np.dtype(to or scale.dtype)
     working = np.float64 if dtype == np.float64 else np.float32
-    values = x.astype(working)
+    values: Array = x.astype(working)
     if zero is not None:
         values -= _per_element(zero.astype(working), x.shape, axis, block_size)
     values *= _per_element(scale.astype(working), x.shape, axis, block_size)
@@ -69,7 +73,7 @@ def quantized_matmul(
     x_scale, y_scale, scale = map(
         in_working_precision, (x_scale.reshape(-1, 1) if x_scale.ndim == 1 else x_scale, y_scale, scale)
     )
-    product = _round_to_grid(sums * (x_scale * y_scale / scale), zero, zero.dtype.name)
+    product = _round_to_grid(sums * (x_scale * y_scale / scale.reshape(())), zero.reshape(()), zero.dtype.name)
     return product.squeeze(tuple(axis for axis, operand in ((-2, x), (-1, y)) if operand.ndim == 1))
 
 

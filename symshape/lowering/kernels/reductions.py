@@ -75,11 +75,11 @@ def reduce_min(x: Array, axes: Host | None = None, *, keepdims: bool = False, em
 
 
 def reduce_any(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
-    return _reduce_with(lambda v, over: v.any(axis=over, keepdims=True), x, axes, keepdims, empty_is_noop)
+    return reduce_max(x, axes, keepdims=keepdims, empty_is_noop=empty_is_noop)
 
 
 def reduce_all(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
-    return _reduce_with(lambda v, over: v.all(axis=over, keepdims=True), x, axes, keepdims, empty_is_noop)
+    return reduce_min(x, axes, keepdims=keepdims, empty_is_noop=empty_is_noop)
 
 
 def reduce_l1(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:

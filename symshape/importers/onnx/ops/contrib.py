@@ -100,3 +100,34 @@ def dynamic_quantize_matmul(node: Node) -> Outputs:
     x, scale, zero = node.add("dynamic_quantize", node.input(0))
     sums = node.one("matmul_integer", x, node.input(1), zero, node.optional(3))
     return _plus(node, _scaled_product(node, sums, scale, node.input(2)), node.optional(4))
+
+
+@translates("RotaryEmbedding", domain=MICROSOFT)
+def rotary_embedding(node: Node) -> Outputs:
+    if node.flag("is_packed_batching") or node.number("scale", 1.0) != 1:
+        return _not_known(node)
+    x, positions, cos, sin = map(node.input, range(4))
+    heads, rotated = node.integer("num_heads", 0), node.integer("rotary_embedding_dim", 0)
+    interleaved = node.flag("interleaved")
+    return node.one("rotary_embedding", x, cos, sin, positions, heads=heads, rotated=rotated, interleaved=interleaved)
+
+
+@translates("GroupQueryAttention", domain=MICROSOFT)
+def group_query_attention(node: Node) -> Outputs:
+    """Only the usual form: a cache of floats, and none of the later operands."""
+    has_extras = any(node.inputs[9:]) or node.wants(3) or node.optional(3) is None or not node.flag("causal", True)
+    if has_extras or node.integer("smooth_softmax", 0) == 1 or node.flag("sliding_window_cache"):
+        return _not_known(node)
+    tables = (node.input(7), node.input(8)) if node.flag("do_rotary") else ()
+    return node.add(
+        "cached_attention",
+        *map(node.input, (0, 3, 4, 5, 6)),
+        *map(node.optional, (1, 2)),
+        *tables,
+        heads=node.integer("num_heads"),
+        key_heads=node.integer("kv_num_heads"),
+        scale=node.number("scale", 0.0) or None,
+        window=node.integer("local_window_size", -1),
+        softcap=node.number("softcap", 0.0),
+        interleaved=node.flag("rotary_interleaved"),
+    )
