@@ -12,7 +12,7 @@ from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, add_target, analyse, refuse_to_overwrite
 from symshape.cli.terminal import aligned_together, format_sections, paint_for
-from symshape.errors import InputError
+from symshape.errors import Contradiction, InputError, ShapeError
 
 if TYPE_CHECKING:
     from symshape.cli.archives import Arrays
@@ -54,6 +54,8 @@ def execute(options: Namespace) -> Status:
         arguments = read_inputs(options.arrays, analysis.input_types)
     try:
         results = program(*arguments)
+    except AssertionError as error:
+        raise ShapeError([Contradiction("a shape check failed", str(error))]) from error
     except (ValueError, TypeError, IndexError, ArithmeticError) as error:
         raise InputError(f"the program does not run on {options.arrays or 'random inputs'}: {error}") from error
     outputs = _named_arrays([(name, analysis.type(name)) for name in analysis.outputs], results)
