@@ -54,7 +54,7 @@ def infer_loop(
     first_symbol = len(walker.symbols)
     index = walker.symbols.fresh("iteration", SymbolInfo("data", op))
     given = all_of(1 if condition is None else condition, 1 if limit is None or limit == MAX_SIZE else lt(index, limit))
-    induction = _Induction(walker, op, index, first_symbol, initial)
+    induction = _Induction(walker, op, index, first_symbol, initial, limit is not None)
     inner = induction.settle(given, body)
     entered = None if limit is None or condition is None else cx.simplify(all_of(condition, ge(limit, 1)))
     if inner.failures and induction.rounds == 1:
@@ -94,6 +94,7 @@ class _Induction:
     index: Symbol
     first_symbol: int
     guesses: Sequence[Type]
+    has_known_limit: bool
     rounds: int = 0
 
     def settle(self, given: Dim, body: Body) -> Visit:
@@ -111,7 +112,7 @@ class _Induction:
             widened: list[tuple[Symbol, str]] = []
             pairs = zip(self.guesses, inner.results[1:], strict=False)
             better = [
-                join(a, b, partial(self._revise, inner), partial(self._widen, mark[0], widened)) for a, b in pairs
+                join(a, b, partial(self._revise, inner), partial(self._widen, inner, mark[0], widened)) for a, b in pairs
             ]
             if better == list(self.guesses):
                 return inner
@@ -120,7 +121,7 @@ class _Induction:
                 del entries[length:]
             if any(map(loses_rank, self.guesses, better)):
                 walker.gaps.append(Gap(self.op, "a carried value's rank changes, or is lost"))
-            why = "it is lost in the loop's body"
+            why = "a carried size has no closed form"
             names = {old: walker.symbols.fresh("carried", SymbolInfo(kind, self.op, why)) for old, kind in widened}
             self.guesses = [guess.map_dims(partial(substitute, replacements=names)) for guess in better]
         raise UnresolvedError("its carried shapes do not settle")
@@ -137,27 +138,32 @@ class _Induction:
         start = substitute(guess, {index: 0})
         if index not in _symbols(guess) | _symbols(result):
             return None if result == guess else guess + (result - guess) * index
-        if index not in _symbols(result) or index not in _symbols(guess):
-            settled = select(eq(index, 0), start, substitute(result, {index: index - 1}))
-            return None if settled == guess else settled
-        return None
+        # Where the guess of growth has got into the result, only the first iteration's result is to be trusted.
+        settled = select(eq(index, 0), start, substitute(result, {index: 0 if index in _symbols(guess) else index - 1}))
+        return None if settled == guess else settled
 
-    def _widen(self, first_inner: int, widened: list[tuple[Symbol, str]], guess: Dim, result: Dim) -> Dim:
+    def _widen(self, inner: Visit, first_inner: int, widened: list[tuple[Symbol, str]], guess: Dim, result: Dim) -> Dim:
         """Return a stand-in for the symbol that is made once this round's own symbols are forgotten."""
         symbols = self.walker.symbols
         if isinstance(guess, Symbol) and self.first_symbol < symbols[guess].serial < first_inner:
             return guess
-        lost = any(symbols[symbol].kind == "unknown" for symbol in _symbols(result))
-        widened.append((Symbol(f"#{len(widened)}"), "unknown" if lost else "data"))
+        kinds = {symbols[symbol].kind for symbol in _symbols(result) - {self.index}}
+        is_data = "unknown" not in kinds and ("data" in kinds or not self.has_known_limit or _next_condition(inner) is None)
+        widened.append((Symbol(f"#{len(widened)}"), "data" if is_data else "unknown"))
         return widened[-1][0]
+
+
+def _next_condition(inner: Visit) -> Dim | None:
+    test = inner.results[0]
+    goes_on = test.contents[0] if isinstance(test, Tensor) and test.contents else None
+    return goes_on if isinstance(goes_on, int | Expr) else None
 
 
 def _trip_count(cx: RuleContext, inner: Visit, index: Symbol, limit: Dim | None, first: Dim | None) -> Dim:
     most = None if limit is None or limit == MAX_SIZE else cx.simplify(maximum(limit, 0))
-    test = inner.results[0]
-    goes_on = test.contents[0] if isinstance(test, Tensor) and test.contents else None
+    goes_on = _next_condition(inner)
     stops: list[Dim | None] = [None]
-    if isinstance(goes_on, int | Expr) and inner.is_outer(goes_on, but_for=index):
+    if goes_on is not None and inner.is_outer(goes_on, but_for=index):
         stops = [_trips_allowed_by(cx, part, index) for part in conjuncts(goes_on)]
     caps = [cap for cap in (most, *stops) if cap is not None]
     if limit is None or first is None or None in stops or not caps:

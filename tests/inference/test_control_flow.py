@@ -81,7 +81,7 @@ def test_a_dim_with_no_closed_form_gets_a_symbol():
         lambda x: ops.loop(lambda i, acc: (True, ops.concat(acc, acc)), x, limit=x.size(0)), x="float32[N, 2]"
     )
     ((size, width),) = shapes
-    assert width == 2 and found["symbols"][size]["kind"] != "input"
+    assert width == 2 and found["symbols"][size]["kind"] == "unknown"
 
 
 def test_what_each_iteration_demands_is_demanded_of_the_last():
@@ -109,3 +109,14 @@ def test_recursion_is_refused():
     program = parse_program("sym.func @main(%x: float32[N]) { %y = sym.call @main(%x)  sym.return %y }")
     with pytest.raises(symshape.InputError, match="may not call itself: @main -> @main"):
         symshape.infer(program)
+
+
+def test_a_carried_size_may_settle_after_the_first_iteration():
+    program = parse_program("""
+        sym.func @main(%x: float32[N], %y: float32[M], %steps: float32[T]) {
+          %trips = sym.sizes {value = dim(T)}
+          %go = sym.sizes {value = 1, dtype = "bool"}
+          %sum = sym.loop %trips, %go, %x (%i, %before) { %after = sym.add %before, %y  sym.yield %go, %after }
+          sym.return %sum
+        }""")
+    assert str(symshape.infer(program).type("sum")) == "float32[N if T == 0 else broadcast(M, N)]"

@@ -8,6 +8,7 @@ from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 import symshape
+import symshape.rules
 from symshape.dims import Symbol, evaluate, parse
 from symshape.ir import Builder
 from symshape.ir.type_syntax import parse_type
