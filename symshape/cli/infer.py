@@ -52,7 +52,7 @@ def execute(options: Namespace) -> Status:
     if chosen == "onnx":
         from symshape.importers.onnx.export import write_annotated
 
-        write_annotated(analysis, files.read_bytes(options.file), options.file, options.output)
+        write_annotated(analysis, options.file, options.output)
     else:
         _write(_render(analysis, chosen, options), options.output)
     paint = paint_for(sys.stderr)

@@ -13,7 +13,6 @@ from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Frame
 from symshape.inference.walker import Walker
 from symshape.ir import Tensor, Type, UnresolvedError
-from symshape.ir.provenance import describe
 from symshape.ir.structure import entry_of, functions_of
 from symshape.limits import MAX_CALL_DEPTH, MAX_OPS
 
@@ -22,7 +21,7 @@ def callee_of(call: Operation, module: ModuleOp) -> Operation:
     reference, functions = call.get_attr_or_prop("callee"), functions_of(module)
     assert isinstance(reference, SymbolRefAttr)
     if (name := reference.root_reference.data) not in functions:
-        raise InputError(f"{describe(call)}: there is no function @{name}{did_you_mean(name, functions)}")
+        raise InputError(f"there is no function @{name}{did_you_mean(name, functions)}")
     function: Operation = functions[name]
     return function
 

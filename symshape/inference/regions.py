@@ -41,7 +41,8 @@ class Visit:
 
 def visit(walker: Walker, given: Dim, run: Callable[[], Sequence[Type]], first_symbol: int | None = None) -> Visit:
     """Infer a region that is entered only where `given` holds. Its contradictions are returned, not recorded."""
-    walker.regions_entered += 1
+    types = _Overlay(walker.frame.types)
+    walker.regions_entered += types.depth  # visits multiply with depth, so a hopeless nest is refused early
     if walker.regions_entered > MAX_REGION_VISITS:
         raise LimitError(f"the program's regions may be inferred {MAX_REGION_VISITS:,} times at most")
     first_symbol = len(walker.symbols) if first_symbol is None else first_symbol
@@ -51,7 +52,7 @@ def visit(walker: Walker, given: Dim, run: Callable[[], Sequence[Type]], first_s
     except ClashError:
         scope = walker.scope.fork()  # it is never entered, so nothing that is said of it can be wrong
     known = len(scope.facts.log)
-    inner = replace(walker.frame, types=_Overlay(walker.frame.types))
+    inner = replace(walker.frame, types=types)
     with walker.inside(scope, inner):
         results = run()
     walker.frame.types.update({value: scope.simplified[found] for value, found in inner.types.items()})
@@ -65,6 +66,7 @@ class _Overlay(dict[SSAValue, Type]):
 
     def __init__(self, outer: Mapping[SSAValue, Type]) -> None:
         self._outer = outer
+        self.depth: int = outer.depth + 1 if isinstance(outer, _Overlay) else 1
 
     def __missing__(self, value: SSAValue) -> Type:
         return self._outer[value]

@@ -29,7 +29,7 @@ def test_the_snapshot_reads_as_it_was_meant():
         "assume": ["batch <= 64"], "bind": {"C": 4}, "inputs": {"w": "K, 8"}, "all_values": True,
     }  # fmt: skip
     assert str(dict(frozen.outputs)["layer/add:0"]) == "float32[batch, seq, 8]"
-    assert {symbol.name: kind for symbol, kind in frozen.symbols.items()} == {"hits": "data"}
+    assert {symbol.name: kind for symbol, kind in frozen.symbols.items()} == {"iteration": "data", "hits": "data"}
     assert ("required", "seq % 2 == 0") in [(fact.kind, str(fact.condition)) for fact in frozen.constraints]
 
 
