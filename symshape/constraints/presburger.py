@@ -6,7 +6,6 @@ tightened around each false solution that isl finds. The work is limited by a co
 
 from __future__ import annotations
 
-import threading
 from typing import Any
 
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, bounds, evaluate, nodes
@@ -16,7 +15,6 @@ from symshape.dims.polynomial import factors_of, from_factors, terms_of
 MAX_OPERATIONS = 40_000
 _MAX_REFINEMENTS = 8
 _RELATIONS = {nodes.AtLeast: ">=", nodes.AtMost: "<=", nodes.Equal: "=", nodes.NotEqual: "!="}
-_per_thread = threading.local()
 
 
 @memoised
@@ -24,23 +22,21 @@ def impossible(*conditions: Expr) -> bool:
     """Whether the conditions are shown never to hold together."""
     import islpy
 
-    if not hasattr(_per_thread, "context"):
-        _per_thread.context = islpy.Context()
-        _per_thread.context.set_max_operations(MAX_OPERATIONS)
-    _per_thread.context.reset_operations()
+    context = islpy.Context()  # a used one has spare memory, which would change the count of operations
+    context.set_max_operations(MAX_OPERATIONS)
     try:
-        return _refute(conditions, islpy)
+        return _refute(conditions, islpy, context)
     except islpy.Error:  # out of budget
         return False
 
 
-def _refute(conditions: tuple[Expr, ...], isl: Any) -> bool:
+def _refute(conditions: tuple[Expr, ...], isl: Any, context: Any) -> bool:
     encoding = _Encoding()
     clauses = [encoding.formula(condition) for condition in conditions] + encoding.definitions
     names = ", ".join(encoding.variables.values())
 
     def satisfying(parts: list[str]) -> Any:
-        return isl.Set.read_from_str(_per_thread.context, f"{{ [{names}] : {' and '.join(parts)} }}")
+        return isl.Set.read_from_str(context, f"{{ [{names}] : {' and '.join(parts)} }}")
 
     solutions = satisfying([clause for clause in clauses if " or " not in clause] or ["true"])
     for clause in clauses:

@@ -115,7 +115,8 @@ def _comparison(node: Comparison) -> str:
     left = {monomial: own for monomial, own in terms.items() if own > 0}
     right = {monomial: -own for monomial, own in terms.items() if own < 0}
     limit, (relation, mirrored) = node.limit, _RELATIONS[type(node)]
-    if right and (len(right), not _is_one_symbol(right)) < (len(left), not _is_one_symbol(left)):
+    ours, theirs = ((len(side), not _is_one_symbol(side)) for side in (left, right))
+    if right and (theirs < ours or (theirs == ours and relation == ">=")):
         left, right, limit, relation = right, left, -limit, mirrored
     if right and (relation, limit) in ((">=", 1), ("<=", -1)):
         relation, limit = relation[0], 0

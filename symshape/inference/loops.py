@@ -112,7 +112,8 @@ class _Induction:
             widened: list[tuple[Symbol, str]] = []
             pairs = zip(self.guesses, inner.results[1:], strict=False)
             better = [
-                join(a, b, partial(self._revise, inner), partial(self._widen, inner, mark[0], widened)) for a, b in pairs
+                join(a, b, partial(self._revise, inner), partial(self._widen, inner, mark[0], widened))
+                for a, b in pairs
             ]
             if better == list(self.guesses):
                 return inner
@@ -148,7 +149,9 @@ class _Induction:
         if isinstance(guess, Symbol) and self.first_symbol < symbols[guess].serial < first_inner:
             return guess
         kinds = {symbols[symbol].kind for symbol in _symbols(result) - {self.index}}
-        is_data = "unknown" not in kinds and ("data" in kinds or not self.has_known_limit or _next_condition(inner) is None)
+        is_data = "unknown" not in kinds and (
+            "data" in kinds or not self.has_known_limit or _next_condition(inner) is None
+        )
         widened.append((Symbol(f"#{len(widened)}"), "data" if is_data else "unknown"))
         return widened[-1][0]
 

@@ -11,6 +11,7 @@ from symshape.dims import Dim, Expr, product, show
 from symshape.dims.interning import Interner
 from symshape.errors import LimitError
 from symshape.ir.contents import DimMap, Element, Pattern, Ratio, map_element, map_pattern
+from symshape.ir.dtypes import FLOATS
 from symshape.limits import MAX_RANK
 
 if TYPE_CHECKING:
@@ -37,10 +38,10 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
         """`__new__` does the work."""
 
     @classmethod
-    def _intern(cls, *fields: Any) -> Self:
+    def _intern(cls, *fields: Any, distinction: object = None) -> Self:
         if isinstance(fields[0], tuple):  # xDSL's parser calls the class with what `parse_parameter` gave
             fields = fields[0]
-        if (found := _interned.find(key := (cls, fields))) is None:
+        if (found := _interned.find(key := (cls, fields, distinction))) is None:
             found = object.__new__(cls)
             found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
             found = _interned.keep(key, found)
@@ -129,7 +130,9 @@ class Tensor(Type):
             raise LimitError(f"a tensor may have {MAX_RANK} dims at most")
         if contents is not None and (contents := tuple(contents)).count(None) == len(contents) > 0:
             contents = None
-        return cls._intern(dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced)
+        # -0.0 equals 0.0, but the two must not be taken for each other.
+        signs = str(contents) if contents and dtype in FLOATS and 0.0 in contents else None
+        return cls._intern(dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced, distinction=signs)
 
     @property
     def shape(self) -> Shape:
