@@ -112,7 +112,8 @@ def _unmet(conditions: Sequence[Condition], owner: Side, domain: Domain) -> Iter
         proved, sizes = domain.settle(condition.shared)
         # Another choice of a loose symbol might meet the condition at the same input sizes.
         if sizes is not None and owner.loose.isdisjoint(symbols_of([condition.shared])):
-            yield condition, describe_sizes(sizes, sizes) or "every size"
+            inputs = [symbol for symbol in sizes if domain.symbols[symbol].kind == "input"]
+            yield condition, describe_sizes(sizes, [condition.shared, *inputs]) or "every size"
         elif not proved:
             yield condition, None
 

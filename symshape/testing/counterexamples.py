@@ -26,7 +26,7 @@ class Domain:
     """The sizes at which some conditions hold."""
 
     def __init__(self, symbols: SymbolTable, conditions: Iterable[Dim]) -> None:
-        self._symbols, self._conditions = symbols, list(dict.fromkeys(conditions))
+        self.symbols, self._conditions = symbols, list(dict.fromkeys(conditions))
         self._facts = _assuming(Facts(symbols), self._conditions)
         self._answers: dict[tuple[Dim, ...], Answer] = {}
 
@@ -49,7 +49,7 @@ class Domain:
     def _refute(self, claim: Dim, about: Sequence[Dim]) -> Answer:
         symbols, conditions = self._connected_to([claim, *about])
         conditions.append(negate(claim))
-        if (facts := _assuming(Facts(self._symbols), conditions)) is None:
+        if (facts := _assuming(Facts(self.symbols), conditions)) is None:
             return Answer(proved=True)
         for minimum in _PREFERRED_MINIMA:
             sizes = _choose_sizes(facts, symbols, minimum)
@@ -62,7 +62,7 @@ class Domain:
         while True:
             linked = [condition for condition in self._conditions if not reached.isdisjoint(symbols_of([condition]))]
             if reached.issuperset(found := symbols_of(linked)):
-                return [symbol for symbol in self._symbols if symbol in reached], linked
+                return [symbol for symbol in self.symbols if symbol in reached], linked
             reached.update(found)
 
 

@@ -67,6 +67,7 @@ def test_another_way_to_say_the_same_is_no_change(old, new):
     [
         ("x: B, S -> y: S", "x: B, S -> y: S | S <= 512", "runs at S=513 in the snapshot, now needs S <= 512"),
         ("x: S -> y: S", "x: L -> y: L | L <= 10**12", "runs at S=1000000000001 in the snapshot"),
+        ("x: N -> y: hits | bound hits <= N", "x: N -> y: hits | N <= 8 | bound hits <= N", "runs at N=9 in"),
         ("x: N -> y: N", "x: N -> y: N | N >= 1", "runs at N=0 in the snapshot, now needs N >= 1"),
         ("x: N -> y: N | N % 4 == 0 | N >= 1000", "x: N -> y: N | N % 8 == 0 | N >= 1000", "runs at N=1004 in"),
         ("x: N -> y: N", "x: N -> y: N | N % 1009 != 777", "runs at N=777 in"),
