@@ -31,7 +31,7 @@ class Constants:
         if payload.dtype == "object":  # only a pickle could hold these in a file
             return self._written(scope, list(map(quoted, payload.load().ravel())), given, wish)
         if is_small and (array := payload.available()) is not None:
-            numbers = array.ravel().tolist()
+            numbers, given = array.ravel().tolist(), given.replace(contents=payload.contents())
             value = self._written(scope, [number_code(number, payload.dtype) for number in numbers], given, wish)
             value.scalar = None if payload.shape else numbers[0]
             value.elements = None if payload.dtype in FLOATS else tuple(map(int, numbers))
@@ -41,11 +41,10 @@ class Constants:
             self.weights[self._names[payload]] = payload
         return Value(f"weights.{self._names[payload]}", given, given)
 
-    def folded(self, scope: Scope, given: Type, wish: str) -> Value | None:
-        """Return the value that a type's contents spell out. Floats are left to the kernels, which round them."""
-        if (elements := known_integers(scope, given)) is None:
-            return None
-        assert isinstance(given, Tensor)
+    def folded(self, scope: Scope, given: Type, wish: str) -> Value:
+        """Return the value of a type whose integers are all known."""
+        elements = known_integers(scope, given)
+        assert elements is not None and isinstance(given, Tensor)
         codes = [number_code(n, given.dtype) if isinstance(n, int) else scope.size(n) for n in elements]
         value = self._written(scope, codes, given, wish)
         value.elements = elements
@@ -64,6 +63,7 @@ class Constants:
 
 
 def known_integers(scope: Scope, given: Type) -> tuple[Dim, ...] | None:
+    """Return the contents, if they can be written as integers. Floats are left to the kernels, which round them."""
     if not isinstance(given, Tensor) or given.contents is None or given.dims is None:
         return None
     if given.dtype not in _WRITTEN_DTYPES - FLOATS or not all(isinstance(size, int) for size in given.dims):

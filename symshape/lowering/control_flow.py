@@ -10,6 +10,8 @@ from xdsl.ir import Block, Operation
 
 from symshape.dims import Symbol
 from symshape.ir import Tensor
+from symshape.ir.structure import LoopOp
+from symshape.ir.types import UNKNOWN
 from symshape.lowering.scope import Scope, measurements_of
 from symshape.lowering.spelling import dtype_code
 from symshape.lowering.statements import Clause, Compound, Line, Value
@@ -20,6 +22,14 @@ if TYPE_CHECKING:
 _MAX_NESTED_LOOPS = 19  # Python compiles no deeper ones
 
 
+def was_inferred(translator: Translator, op: Operation) -> bool:
+    """Whether inference went into a branch or a loop, and came to an end there."""
+    outcome = translator.frame.steps[op]
+    if isinstance(op, LoopOp) and outcome.local and set(outcome.results) == {UNKNOWN}:
+        return False
+    return any(_was_reached(translator, region.block) for region in op.regions)
+
+
 def translate_call(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
     frame = outer.frame.calls[op]
     return replace(outer, frame=frame, values={}).block(frame.body, operands)
@@ -27,7 +37,7 @@ def translate_call(outer: Translator, op: Operation, operands: Sequence[Value]) 
 
 def translate_branch(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
     (test,), blocks = operands, [region.block for region in op.regions]
-    reached = [block for block in blocks if _was_inferred(outer, block)]
+    reached = [block for block in blocks if _was_reached(outer, block)]
     if len(reached) == 1:
         return outer.block(reached[0])
     if test.elements and isinstance(test.elements[0], int):
@@ -74,7 +84,7 @@ def translate_loop(outer: Translator, op: Operation, operands: Sequence[Value]) 
     return results
 
 
-def _was_inferred(translator: Translator, block: Block) -> bool:
+def _was_reached(translator: Translator, block: Block) -> bool:
     """Inference leaves out the side of a branch that its facts rule out."""
     return block.first_op is block.last_op or block.first_op in translator.frame.steps
 

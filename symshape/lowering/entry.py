@@ -9,7 +9,7 @@ from symshape.constraints.reduction import reduce_facts
 from symshape.dims import Dim, show
 from symshape.inference.state import describe_source
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
-from symshape.lowering.scope import Scope, measurements_of
+from symshape.lowering.scope import Measurement, Scope, measurements_of
 from symshape.lowering.spelling import dtype_code, quoted
 from symshape.lowering.statements import Line, Value
 
@@ -22,13 +22,21 @@ def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Val
         scope.statements.append(Line((argument.code,), code, str(argument.type), needed=True, dtypes=dtypes))
     taken = scope.measure([pair for argument in arguments for pair in measurements_of(argument.code, argument.type)])
     for label, argument in labelled:
-        name, given = argument.code, argument.type
-        for dim, code in measurements_of(name, given):
-            if (dim, code) not in taken:
-                what = f"{label} is a {given}, so {code} must be {show(dim)}"
-                scope.check(f"require_size({code}, {scope.size(dim)}, {quoted(what)})")
-        if dims := _shared_dims(given):
-            scope.check(f"require_shapes({name}, {scope.shape(dims)}, {quoted(f'{label} is a {given}')})")
+        _check_sizes(scope, f"{label} must be {argument.type}", argument, taken)
+
+
+def _check_sizes(scope: Scope, what: str, argument: Value, taken: Sequence[Measurement]) -> None:
+    name, given = argument.code, argument.type
+    unchecked = [pair for pair in measurements_of(name, given) if pair not in taken]
+    counts = [(dim, code) for dim, code in unchecked if not code.startswith(f"{name}.shape")]
+    inside = given.element if isinstance(given, OptionalType) else given
+    dims = inside.dims if isinstance(inside, Tensor | SequenceType) else None
+    if dims and (unchecked != counts or not isinstance(given, Tensor)):
+        scope.check(f"require_shape({name}, {scope.shape(dims)}, {quoted(what)})")
+    for dim, code in counts:
+        scope.check(f"require_size({code}, {scope.size(dim)}, {quoted(f'{what}, which fixes {code}')})")
+    if isinstance(given, Tensor) and given.coalesced:
+        scope.check(f"require_coalesced({name}, {quoted(what)})")
 
 
 def check_constraints(scope: Scope, facts: Facts) -> Facts:
@@ -63,9 +71,3 @@ def _converted(code: str, given: Type, label: str) -> str:
     if given.layout == "dense":
         return f"tensor_argument({code}, {expected})"
     return f"sparse_argument({code}, {expected}, layout={quoted(given.layout)}, sparse_dims={given.sparse_dims})"
-
-
-def _shared_dims(given: Type) -> Sequence[Dim | None] | None:
-    """Return the dims of the tensors that a sequence or an optional value may hold."""
-    inside = given.element if isinstance(given, OptionalType) else given
-    return inside.dims if isinstance(inside, Tensor | SequenceType) and not isinstance(given, Tensor) else None

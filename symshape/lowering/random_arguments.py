@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,15 @@ from symshape.constraints import ClashError, Fact, Facts
 from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, le, product, show, symbols_of
 from symshape.errors import InputError, LimitError, did_you_mean
 from symshape.inference import Analysis
-from symshape.inference.state import describe_source
-from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.inference.state import Frame, describe_source
+from symshape.ir import OptionalType, SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import COMPLEX, FLOATS, numpy_dtype
 from symshape.limits import MAX_RANDOM_ELEMENTS
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.kernels.sparse import Coo, to_csr
 
 _PREFERRED_SIZES = (3, 2, 4, 5)
+_INDEX_OPERANDS = ("indices", "target", "images", "positions", "choices")
 _MOST_TRIES = 20_000
 _FREE_SIZE = 2
 """For what no symbol stands for, such as a sequence's length."""
@@ -29,12 +31,12 @@ _FREE_SIZE = 2
 def random_inputs(analysis: Analysis, sizes: Mapping[str, int], rng: np.random.Generator) -> list[Any]:
     """Return an argument for each input. Symbols that `sizes` leaves out get small sizes that meet the constraints.
 
-    Integers are 0 or 1, so that they can index, and all 0 if some symbol is below 2.
+    Integers are 0 or 1, so that they can index, and all 0 if an op may index an axis of size 1.
     """
     frame = analysis.walker.frame
     types = [frame.types[value] for value in frame.body.args]
     chosen = _choose_sizes(analysis, types, sizes)
-    maker = _Maker(chosen, rng)
+    maker = _Maker(chosen, rng, largest_integer=int(min(_indexed_sizes(analysis, frame, chosen), default=2) >= 2))
     return [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
 
 
@@ -88,9 +90,27 @@ def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterato
         yield from _assignments(narrowed, symbols, done + 1, budget)
 
 
+def _indexed_sizes(analysis: Analysis, frame: Frame, sizes: Mapping[Symbol, int]) -> Iterator[int]:
+    """Yield the sizes of the axes that computed indices may point into. One that depends on data counts as 1."""
+    for op in frame.steps:
+        if op in frame.calls:
+            yield from _indexed_sizes(analysis, frame.calls[op], sizes)
+        if not isinstance(op, SymOp):
+            continue
+        types = [value and analysis.type_in(frame, value) for value in op.arguments]
+        named = dict(zip((operand.name for operand in op.declaration.operands), types, strict=False))
+        indices = next((given for name, given in named.items() if name in _INDEX_OPERANDS), None)
+        if isinstance(indices, Tensor) and indices.contents is None and isinstance(types[0], Tensor):
+            axis, dims = op.declaration.with_defaults(op.settings).get("axis"), types[0].dims or (1,)
+            for dim in [dims[axis % len(dims)]] if isinstance(axis, int) else dims:
+                yield evaluate(dim, sizes) if set(symbols_of([dim])) <= sizes.keys() else 1
+
+
+@dataclass
 class _Maker:
-    def __init__(self, sizes: Mapping[Symbol, int], rng: np.random.Generator) -> None:
-        self.sizes, self.rng = sizes, rng
+    sizes: Mapping[Symbol, int]
+    rng: np.random.Generator
+    largest_integer: int
 
     def value(self, name: str, given: Type) -> Any:
         if isinstance(given, OptionalType):
@@ -132,6 +152,5 @@ class _Maker:
         elif dtype == "object":
             values = self.rng.choice(["a", "b", "c"], shape)
         else:
-            can_be_one = dtype == "bool" or min(self.sizes.values(), default=2) >= 2
-            values = self.rng.integers(0, 1 + can_be_one, shape, np.int8)
+            values = self.rng.integers(0, 1 if dtype == "bool" else self.largest_integer, shape, np.int8, endpoint=True)
         return np.asarray(values).astype(numpy_dtype(dtype), copy=False)

@@ -16,7 +16,7 @@ from symshape.lowering.library import library_names
 
 NUMPY_DTYPES = PLAIN_DTYPES - {"bfloat16"}
 _OWN_NAMES = {"main", "weights", "weights_file", "load_weights", "ml_dtypes", "base64", "io", "pathlib", "functools"}
-_LONGEST_NAME = 48
+_LONGEST_NAME = 36
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!=)")
 

@@ -20,6 +20,7 @@ from symshape.ir import SymOp, Tensor, Type
 from symshape.ir.contents import Ratio
 from symshape.ir.provenance import describe, name_of
 from symshape.ir.structure import AssumeOp, IfOp, LoopOp, yielded
+from symshape.ir.types import UNKNOWN
 from symshape.lowering import control_flow
 from symshape.lowering.calls import Call, UserKernels
 from symshape.lowering.constants import Constants, known_integers
@@ -72,7 +73,7 @@ class Translator:
             self.scope.measure(list(measurements_of(result.code, given)))
         if self._check(op, waiting) and last and isinstance(last[0], Line):
             last[0].needed = True  # only running the op can tell whether it fails
-        if (self.check_shapes and op.name != "sym.constant") or self._rounds_a_size(op):
+        if (self.check_shapes and op.name != "sym.constant") or self._rounds_a_size(op) or self._unpacks(op):
             for result, given in zip(results, outcome.results, strict=True):
                 self._assert_type(op, result, given)
 
@@ -88,9 +89,9 @@ class Translator:
 
     def _results(self, op: Operation, *, trusts_types: bool) -> list[Value]:
         operands, types = [self.values[operand] for operand in op.operands], self.frame.steps[op].results
-        if isinstance(op, IfOp):
+        if isinstance(op, IfOp) and control_flow.was_inferred(self, op):
             return control_flow.translate_branch(self, op, operands)
-        if isinstance(op, LoopOp):
+        if isinstance(op, LoopOp) and control_flow.was_inferred(self, op):
             return control_flow.translate_loop(self, op, operands)
         if op in self.frame.calls:
             return control_flow.translate_call(self, op, operands)
@@ -99,8 +100,9 @@ class Translator:
         if isinstance(op, AssumeOp) or (trusts_types and op.name == "sym.demand" and operands[0].elements is not None):
             return []
         if trusts_types and types and all(known_integers(self.scope, given) is not None for given in types):
-            wishes = map(_wish, op.results)
-            return [*filter(None, map(self.constants.folded, [self.scope] * len(types), types, wishes))]
+            return [
+                self.constants.folded(self.scope, *pair) for pair in zip(types, map(_wish, op.results), strict=True)
+            ]
         if trusts_types and _changes_nothing(op, operands, types):
             return [replace(operands[0], type=types[0])]
         if isinstance(op, SymOp):
@@ -140,8 +142,15 @@ class Translator:
             return False
         return any(isinstance(element, Ratio) for x in operands for element in x.contents or ())
 
+    def _unpacks(self, op: Operation) -> bool:
+        """Whether it may take a tensor out of an argument, whose sizes the entry could not all check."""
+        frame = self.analysis.walker.frame
+        if all(isinstance(self.values[operand].type, Tensor) for operand in op.operands):
+            return False
+        return not all(isinstance(frame.types[argument], Tensor) for argument in frame.body.args)
+
     def _assert_type(self, op: Operation, result: Value, given: Type) -> None:
-        if isinstance(given, Tensor):
+        if isinstance(given, Tensor) and given is not UNKNOWN:
             shape = "None" if given.dims is None else self.scope.shape(given.dims)
             arguments = [result.code, dtype_code(given.dtype), shape, quoted(describe(op))]
             if (elements := known_integers(self.scope, given)) is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dis
 import inspect
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
@@ -32,7 +33,7 @@ def copy_kernel(kernel: Callable[..., Any], name: str) -> str | None:
     return f"{ast.unparse(wrapper)}\n\n\n{name} = {name}()"
 
 
-def _copy(name: str, value: object, copied: dict[str, object], statements: list[ast.stmt]) -> None:
+def _copy(name: str, value: Any, copied: dict[str, object], statements: list[ast.stmt]) -> None:
     if name in copied:
         if copied[name] is not value:
             raise _NotCopyableError
@@ -42,6 +43,8 @@ def _copy(name: str, value: object, copied: dict[str, object], statements: list[
         raise _NotCopyableError
     if isinstance(value, ModuleType) and value.__name__.partition(".")[0] != "symshape":
         statements += ast.parse(f"import {value.__name__} as {name}".removesuffix(f" as {value.__name__}")).body
+    elif (home := _library_of(value)) is not None:
+        statements += ast.parse(f"from {home} import {value.__name__} as {name}").body
     elif isinstance(value, FunctionType) and value.__name__ == name and not hasattr(value, "__wrapped__"):
         definition = _definition(value)
         for used, bound in _outside_names(value).items():
@@ -51,14 +54,25 @@ def _copy(name: str, value: object, copied: dict[str, object], statements: list[
         statements.append(ast.fix_missing_locations(ast.Assign([ast.Name(name)], _literal(value))))
 
 
+def _library_of(value: object) -> str | None:
+    """Return the installed module that a function or a class can be imported from."""
+    home = sys.modules.get(getattr(value, "__module__", None) or "")
+    if home is None or getattr(home, getattr(value, "__name__", ""), None) is not value:
+        return None
+    package = home.__name__.partition(".")[0]
+    is_installed = package in sys.stdlib_module_names or "site-packages" in (getattr(home, "__file__", None) or "")
+    return home.__name__ if is_installed and package not in ("symshape", "__main__") else None
+
+
 def _definition(function: FunctionType) -> ast.FunctionDef:
     """Return the function without decorators or annotations, and with its defaults' values."""
     try:
-        lines = inspect.getsource(function)
-        # Indented source is parsed as it stands, since dedenting would change its long strings.
-        node = ast.parse(f"if True:\n{lines}").body[0].body[0] if lines[0].isspace() else ast.parse(lines).body[0]  # type: ignore[attr-defined]
-    except (OSError, SyntaxError):
+        source = inspect.getsource(function)
+        # Indented source is parsed inside a block, since dedenting would change its long strings.
+        (node,) = ast.parse(f"if True:\n{source}" if source[0].isspace() else source).body
+    except (OSError, SyntaxError, ValueError):
         raise _NotCopyableError from None
+    node = node.body[0] if isinstance(node, ast.If) else node
     if not isinstance(node, ast.FunctionDef) or node.name != function.__name__:
         raise _NotCopyableError
     if any(isinstance(part, ast.Global | ast.Nonlocal) for part in ast.walk(node)):

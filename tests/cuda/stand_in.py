@@ -54,7 +54,7 @@ def _wrap(value):
 
 
 @functools.cache
-def _keywords(real):
+def keywords_of(real):
     """The keywords that a CuPy callable takes, or None if it takes any."""
     if isinstance(real, real_cupy.ufunc):
         return UFUNC_KEYWORDS
@@ -78,7 +78,7 @@ class Function:
         self._name, self._real, self._host = name, real, host
 
     def __call__(self, *args, **keywords):
-        known = _keywords(self._real)
+        known = keywords_of(self._real)
         if known is not None and (unknown := set(keywords) - known):
             raise TypeError(f"CuPy's {self._name} has no keyword {', '.join(sorted(unknown))}")
         if self._name in WAITING_FUNCTIONS:

@@ -1,32 +1,26 @@
 """Run one test on the NumPy kernels and on their CuPy versions, with NumPy arrays going in and coming out."""
 
-import ast
 import functools
 import types
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-import symshape.lowering
 from symshape.lowering.kernels import sparse, sparse_conv
+from symshape.lowering.library import library_names
+from symshape.lowering.linker import link
+from symshape.lowering.targets import TARGETS
 from tests.cuda.devices import DEVICES, cupy_on
 
-LOWERING = Path(symshape.lowering.__file__).parent
-FAMILIES = ("sparse", "sparse_conv", "kron")
 on_every_target = pytest.mark.parametrize("target", ["numpy", *DEVICES])
 
 
 @functools.cache
 def linked_for_cupy(device):
     """The kernels in one namespace, as in an emitted module: `xp` is CuPy, and `cuda` overrides by name."""
-    paths = [LOWERING / folder / f"{family}.py" for folder in ("kernels", "cuda") for family in FAMILIES]
     with cupy_on(device) as cupy:
-        namespace = {"xp": cupy, "Array": cupy.ndarray}
-        for path in [LOWERING / "cuda" / "launch.py", *paths]:
-            tree = ast.parse(path.read_text())
-            tree.body = [node for node in tree.body if not getattr(node, "module", "").startswith("symshape")]
-            exec(compile(tree, path, "exec"), namespace)
+        namespace = {"xp": cupy}
+        exec(link(library_names(), TARGETS["cupy"]), namespace)
     return types.SimpleNamespace(**namespace)
 
 
@@ -47,7 +41,7 @@ def run(target, kernel, /, *operands, **attributes):
     linked = linked_for_cupy(target)
     on_device = _move(operands, np.ndarray, linked.xp.asarray, functools.partial(getattr, linked))
     result = getattr(linked, kernel.__name__)(*on_device, **attributes)
-    return _move(result, linked.Array, linked.xp.asnumpy, _numpy_class)
+    return _move(result, linked.xp.ndarray, linked.xp.asnumpy, _numpy_class)
 
 
 def _read_only(array):

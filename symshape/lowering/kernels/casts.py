@@ -21,8 +21,8 @@ def cast(x: Array, *, to: str, saturate: bool = True, rounding: str = "up") -> F
         return _as_power_of_two(values, saturate, rounding)
     if saturate and to in _FLOAT8_MAXIMA:
         values = np.asarray(values.astype(np.float64).clip(-_FLOAT8_MAXIMA[to], _FLOAT8_MAXIMA[to]))
-    elif "int" in to and (dtype.kind not in "iu" or "int" in x.dtype.name) and values.dtype.kind == "f":
-        values = values.astype(np.int64)  # so that narrow integers wrap
+    elif "int" in x.dtype.name and values.dtype.kind == "f":
+        values = values.astype(np.int64)  # integers of under 8 bits came as floats, and must wrap like the others
     return values.astype(dtype)
 
 

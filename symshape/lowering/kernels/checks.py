@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from symshape.lowering.kernels.arrays import Array, xp
-from symshape.lowering.kernels.sparse import Coo, Csr, as_sparse
+from symshape.lowering.kernels.sparse import Coo, Csr, as_sparse, site_keys, sparse_indices
 
 
 def require(holds: object, problem: str, /, **sizes: int) -> None:
@@ -20,10 +20,17 @@ def require_size(size: int, expected: int, problem: str) -> None:
         raise ValueError(f"{problem}: expected {expected}, but it is {size}")
 
 
-def require_shapes(value: Any, shape: Sequence[int | None], what: str) -> None:
-    """Check the tensors in a sequence or an optional value."""
+def require_shape(value: Any, shape: Sequence[int | None], what: str) -> None:
+    """Check a tensor, or those in a sequence or an optional value."""
     for item in value if isinstance(value, list) else [] if value is None else [value]:
-        require(_has_shape(item, shape), f"{what}: expected the shape {list(shape)}, but it has {list(item.shape)}")
+        if not _has_shape(item, shape):
+            raise ValueError(f"{what}: expected the shape {list(shape)}, but it is {list(item.shape)}")
+
+
+def require_coalesced(x: Coo | Csr, what: str) -> None:
+    indices = sparse_indices(x)
+    keys = site_keys(indices, x.shape[: len(indices)])
+    require((keys[1:] > keys[:-1]).all(), f"{what}, but its entries are not sorted and distinct")
 
 
 def tensor_argument(value: Any, what: str, dtype: Any, rank: int | None) -> Array:
