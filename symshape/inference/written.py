@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from xdsl.ir import OpResult
 
-from symshape.dims import Expr, Symbol, eq
+from symshape.dims import Dim, Expr, Symbol, eq
 from symshape.inference.walker import Walker
 from symshape.ir import Tensor
 from symshape.ir.types import UNKNOWN
@@ -27,11 +27,17 @@ def written_types(walker: Walker) -> list[tuple[OpResult, Tensor, Tensor]]:
     ]
 
 
+def _paired_sizes(theirs: Tensor, ours: Tensor) -> Iterator[tuple[Dim, Dim]]:
+    yield from zip(theirs.dims or (), ours.dims or (), strict=False)
+    if theirs.nnz is not None and ours.nnz is not None:
+        yield theirs.nnz, ours.nnz
+
+
 def authors_names(walker: Walker, written: list[tuple[OpResult, Tensor, Tensor]]) -> dict[str, str]:
     """Return the names that the source gives to data symbols, by the names that the engine gave them."""
     names: dict[str, str] = {}
     for _, theirs, ours in reversed(written):  # outputs come last, and their names matter most
-        for given, found in zip(theirs.dims or (), ours.dims or (), strict=False):
+        for given, found in _paired_sizes(theirs, ours):
             if not (isinstance(given, Symbol) and isinstance(found, Symbol)) or given is ANY_SIZE:
                 continue
             if (
@@ -59,7 +65,8 @@ def _compare(walker: Walker, theirs: Tensor, ours: Tensor) -> Iterator[bool | No
     if theirs.dims is None or ours.dims is None:
         return
     yield len(theirs.dims) == len(ours.dims)
-    for given, found in zip(theirs.dims, ours.dims, strict=False):
+    yield theirs.layout == "dense" or (theirs.layout, theirs.sparse_dims) == (ours.layout, ours.sparse_dims)
+    for given, found in _paired_sizes(theirs, ours):
         if isinstance(given, Expr) and not all(symbol in walker.symbols for symbol in given.symbols):
             continue
         verdict = walker.scope.facts.decide(eq(given, found))

@@ -88,10 +88,13 @@ def legalize(module: ModuleOp, lacks: Iterable[str]) -> list[Leftover]:
     """Rewrite the module in place, and return what is left. If a shape would change, nothing is rewritten."""
     target, before = _Target(lacks), _Types(infer(module))
     leftovers, replaced = [], {}
-    for op in [op for op in module.walk() if isinstance(op, SymOp)]:
-        if not target.lacks(op.declaration.name, before.dtypes(*op.operands, *op.results)):
-            continue
-        if isinstance(outcome := _rewritten(op, before.dtypes(*op.operands[:1] or op.results), target), str):
+    lacking = {  # all asked at once, as a rewrite gives later ops operands that the analysis does not know
+        op: before.dtypes(*op.operands[:1] or op.results)
+        for op in module.walk()
+        if isinstance(op, SymOp) and target.lacks(op.declaration.name, before.dtypes(*op.operands, *op.results))
+    }
+    for op, used in lacking.items():
+        if isinstance(outcome := _rewritten(op, used, target), str):
             leftovers.append(Leftover(op, outcome))
         else:
             replaced[op] = _put_in_place(op, outcome, before)

@@ -1,11 +1,13 @@
 """Resampling to other sizes."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal
 
 from symshape import dims
 from symshape.dims import Dim, all_of, eq, ge, gt, implies
 from symshape.ir import Context, Tensor, op
+from symshape.ir.contents import Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS
 from symshape.rules import elements
 
@@ -84,9 +86,17 @@ def _scaled_sizes(cx: Context, old: Sequence[Dim], scales: Tensor) -> Sequence[D
         is_plain = isinstance(scale.denominator, int) and scale.denominator <= _PLAIN_DENOMINATOR
         # The bound lets a rounded scale act as the fraction that it stands for: 600*n by 1/300 is 2*n.
         fitting = 1 if is_plain or isinstance(size, int) else elements.fits(size, "float32")
+        if fitting != 1 and isinstance(element, float):
+            scale = Ratio(*_plainest_equivalent(Fraction(element)).as_integer_ratio(), 1)
         product = scale._replace(numerator=scale.numerator * size, exact_if=all_of(scale.exact_if, fitting))
         new.append(elements.as_size(cx, product, dims.floordiv))
     return new
+
+
+def _plainest_equivalent(scale: Fraction) -> Fraction:
+    """Return a plain fraction just below the scale, if both give the same floor for every size that fits a float32."""
+    plain = scale.limit_denominator(_PLAIN_DENOMINATOR)
+    return plain if 0 <= (scale - plain) * plain.denominator * 2**24 < 1 else scale
 
 
 def _wanted_sizes(cx: Context, old: Sequence[Dim], sizes: Tensor, aspect: Aspect) -> Sequence[Dim]:

@@ -34,9 +34,10 @@ def _parameter(node: Node) -> Results:
     name, dtype, dims = _declared(node)
     if any(size < 0 for size in dims):
         raise InputError(f"the weight {name!r} cannot have the dims {list(dims)}")
-    if not node.flag("persistable"):  # scratch space, such as the state of a recurrent layer's dropout
-        return []
-    weight = node.builder.constant(Payload(dtype, dims, partial(node.translation.weights.load, name)))
+    if node.flag("persistable"):
+        weight = node.builder.constant(Payload(dtype, dims, partial(node.translation.weights.load, name)))
+    else:  # scratch space that is not saved, such as the state of a recurrent layer's dropout
+        weight = node.emit("full", dims, node.constant(0, dtype))
     set_name(weight, name)
     return weight
 

@@ -91,6 +91,21 @@ def _one_hot(node: Node) -> Results:
     return node.emit("one_hot", node[0], node.scalar(1, "int64"), node.constant([0, 1], "float32"))
 
 
+@translates("sequence_mask")
+def _sequence_mask(node: Node) -> Results:
+    lengths = node.emit("cast", node[0], to="int64")
+    longest = node.emit("reduce_max", lengths) if node.known(1) == [-1] else node.scalar(1, "int64")
+    inside = node.emit("less", node.emit("arange", 0, longest, 1), node.emit("unsqueeze", lengths, [-1]))
+    return node.emit("cast", inside, to=node.attribute("out_dtype", str))
+
+
+@translates("randint")
+def _randint(node: Node) -> Results:
+    low, high = node.attribute("low", int), node.attribute("high", int)
+    drawn = node.emit("random_uniform", node.vector(0), dtype="float64", low=low, high=high)
+    return node.emit("cast", node.emit("floor", drawn), to=node.dtype or "int64")
+
+
 @translates("gaussian")
 def _gaussian(node: Node) -> Results:
     mean, scale = node.attribute("mean", float), node.attribute("std", float)

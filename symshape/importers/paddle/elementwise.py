@@ -142,6 +142,43 @@ def _isfinite(node: Node) -> Results:
     return node.emit("logical_not", node.emit("logical_or", node.emit("isnan", node[0]), node.emit("isinf", node[0])))
 
 
+@translates("isclose", "allclose")
+def _isclose(node: Node) -> Results:
+    x, y = node[0], node[1]
+    slack = node.emit("add", node.scalar(3, x), node.emit("mul", node.scalar(2, x), node.emit("abs", y)))
+    near = node.emit("less_equal", node.emit("abs", node.emit("sub", x, y)), slack)
+    close = node.emit("where", node.emit("isinf", y), node.emit("equal", x, y), near)
+    if node.flag("equal_nan"):
+        close = node.emit("where", node.emit("isnan", y), node.emit("isnan", x), close)
+    return node.emit("reduce_all", close) if node.name == "allclose" else close
+
+
+@translates("bitwise_right_shift")
+def _shift_right(node: Node) -> Results:
+    if not node.flag("is_arithmetic"):
+        raise UntranslatableError("a logical shift")
+    return node.emit("shift_right", node[0], node[1])
+
+
+@translates("heaviside")
+def _heaviside(node: Node) -> Results:
+    step = node.emit("cast_like", node.emit("greater", node[0], 0.0), node[0])
+    return node.emit("where", node.emit("equal", node[0], 0.0), node[1], step)
+
+
+@translates("logit")
+def _logit(node: Node) -> Results:
+    margin = node.attribute("eps", float)
+    chance = node.emit("clip", node[0], margin, 1 - margin) if margin else node[0]
+    return node.emit("log", node.emit("div", chance, node.emit("sub", 1.0, chance)))
+
+
+@translates("swiglu")
+def _swiglu(node: Node) -> Results:
+    halves = (node[0], node[1]) if node.has(1) else node.emit_all("split", node[0], parts=2, axis=-1)
+    return node.emit("swiglu", *halves)
+
+
 @translates("round")
 def _round(node: Node) -> Results:
     if not (decimals := node.attribute("decimals", int, 0)):

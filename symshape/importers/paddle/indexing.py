@@ -31,6 +31,16 @@ def _strided_slice(node: Node) -> Results:
     return node.emit("slice", node[0], node.vector(1), node.vector(2), node.integers("axes"), node.vector(3))
 
 
+@translates("crop")
+def _crop(node: Node) -> Results:
+    """A size of -1 reaches to the end."""
+    sizes, starts = node.vector(1), node.vector(2)
+    ends = node.emit(
+        "where", node.emit("equal", sizes, -1), node.emit("shape_of", node[0]), node.emit("add", starts, sizes)
+    )
+    return node.emit("slice", node[0], starts, ends)
+
+
 def _set_slice(node: Node, value: SSAValue, first_bound: int) -> SSAValue:
     if node.integers("none_axes"):
         raise UntranslatableError("None among its indices")
@@ -107,6 +117,11 @@ def _diagonal(node: Node, first: int, second: int) -> SSAValue:
 @translates("diagonal")
 def _diagonal_of_axes(node: Node) -> Results:
     return _diagonal(node, node.attribute("axis1", int), node.attribute("axis2", int))
+
+
+@translates("trace")
+def _trace(node: Node) -> Results:
+    return node.emit("reduce_sum", _diagonal(node, node.attribute("axis1", int), node.attribute("axis2", int)), [-1])
 
 
 @translates("diag")

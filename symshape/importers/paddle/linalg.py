@@ -23,6 +23,11 @@ def _product(node: Node) -> Results:
     return node.emit(node.name, node[0], node[1])
 
 
+@translates("det")
+def _det(node: Node) -> Results:
+    return node.emit("det", node[0])
+
+
 @translates("kron_grad")
 def _kron_grad(node: Node) -> Results:
     return node.emit_all("kron_grad", node[0], node[1], node[2])

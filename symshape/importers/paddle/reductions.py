@@ -6,7 +6,7 @@ import math
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Results, translates
+from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
 
 _REDUCTIONS = {
     "all": "reduce_all", "amax": "reduce_max", "amin": "reduce_min", "any": "reduce_any", "max": "reduce_max",
@@ -80,11 +80,26 @@ def _scan(node: Node) -> Results:
     return node.emit(node.name, x, axis, exclusive=node.flag("exclusive"), reverse=node.flag("reverse"))
 
 
+@translates("logcumsumexp")
+def _logcumsumexp(node: Node) -> Results:
+    if node.flag("exclusive") or node.flag("reverse"):
+        raise UntranslatableError("exclusive or reverse")
+    x = node.emit("flatten", node[0]) if node.flag("flatten") else node[0]
+    return node.emit("logcumsumexp", x, axis=node.attribute("axis", int))
+
+
 @translates("topk")
 def _topk(node: Node) -> Results:
     return node.emit_all(
         "top_k", node[0], node.vector(1), axis=node.attribute("axis", int), largest=node.flag("largest")
     )
+
+
+@translates("kthvalue")
+def _kthvalue(node: Node) -> Results:
+    axis, place = node.attribute("axis", int), node.attribute("k", int) - 1
+    smallest = node.emit_all("top_k", node[0], [place + 1], axis=axis, largest=False)
+    return [node.emit("gather", part, [place] if node.flag("keepdim") else place, axis=axis) for part in smallest]
 
 
 @translates("argsort")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from xdsl.ir import SSAValue
 
+from symshape.dims import MAX_SIZE
 from symshape.importers.paddle.elementwise import UNARY, scaled
 from symshape.importers.paddle.layers import batch_normalized, padding_of
 from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
@@ -75,10 +76,10 @@ def _add_bias(node: Node) -> Results:
     return _with_values(node, node[0], lambda values: node.emit("add", values, node[1]))
 
 
-@translates("add_coo_coo_sp")
+@translates("add_coo_coo_sp", "subtract_coo_coo_sp")
 def _add(node: Node) -> Results:
     """A residual connection keeps its sites, and so their number and their rulebooks."""
-    x, y = node[0], node[1]
+    x, y = node[0], node[1] if node.name.startswith("add") else node.emit("neg", node[1])
     if source_of_sites(x) is source_of_sites(y):
         others = node.emit("sparse_values", node.emit("coalesce", y))
         return _with_values(node, node.emit("coalesce", x), lambda values: node.emit("add", values, others))
@@ -92,7 +93,23 @@ def _conv3d(node: Node) -> Results:
     """Paddle's `key` is not needed: layers share a rulebook wherever they can."""
     if node.attribute("groups", int) != 1:
         raise UntranslatableError("groups")
-    stride, padding, dilation = node.integers("strides"), padding_of(node, 3), node.integers("dilations")
-    return add_sparse_conv(
-        node.builder, node[0], node[1], None, stride=stride, padding=padding, dilation=dilation, subm=node.flag("subm")
-    )[0]
+    x, weight, stride, dilation = node[0], node[1], node.integers("strides"), node.integers("dilations")
+    padding, subm, is_planar = padding_of(node, len(stride)), node.flag("subm"), len(stride) == 2
+    if is_planar:  # an image is a volume of depth 1
+        indices, shape = node.emit("sparse_indices", x), node.emit("shape_of", x)
+        indices, shape = _with_depth(node, indices, 0), _with_depth(node, shape, 1)
+        x = node.emit("sparse_coo", indices, node.emit("sparse_values", x), shape)
+        weight, stride, dilation = node.emit("unsqueeze", weight, [0]), [1, *stride], [1, *dilation]
+        padding = padding if isinstance(padding, str) else [0, *padding[:2], 0, *padding[2:]]
+    y, *_ = add_sparse_conv(node.builder, x, weight, None, stride=stride, padding=padding, dilation=dilation, subm=subm)
+    if not is_planar:
+        return y
+    indices = node.emit("gather", node.emit("sparse_indices", y), [0, 2, 3])
+    shape = node.emit("gather", node.emit("shape_of", y), [0, 2, 3, 4])
+    return node.emit("sparse_coo", indices, node.emit("sparse_values", y), shape)
+
+
+def _with_depth(node: Node, rows: SSAValue, depth: int) -> SSAValue:
+    """Insert a row of one number after the batch's."""
+    batch, rest = node.emit("slice", rows, [0], [1]), node.emit("slice", rows, [1], [MAX_SIZE])
+    return node.emit("concat", batch, node.filled_like(batch, depth), rest)

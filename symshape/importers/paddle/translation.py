@@ -79,7 +79,7 @@ class Translation:
     def changed_in(self, *blocks: SavedBlock) -> list[int]:
         """Return the outer values that ops in these blocks overwrite. A branch or a loop must pass them on."""
         overwritten = (self._overwritten_by(op) for block in blocks for op in block.walk())
-        return list(dict.fromkeys(value_id for value_id in overwritten if value_id in self._values))  # type: ignore[misc]
+        return list(dict.fromkeys(value_id for value_id in overwritten if value_id in self._values))
 
     def run_block(
         self, block: SavedBlock, arguments: Sequence[SSAValue], changed: Sequence[int], current: Sequence[Item]
@@ -177,6 +177,8 @@ def as_tensors(items: Sequence[Item]) -> list[SSAValue]:
 
 def _outline(saved: SavedType) -> Tensor:
     """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
+    if saved.dtype == "float32" and not saved.dims:  # what Paddle saves for a type that it did not work out
+        return UNKNOWN
     if saved.kind == "dense":
         return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))
     return Tensor(saved.dtype) if saved.kind in ("coo", "csr") else UNKNOWN

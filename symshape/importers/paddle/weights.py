@@ -37,8 +37,6 @@ class Weights:
         self._declared = declared
 
     def load(self, name: str) -> NDArray[Any]:
-        if name not in self._declared:
-            raise InputError(f"Paddle does not save the value of {name!r}")
         if isinstance(offsets := self._offsets, InputError):
             raise InputError(str(offsets))
         dims, dtype = self._declared[name].dims, numpy_dtype(str(self._declared[name].dtype))
