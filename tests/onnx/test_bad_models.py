@@ -72,7 +72,7 @@ def varied_model():
                      else_branch = q () => (float[] v) { v = Transpose<perm=[0, 1, 2]>(r) }>
         grown = Loop(k, big, a) <body = l (int64 i, bool go, float[] old) => (bool go, float[] new) {
             new = Concat<axis=1>(old, b) }>
-        rows = Scan(x) <num_scan_inputs=1, body = z (float[] row) => (float[] soft) { soft = Softmax<axis=0>(row) }> }"""
+        rows = Scan(x) <num_scan_inputs=1, body = z (float[] row) => (float[] o) { o = Softmax<axis=0>(row) }> }"""
     return parse(graph, functions=FUNCTION.format("F0", "b = Flatten<axis: int = @axis>(a)"))
 
 

@@ -10,8 +10,8 @@ import symshape
 from tests.onnx.models import RUNTIME_ERRORS, assert_shapes_match, facts_hold, feeds_for, session_with_every_value
 
 RANK = 3
-SIZES = [dict(zip("ABC", sizes, strict=True)) for sizes in
-         ((1, 1, 1), (0, 2, 3), (3, 0, 1), (2, 1, 0), (2, 2, 2), (5, 3, 4), (1, 7, 6), (8, 9, 1), (6, 6, 13))]  # fmt: skip
+SHAPES = (1, 1, 1), (0, 2, 3), (3, 0, 1), (2, 1, 0), (2, 2, 2), (5, 3, 4), (1, 7, 6), (8, 9, 1), (6, 6, 13)
+SIZES = [dict(zip("ABC", shape, strict=True)) for shape in SHAPES]
 
 
 class RandomGraph:

@@ -2,41 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
-from xdsl.ir import Attribute, SSAValue
+from onnx import NodeProto
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from symshape.ir import REGISTRY, Builder, Op, Payload
-from symshape.ir.builder import encode
+from symshape.ir import REGISTRY, Builder, Payload
 from symshape.ir.literals import Literal
+from symshape.ir.xdsl_private import operands_of
+
+_MAX_KEY_BYTES = 4096
 
 
-class Emitter:
+class Recipe(NamedTuple):
+    """The one op that a kind of node turns into."""
+
+    op_class: type[Operation]
+    properties: dict[str, Attribute]
+    results: int
+
+
+def kind_of(node: NodeProto, op_type: str, inputs: int, outputs: int) -> Hashable | None:
+    """Return a key that nodes share if they differ only in names, or None if the node holds weights."""
+    if not (attributes := node.attribute):
+        return op_type, node.domain, inputs, outputs
+    encoded = [attribute.SerializeToString() for attribute in attributes[:]]
+    return (op_type, node.domain, inputs, outputs, *encoded) if sum(map(len, encoded)) <= _MAX_KEY_BYTES else None
+
+
+class Emitter(Builder):
+    """A Builder that shares equal constants, and remembers translations."""
+
     def __init__(self) -> None:
-        self.builder = Builder()
-        self._encoded: dict[Hashable, tuple[dict[str, Attribute], int]] = {}
+        super().__init__()
+        self.recipes: dict[Hashable, Recipe] = {}
         self._payloads: dict[Hashable, Payload] = {}
-        self._constant_op = REGISTRY["constant"].op_class
-
-    def add(
-        self, declaration: Op[..., Any], operands: Sequence[Any], settings: Mapping[str, Any]
-    ) -> Sequence[SSAValue]:
-        """Like `Builder.add`, but each set of attributes is encoded once."""
-        if not all(operands):
-            return self.builder.add(declaration, *operands, **settings)
-        try:
-            encoded = self._encoded.get(key := (declaration, len(operands), *settings.items()))
-        except TypeError:  # a list or an array among the settings
-            return self.builder.add(declaration, *operands, **settings)
-        if encoded is None:
-            encoded = self._encoded[key] = encode(declaration, operands, settings)[1:]
-        return self.builder.append(declaration.op_class, operands, encoded[0].copy(), encoded[1]).results
 
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         payload = value if isinstance(value, Payload) else self._payload(value, dtype)
-        return self.builder.append(self._constant_op, (), {"value": Literal(payload)}, 1).results[0]
+        (result,) = self.append(REGISTRY["constant"].op_class, (), {"value": Literal(payload)}, 1).results
+        return result
 
     def _payload(self, value: ArrayLike, dtype: str | None) -> Payload:
         if not isinstance(value, int | float | tuple | list):
@@ -45,3 +52,13 @@ class Emitter:
         if (payload := self._payloads.get(key)) is None:
             payload = self._payloads[key] = Payload.of(value, dtype)
         return payload
+
+    def remember(
+        self, kind: Hashable, before: Operation | None, inputs: Sequence[object], outputs: Sequence[object]
+    ) -> None:
+        """Keep a recipe, if all that came after the op `before` is one op from these inputs to these outputs."""
+        op = self.block.last_op
+        if op is None or op is before or op.prev_op is not before or op.regions or op.name == "sym.unknown_op":
+            return
+        if list(operands_of(op)) == inputs and list(op.results) == list(outputs):
+            self.recipes[kind] = Recipe(type(op), op.properties, len(outputs))

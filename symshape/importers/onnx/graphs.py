@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, ValueInfoProto
@@ -11,9 +12,9 @@ from xdsl.ir import OpResult, SSAValue
 
 from symshape.errors import InputError
 from symshape.importers.onnx.attributes import attribute_value
-from symshape.importers.onnx.emitter import Emitter
+from symshape.importers.onnx.emitter import Emitter, kind_of
 from symshape.importers.onnx.functions import FunctionKey, check_call_depth, opset_versions, schema_function
-from symshape.importers.onnx.node import TRANSLATORS, Node, Outputs
+from symshape.importers.onnx.node import TRANSLATORS, Node
 from symshape.importers.onnx.ordering import in_order, needed_names
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
@@ -91,7 +92,7 @@ class Scope:
     """Goes before the names of values and nodes. Inside a schema's body it is None, and they stay anonymous."""
 
     def translate_graph(self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]]) -> list[SSAValue]:
-        emitter, outer = self.emitter, self.emitter.builder.origin
+        emitter, outer = self.emitter, self.emitter.origin
         if not self.calls:
             self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
         for name, argument in arguments:
@@ -99,9 +100,9 @@ class Scope:
         constants = [(tensor.name, self.tensors.dense(tensor)) for tensor in graph.initializer]
         constants += [(tensor.values.name, self.tensors.sparse(tensor)) for tensor in graph.sparse_initializer]
         for name, payload in constants:
-            emitter.builder.origin = Origin("initializer", name)
+            emitter.origin = Origin("initializer", name)
             self._define(name, emitter.constant(payload))
-        emitter.builder.origin = outer
+        emitter.origin = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
 
@@ -112,45 +113,57 @@ class Scope:
 
     def _translate_nodes(self, nodes: list[NodeProto]) -> None:
         """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
-        outer = self.emitter.builder.origin
+        outer = self.emitter.origin
         for position, node in enumerate(nodes):
             if self._translate_node(node) is not None:
                 for later in in_order(nodes[position:]):
                     if (missing := self._translate_node(later)) is not None:
                         raise InputError(f"{origin(later)}: nothing defines the value {missing!r}")
                 break
-        self.emitter.builder.origin = outer
+        self.emitter.origin = outer
 
     def _translate_node(self, proto: NodeProto) -> str | None:
         """Translate a node, or else return the name of a value that it needs and that is not there."""
-        values, op_type, domain, outputs = self.values, proto.op_type, proto.domain, proto.output[:]
+        emitter, values, op_type, outputs = self.emitter, self.values, proto.op_type, proto.output[:]
         try:
-            inputs = [values[name] for name in proto.input[:]]
+            inputs: list[Any] = [values[name] for name in proto.input[:]]
         except KeyError as error:
             return str(error.args[0])
+        if self.prefix is not None:
+            emitter.origin = _origin(op_type, proto.name, outputs, self.prefix)
+        is_ordinary = not self.calls and all(inputs) and all(outputs)
+        kind = kind_of(proto, op_type, len(inputs), len(outputs)) if is_ordinary else None
         try:
-            attributes = self._attributes(listed[:]) if (listed := proto.attribute) else {}
-            if attributes and Subgraph in map(type, attributes.values()):
-                for name in needed_names(proto):
-                    if not values.has(name):
-                        return name
-            if self.prefix is not None:
-                self.emitter.builder.origin = _origin(op_type, proto.name, outputs, self.prefix)
-            if domain == "ai.onnx":
-                domain = ""
+            if recipe := emitter.recipes.get(kind):
+                op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.results)
+                for name, result in zip(outputs, op.results, strict=False):
+                    self._define(name, result)
+                return None
+            attributes = self._attributes(proto.attribute[:])
+            if Subgraph in map(type, attributes.values()):
+                kind = None
+                if missing := next(filterfalse(values.has, needed_names(proto)), None):
+                    return missing
+            domain = "" if proto.domain == "ai.onnx" else proto.domain
             node = Node(self, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
-            if self.functions and (function := self.functions.get((domain, op_type, proto.overload))):
-                results: Outputs = self._inline(function, node, named=self.prefix is not None)
-            elif translator := TRANSLATORS.get((domain, op_type)):
-                results = translator(node)
-            elif function := schema_function(domain, op_type, node.opset):
-                results = self._inline(function, node, named=False)
-            else:
-                results = self.unknown(node, f"{domain}.{op_type}" if domain else f"{op_type}")
-            self._define_outputs(outputs, results if isinstance(results, list | tuple) else _listed(results))
+            self._define_outputs(outputs, self._translate(node, domain, proto.overload, kind))
         except InputError as error:
             raise type(error)(f"{origin(proto)}: {error}") from None
         return None
+
+    def _translate(self, node: Node, domain: str, overload: str, kind: Hashable | None) -> Sequence[SSAValue | None]:
+        if function := self.functions.get((domain, node.op_type, overload)):
+            return self._inline(function, node, named=self.prefix is not None)
+        if translator := TRANSLATORS.get((domain, node.op_type)):
+            before = self.emitter.block.last_op
+            results = translator(node)
+            results = (results,) if isinstance(results, SSAValue) else results
+            if kind is not None and len(results) >= len(node.outputs):
+                self.emitter.remember(kind, before, node.inputs, results)
+            return results
+        if function := schema_function(domain, node.op_type, node.opset):
+            return self._inline(function, node, named=False)
+        return self.unknown(node, f"{domain}.{node.op_type}" if domain else f"{node.op_type}")
 
     def _attributes(self, protos: Iterable[AttributeProto]) -> dict[str, Any]:
         attributes = {}
@@ -178,7 +191,7 @@ class Scope:
             raise InputError(f"the value {name!r} is defined twice" if name else "a value has no name")
         if self.prefix is not None:
             if (given := name_of(value)) is not None and given != self.prefix + name:
-                value = self.emitter.builder.one("identity", value)
+                value = self.emitter.one("identity", value)
             set_name(value, self.prefix + name)
             if name in self.hints and isinstance(value, OpResult):
                 set_type(value, self.hints[name])
@@ -203,7 +216,3 @@ class Scope:
         """Stand in for a node that has no translation."""
         types = tuple(self.hints.get(name, UNKNOWN) for name in node.outputs)
         return node.add("unknown_op", *filter(None, node.inputs), kind=kind, types=types)
-
-
-def _listed(results: Outputs) -> Sequence[SSAValue | None]:
-    return (results,) if isinstance(results, SSAValue) else results

@@ -40,6 +40,6 @@ def import_model(model: ModelProto, path: Path | None) -> ModuleOp:
     opsets = {"": defs.onnx_opset_version()} | opset_versions(model.opset_import)
     scope = Scope(emitter, Tensors(path and path.absolute()), signature, local_functions(model), opsets)
     types = [(value.name, signature.input_type(value.name, value.type)) for value in inputs]
-    arguments = [(name, emitter.builder.input(name, declared)) for name, declared in types]
+    arguments = [(name, emitter.input(name, declared)) for name, declared in types]
     outputs = scope.translate_graph(model.graph, arguments)
-    return emitter.builder.finish(outputs, renamed=signature.renamed, unnamed=signature.unnamed)
+    return emitter.finish(outputs, renamed=signature.renamed, unnamed=signature.unnamed)

@@ -6,7 +6,8 @@ A translator appends `sym` ops, and returns the values of the node's outputs:
     def softplus(node: Node) -> SSAValue:
         return node.one("log1p", node.one("exp", node.input(0)))
 
-It sees no types, as inference runs afterwards. An InputError that it raises is reported with the node's name.
+It sees no types, as inference runs afterwards, and it may be called just once for nodes that differ only in names.
+An InputError that it raises is reported with the node's name.
 """
 
 from __future__ import annotations
@@ -137,11 +138,11 @@ class Node:
 
     def add(self, op: Op[..., Any] | str, /, *operands: SSAValue | None, **settings: Any) -> Sequence[SSAValue]:
         """Append a `sym` op, and return its results. None stands for an optional operand that is left out."""
-        return self.scope.emitter.add(REGISTRY[op] if isinstance(op, str) else op, operands, settings)
+        return self.scope.emitter.add(op, *operands, **settings)
 
     def one(self, op: Op[..., Any] | str, /, *operands: SSAValue | None, **settings: Any) -> SSAValue:
         """Append a `sym` op, and return its first result."""
-        return self.scope.emitter.add(REGISTRY[op] if isinstance(op, str) else op, operands, settings)[0]
+        return self.scope.emitter.one(op, *operands, **settings)
 
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         return self.scope.emitter.constant(value, dtype)
@@ -180,4 +181,4 @@ def plain(op_type: str, op: str, /, *same: str, domain: str = "", **renamed: str
                 if theirs in given:
                     is_flag = declaration.settings[ours].annotation is bool
                     settings[ours] = node.flag(theirs) if is_flag else given[theirs]
-        return node.scope.emitter.add(declaration, node.inputs, settings)
+        return node.add(declaration, *node.inputs, **settings)

@@ -37,7 +37,7 @@ def without_weights(data: bytes, file_name: str) -> bytes:
 
 
 def _rewritten(data: bytes, position: int, end: int, number: int, rewrite: Rewrite, *, last: bool = False) -> bytes:
-    """Copy a message, with each large field of this number rewritten. With `last` it moves to the end, where it wins."""
+    """Copy a message, with each large field of this number rewritten. With `last` it goes to the end, and so wins."""
     parts: list[bytes] = []
     moved: list[bytes] = []
     copied = position

@@ -23,7 +23,7 @@ def subgraph(node: Node, name: str, *, outputs_at_least: int = 0) -> Subgraph:
 def repeat(node: Node, count: SSAValue, carried: Values, body: Callable[..., Values]) -> Values:
     """Run `body(index, *carried)` a given number of times. It returns the next carried values, then those to stack."""
     always = node.constant(True)
-    return node.scope.emitter.builder.loop(count, always, carried, lambda *values: [always, *body(*values)])
+    return node.scope.emitter.loop(count, always, carried, lambda *values: [always, *body(*values)])
 
 
 @translates("If")
@@ -31,7 +31,7 @@ def branch(node: Node) -> Values:
     then, otherwise = subgraph(node, "then_branch"), subgraph(node, "else_branch")
     if len(then.proto.output) != len(otherwise.proto.output):
         raise InputError(f"its branches have {len(then.proto.output)} and {len(otherwise.proto.output)} outputs")
-    return node.scope.emitter.builder.branch(node.input(0), then, otherwise)
+    return node.scope.emitter.branch(node.input(0), then, otherwise)
 
 
 @translates("Loop")
@@ -50,7 +50,7 @@ def loop(node: Node) -> Values:
     if limit is not None and condition is None:  # the specification ignores the body's condition then
         return repeat(node, limit, carried, lambda *values: iteration(*values)[1:])
     limit, condition = limit or node.constant(MAX_SIZE), condition or node.constant(True)
-    return node.scope.emitter.builder.loop(limit, condition, carried, iteration)
+    return node.scope.emitter.loop(limit, condition, carried, iteration)
 
 
 @translates("Scan")
