@@ -26,7 +26,7 @@ def impossible(*conditions: Expr) -> bool:
     context.set_max_operations(MAX_OPERATIONS)
     try:
         return _refute(conditions, islpy, context)
-    except islpy.Error:  # out of budget
+    except (islpy.Error, TypeError):  # out of budget, which islpy reports as the latter when it reads a number
         return False
 
 

@@ -26,7 +26,6 @@ from symshape.dims.nodes import (
     Select,
     Symbol,
     memoised,
-    order_of,
 )
 from symshape.dims.polynomial import common_factor, exact_quotient, factors_of, split_core, terms_of
 
@@ -250,7 +249,7 @@ def _connect(kind: type[Condition], conditions: Iterable[Dim]) -> Dim:
     # Absorption: `a and (a or b)` is `a`.
     absorbed = {part for part in parts if isinstance(part, AllOf | AnyOf) and parts.keys() & part.operands}
     kept = [part for part in parts if isinstance(part, Expr) and part not in absorbed]
-    kept.sort(key=order_of)
+    kept.sort(key=lambda part: (part.is_partial, part.order))  # `n == 0 or m // n > 2` must be read in this order
     return kind.of(*kept) if len(kept) > 1 else kept[0] if kept else 1 - decisive
 
 

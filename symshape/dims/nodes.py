@@ -44,6 +44,8 @@ class Expr(sympy.Expr):  # type: ignore[misc]
     depth: int
     order: tuple[Any, ...]
     """Sorts by structure alone, so that no result depends on hashes or on what was built before."""
+    is_partial: bool = False
+    """Whether it has no value at some sizes, as it divides by a formula or broadcasts."""
     interval: tuple[int, int] | None = None
     """The bounds that hold at every size, once asked for."""
 
@@ -63,11 +65,13 @@ class Expr(sympy.Expr):  # type: ignore[misc]
     @classmethod
     def _create(cls, key: tuple[Any, ...], operands: tuple[Dim, ...], **fields: Any) -> Expr:
         size, depth, symbols = 1, 0, []
+        is_partial = cls is Broadcast or (cls in (FloorDiv, Remainder) and isinstance(operands[1], Expr))
         for operand in operands:
             if isinstance(operand, Expr):
                 size += operand.size
                 depth = operand.depth if operand.depth > depth else depth
                 symbols.append(operand.symbols)
+                is_partial |= operand.is_partial
         depth += cls.nests
         if size > MAX_EXPRESSION_SIZE or depth > MAX_EXPRESSION_DEPTH:
             raise TooComplexError(
@@ -75,7 +79,7 @@ class Expr(sympy.Expr):  # type: ignore[misc]
             )
         node = object.__new__(cls)
         node._assumptions, node._mhash = cls.default_assumptions, None
-        node.operands, node.size, node.depth = operands, size, depth
+        node.operands, node.size, node.depth, node.is_partial = operands, size, depth, is_partial
         node.symbols = symbols[0] if len(symbols) == 1 else frozenset().union(*symbols)
         node.__dict__.update(fields)
         node.order = (size, cls.__name__, node._order_among_peers())
@@ -259,6 +263,11 @@ class AnyOf(Condition):
 def order_of(dim: Dim) -> tuple[Any, ...]:
     """Sort small expressions first and constants last, as in `min(seq, 512)`."""
     return dim.order if isinstance(dim, Expr) else (MAX_SIZE, "", dim)
+
+
+def is_total(dim: Dim) -> bool:
+    """Whether the dim has a value at every size, also where the op that it comes from is not reached."""
+    return isinstance(dim, int) or not dim.is_partial
 
 
 def symbols_of(sizes: Iterable[Dim]) -> list[Symbol]:

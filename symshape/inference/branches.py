@@ -8,6 +8,7 @@ from functools import partial
 from xdsl.ir import Operation, Region
 
 from symshape.dims import Dim, any_of, eq, maximum, minimum, negate
+from symshape.dims.nodes import is_total
 from symshape.errors import InputError
 from symshape.inference.joins import join, loses_rank
 from symshape.inference.regions import Visit, carry_out, condition_in, required_in, rule_out, visit
@@ -56,16 +57,16 @@ def _join_sides(
 ) -> Type:
     def merge(a: Dim, b: Dim) -> Dim | None:
         if yes.is_outer(a) and no.is_outer(b):
-            if no.scope.facts.holds(eq(a, b)):
+            if a == b or (is_total(a) and no.scope.facts.holds(eq(a, b))):
                 return a
-            if yes.scope.facts.holds(eq(a, b)):
+            if is_total(b) and yes.scope.facts.holds(eq(a, b)):
                 return b
             if condition is not None:
                 return cx.choose(condition, a, b)
         return None
 
     def widen(a: Dim, b: Dim) -> Dim:
-        if yes.is_outer(a) and no.is_outer(b):
+        if yes.is_outer(a) and no.is_outer(b) and is_total(a) and is_total(b):
             assert isinstance(test, Tensor)
             size = cx.untracked(test, at_most=maximum(a, b))
             cx.bound(size >= minimum(a, b))

@@ -15,9 +15,9 @@ from typing import Any
 from xdsl.ir import Operation
 
 from symshape.constraints import Fact, SymbolInfo
-from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, all_of, eq, ge, lt, maximum, minimum, select, substitute
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, all_of, eq, ge, implies, lt, maximum, minimum, select, substitute
 from symshape.dims.conditions import conjuncts
-from symshape.dims.nodes import AtLeast, AtMost, Maximum, NotEqual
+from symshape.dims.nodes import AtLeast, AtMost, Maximum, NotEqual, is_total
 from symshape.errors import InputError
 from symshape.inference.joins import join, loses_rank
 from symshape.inference.regions import Visit, carry_out, condition_in, rule_out, scalar, visit
@@ -54,8 +54,13 @@ def infer_loop(
     first_symbol = len(walker.symbols)
     index = walker.symbols.fresh("iteration", SymbolInfo("data", op))
     given = all_of(1 if condition is None else condition, 1 if limit is None or limit == MAX_SIZE else lt(index, limit))
-    induction = _Induction(walker, op, index, first_symbol, initial, limit is not None)
+    new_induction = partial(_Induction, walker, op, index, first_symbol, initial, limit is not None)
+    induction, start = new_induction(), _Checkpoint(walker)
     inner = induction.settle(given, body)
+    if induction.has_widened and (running := _previous_test(cx, inner, index, condition)) != 1:
+        start.restore()  # knowing that `i < n` in the body may settle a dim that was given up
+        induction = new_induction()
+        inner = induction.settle(all_of(given, running), body)
     entered = None if limit is None or condition is None else cx.simplify(all_of(condition, ge(limit, 1)))
     if inner.failures and induction.rounds == 1:
         rule_out(walker, cx, inner, entered)
@@ -87,6 +92,31 @@ def _stacked_dim(cx: RuleContext, first: Dim | None, dim: Dim) -> Dim:
     return cx.derived_from(dim) if first is None else first
 
 
+def _previous_test(cx: RuleContext, inner: Visit, index: Symbol, first: Dim | None) -> Dim:
+    """Return what holds in an iteration because the one before it went on."""
+    goes_on = _next_condition(inner)
+    if goes_on is None or index not in _symbols(goes_on) or not inner.is_outer(goes_on, but_for=index):
+        return 1
+    passed = substitute(goes_on, {index: index - 1})
+    is_the_first_test = first is not None and cx.prove(implies(first, substitute(passed, {index: 0})))
+    return passed if is_the_first_test else implies(ge(index, 1), passed)
+
+
+class _Checkpoint:
+    """What a walk has noted so far, to return to when a visit turns out to rest on a wrong guess."""
+
+    def __init__(self, walker: Walker) -> None:
+        self._symbols, self._mark = walker.symbols, walker.symbols.mark()
+        self.symbol_count = len(walker.symbols)
+        lists: list[list[Any]] = [walker.gaps, walker.inner_bounds, walker.doomed]
+        self._lengths = [(entries, len(entries)) for entries in lists]
+
+    def restore(self) -> None:
+        self._symbols.roll_back(self._mark)
+        for entries, length in self._lengths:
+            del entries[length:]
+
+
 @dataclass
 class _Induction:
     walker: Walker
@@ -96,14 +126,13 @@ class _Induction:
     guesses: Sequence[Type]
     has_known_limit: bool
     rounds: int = 0
+    has_widened: bool = False
 
     def settle(self, given: Dim, body: Body) -> Visit:
         walker = self.walker
         while self.rounds < _MAX_ROUNDS:
             self.rounds += 1
-            lists: list[list[Any]] = [walker.gaps, walker.inner_bounds, walker.doomed]
-            mark = walker.symbols.mark()
-            lengths = [len(entries) for entries in lists]
+            start = _Checkpoint(walker)
             inner = visit(walker, given, partial(body, self.index, self.guesses), self.first_symbol)
             if len(inner.results) <= len(self.guesses):
                 raise InputError(f"its body must yield a condition and {len(self.guesses)} carried values")
@@ -111,15 +140,12 @@ class _Induction:
                 return inner
             widened: list[tuple[Symbol, str]] = []
             pairs = zip(self.guesses, inner.results[1:], strict=False)
-            better = [
-                join(a, b, partial(self._revise, inner), partial(self._widen, inner, mark[0], widened))
-                for a, b in pairs
-            ]
+            widen = partial(self._widen, inner, start.symbol_count, widened)
+            better = [join(a, b, partial(self._revise, inner), widen) for a, b in pairs]
             if better == list(self.guesses):
                 return inner
-            walker.symbols.roll_back(mark)
-            for entries, length in zip(lists, lengths, strict=True):
-                del entries[length:]
+            start.restore()
+            self.has_widened |= bool(widened)
             if any(map(loses_rank, self.guesses, better)):
                 walker.gaps.append(Gap(self.op, "a carried value's rank changes, or is lost"))
             why = "a carried size has no closed form"
@@ -138,7 +164,10 @@ class _Induction:
             return None
         start = substitute(guess, {index: 0})
         if index not in _symbols(guess) | _symbols(result):
-            return None if result == guess else guess + (result - guess) * index
+            growth = (result - guess) * index
+            return (
+                None if result == guess else guess + (growth if is_total(growth) else select(eq(index, 0), 0, growth))
+            )
         # Where the guess of growth has got into the result, only the first iteration's result is to be trusted.
         settled = select(eq(index, 0), start, substitute(result, {index: 0 if index in _symbols(guess) else index - 1}))
         return None if settled == guess else settled

@@ -39,6 +39,8 @@ def moved(shape: Sequence[Dim], move: Callable[..., Any], *operands: Tensor) -> 
         return None
     if not all(x.dims is not None and is_small(x.dims) for x in operands):
         return None
+    if 0 in shape:
+        return []
     result = move(*map(as_array, operands))
     return cast("list[Element]", result.ravel().tolist()) if isinstance(result, np.ndarray) else [result]
 
