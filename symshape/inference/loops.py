@@ -164,7 +164,7 @@ class _Induction:
             return None
         start = substitute(guess, {index: 0})
         if index not in _symbols(guess) | _symbols(result):
-            growth = (result - guess) * index
+            growth = inner.scope.facts.simplify(result - guess) * index
             return (
                 None if result == guess else guess + (growth if is_total(growth) else select(eq(index, 0), 0, growth))
             )

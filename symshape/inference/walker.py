@@ -18,6 +18,7 @@ from symshape.errors import InputError, SymshapeError
 from symshape.inference.lineage import is_fully_known
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Failure, Frame, Gap, Outcome, Scope
+from symshape.inference.user_rules import results_of
 from symshape.ir import InvalidOpError, Op, SymOp, Tensor, Type, UnresolvedError
 from symshape.ir.declaration import accepts_type
 from symshape.ir.literals import has_dims, value_of
@@ -61,7 +62,7 @@ class Walker:
         self._located_error = InputError()
 
     def state(self, fact: Fact) -> None:
-        if self.admitted is None or (fact.source, fact.number) in self.admitted:
+        if self.admitted is None or fact.condition == 0 or (fact.source, fact.number) in self.admitted:
             self.scope.add(fact)
 
     def state_or_fail(self, fact: Fact, problem: str) -> None:
@@ -194,7 +195,7 @@ class Walker:
             if cx.failed:  # the rule went on after a contradiction, and tripped over it
                 raise InvalidOpError(str(error)) from None
             raise InputError(f"its operands or attributes are malformed ({type(error).__name__}: {error})") from error
-        return (results,) if isinstance(results, Type) else results or ()
+        return results_of(declaration.rule, results)
 
     def _own_dims(self, setting: Any) -> Any:
         """Read the dims in an attribute as the current function's."""
