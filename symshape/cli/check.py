@@ -15,7 +15,7 @@ from symshape import files
 from symshape.cli.failures import Status, describe_failure
 from symshape.cli.options import add_inference_options, inference_options
 from symshape.cli.terminal import paint_for, with_progress
-from symshape.errors import InputError
+from symshape.errors import InputError, SymshapeError
 
 SUFFIX = ".shapes.json"
 
@@ -103,7 +103,13 @@ def _check(program: Path, path: Path, options: Namespace) -> Outcome:
 
     old = read_snapshot(path) if path == files.STDIN or path.exists() else None
     given = Options.of(**inference_options(options), all_values=options.all)
-    new = take_snapshot(program, given.over(old.options) if old else given)
+    applied = given.over(old.options) if old else given
+    try:
+        new = take_snapshot(program, applied)
+    except SymshapeError as error:
+        if applied.flags() != given.flags():
+            error.add_note(f"This is with the snapshot's options: {applied.flags()}")
+        raise
     if old is None and not options.update:
         return Outcome("missing", Status.FAILED, [f"there is no snapshot {path}"])
     differences = compare(old, new) if old else []

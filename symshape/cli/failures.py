@@ -29,10 +29,11 @@ def report_failure(error: Exception) -> Status:
 
 
 def describe_failure(error: Exception) -> tuple[Status, list[str]]:
+    notes = getattr(error, "__notes__", ())
     if isinstance(error, ShapeError):
-        return Status.FAILED, list(map(str, error.contradictions))
+        return Status.FAILED, [*map(str, error.contradictions), *notes]
     if isinstance(error, SymshapeError | OSError):
-        return Status.BAD_INPUT, [str(error)]
+        return Status.BAD_INPUT, ["\n".join([str(error), *notes])]
     if isinstance(error, MemoryError):
         return Status.BAD_INPUT, [f"out of memory. {error}".strip()]
     if sys.flags.dev_mode:

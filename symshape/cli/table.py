@@ -55,9 +55,12 @@ class _Table:
 
     def symbol_rows(self) -> Iterator[tuple[Cell, Cell]]:
         """Those shown so far that need a word: all but the sizes that the program's author named."""
+        noted: dict[str, list[str]] = {}
         for name, symbol in self.report["symbols"].items():
             if name in self._shown_symbols and (note := _note_on(symbol)):
-                yield self._formula(name), self.paint.cell(note, "faint")
+                noted.setdefault(note, []).append(name)
+        for note, names in noted.items():
+            yield self._formula(", ".join(names)), self.paint.cell(note, "faint")
 
     def _row(self, name: str, found: Type) -> tuple[Cell, Cell, Cell]:
         if found not in self._type_cells:
@@ -79,4 +82,4 @@ def _note_on(symbol: dict[str, Any]) -> str | None:
         return f"unknown, from {symbol['source']}: {symbol['reason']}"
     if "name" in symbol:
         return f"called '{symbol['name']}' in the file"
-    return "a size that the file leaves unnamed" if symbol.get("generated") else None
+    return "unnamed in the file" if symbol.get("generated") else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -43,6 +44,13 @@ class Options:
             {name: ", ".join(map(show, parse_shape(inputs[name]))) for name in sorted(inputs)},
             all_values,
         )
+
+    def flags(self) -> str:
+        """Return the options that bear on inference, as a command line gives them."""
+        given = [("--assume", text) for text in self.assume]
+        given += [("--bind", f"{name}={size}") for name, size in self.bind.items()]
+        given += [("--input", f"{name}={shape}") for name, shape in self.inputs.items()]
+        return shlex.join(word for pair in given for word in pair)
 
     def over(self, recorded: Options) -> Options:
         """Return these options, with the recorded ones for each kind that is not given."""
@@ -186,4 +194,4 @@ def _options(given: Any) -> Options:
     for name, is_fine in well_formed.items():
         if not is_fine:
             raise InputError(f"its option {name!r} cannot be {given[name]!r:.80}")
-    return options
+    return Options.of(**asdict(options))

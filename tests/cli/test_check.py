@@ -61,6 +61,8 @@ def test_a_snapshot_keeps_its_options(cli, write):
     }  # fmt: skip
     assert cli("check", path).out == cli("check", path, "--update").out == "ok        a.onnx\n"
     assert "runs at B=5 in the snapshot" in cli("check", path, "--assume", "B <= 4").out
+    status, out, _ = cli("check", write("a.onnx", relu_model([1, 3], source="image")))
+    assert status == 2 and "the snapshot's options: --assume 'B <= 8' --bind N=3 --input 'x=B, N'" in out
 
 
 def test_inner_values_are_compared_on_request(cli, write):
@@ -109,6 +111,7 @@ def test_a_snapshot_as_other_tools_leave_it(cli, write, encoding):
         (SNAPSHOT.replace("K == K2", "K < 0"), "cannot hold"),
         (SNAPSHOT.replace("required", "hoped"), "'hoped' is no kind of constraint"),
         (SNAPSHOT.replace('"format": 1', '"format": 1, "options": {"bind": {"B": "x"}}'), "option 'bind'"),
+        (SNAPSHOT.replace('"format": 1', '"format": 1, "options": {"assume": ["B >"]}'), "valid snapshot: in 'B >'"),
         ("[" * 100_000, "nests too deeply"),
         ("[]", 'no "format"'),
     ],

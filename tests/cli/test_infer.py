@@ -52,7 +52,7 @@ def test_nothing_is_cut_short_and_wide_letters_line_up(cli, write):
 
 def test_symbols_that_need_a_word_get_one(cli, write):
     out = cli("infer", write("a.onnx", FOREIGN)).out
-    assert "called 'batch size' in the file" in out and "leaves unnamed" in out and "Warnings\n  gave up at" in out
+    assert "called 'batch size' in the file" in out and "unnamed in the file" in out and "Warnings\n  gave up at" in out
     out = cli("infer", write("b.mlir", function("%x: float32[N]", "%y = sym.nonzero %x"))).out
     assert "depends on the data, from nonzero 'y'" in out and "known from nonzero 'y'" in out
 

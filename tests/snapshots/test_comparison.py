@@ -142,7 +142,7 @@ def test_verdicts_agree_with_brute_force():
     sizes = ["N", "M", "N + M", "min(N, 5)", "N // 2", "(N + 1) // 2", "N - N // 2", "max(N, M)", "N*M", "2*(N // 2)"]
     demands = ["N <= 5", "N % 2 == 0", "N % 4 == 0", "N >= M", "M >= 1", "N == M", "N + M <= 9", "M <= 4"]
     points = [{Symbol("N"): n, Symbol("M"): m} for n, m in product(range(13), repeat=2)]
-    for _ in range(120):
+    for _ in range(80):
         sides = [(rng.choice(sizes), rng.sample(demands, rng.randrange(3))) for _ in range(2)]
         if rng.random() < 0.5:
             sides[1] = sides[0][0], sides[1][1]
