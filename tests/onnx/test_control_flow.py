@@ -40,6 +40,17 @@ def test_a_while_loop_takes_its_trip_count_from_its_counter():
     assert_agrees_with_runtime(model, *RUNS)
 
 
+def test_a_while_loops_body_knows_that_its_test_passed():
+    model = parse(f"""g (float[N] x) => (int64[1] last, float[] y) <int64[1] one = {{1}}, int64[1] start = {{0}}> {{
+        {LENGTH} go = Less(zero, n)
+        last, y = Loop("", go, start, x) <body = b (int64 i, bool c, int64[1] k, float[] old)
+            => (bool[1] d, int64[1] next, float[] new) {{
+            end = Add(k, one) item = Slice(x, k, end) new = Concat<axis=0>(old, item)
+            next = Add(end, one) d = Less(next, shape) }}> }}""")
+    assert shapes(model)["y"] == ["N + (N + 1) // 2"]
+    assert_agrees_with_runtime(model, {"N": 0}, *RUNS)
+
+
 def test_a_loop_that_data_stops_has_a_data_symbol():
     model = parse("""g (float x, bool go) => (float[] all) {
         all = Loop("", go) <body = b (int64 i, bool c) => (bool d, float item) {

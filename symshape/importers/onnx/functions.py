@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from onnx import FunctionProto, ModelProto, NodeProto, OperatorSetIdProto, defs
 
@@ -59,13 +60,13 @@ def check_call_depth(callers: int) -> None:
 def schema_function(domain: str, op_type: str, opset: int) -> FunctionProto | None:
     """Return the body by which ONNX defines an op, with its attributes' defaults, if it is the same for all types."""
     try:
-        schema = defs.get_schema(op_type, opset, domain)
+        schema: Any = defs.get_schema(op_type, opset, domain)
     except (defs.SchemaError, TypeError):  # the latter for a name that is no text, or a version beyond an int
         return None
     if not (versions := schema.function_opset_versions):
         return None
     version = max((version for version in versions if version <= opset), default=min(versions))
-    function = FunctionProto.FromString(schema.get_function_with_opset_version(version))
+    function: FunctionProto = FunctionProto.FromString(schema.get_function_with_opset_version(version))
     defaults = (attribute.default_value for attribute in schema.attributes.values())
     function.attribute_proto.extend(default for default in defaults if default.name)
     return function

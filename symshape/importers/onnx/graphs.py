@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import Any
 
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, ValueInfoProto
 from xdsl.ir import OpResult, SSAValue
@@ -40,7 +40,8 @@ class Values(dict[str, SSAValue | None]):
         return name in self or (self.outer is not None and self.outer.has(name))
 
 
-class Subgraph(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Subgraph:
     """A graph attribute, with the scope whose values it may use."""
 
     proto: GraphProto

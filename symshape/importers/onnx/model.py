@@ -21,10 +21,12 @@ from symshape.importers.onnx.wire import without_weights
 
 
 def parse_model(data: bytes, path: Path | None, *, skip_weights: bool = False) -> ModelProto:
+    model = ModelProto()
     try:
-        return ModelProto.FromString(without_weights(data, path.name) if skip_weights and path else data)
+        model.ParseFromString(without_weights(data, path.name) if skip_weights and path else data)
     except DecodeError:
         raise InputError(f"{path or 'the input'} is not an ONNX model, or it is truncated or damaged") from None
+    return model
 
 
 def read_onnx(data: bytes, path: Path | None) -> ModuleOp:

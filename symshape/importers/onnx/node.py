@@ -35,7 +35,7 @@ TranslatorT = TypeVar("TranslatorT", bound=Translator)
 TRANSLATORS: dict[tuple[str, str], Translator] = {}
 """By domain and op type."""
 
-_REQUIRED = cast("Never", object())
+_REQUIRED: Never = cast("Never", object())
 
 
 class Node:

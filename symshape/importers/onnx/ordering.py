@@ -20,7 +20,7 @@ def subgraphs(node: NodeProto, depth: int = 0) -> list[GraphProto]:
 
 def needed_names(node: NodeProto, depth: int = 0) -> list[str]:
     """Return the node's inputs, and the outer values that its subgraphs use."""
-    names = node.input[:]
+    names: list[str] = node.input[:]
     for graph in subgraphs(node, depth):
         own = {value.name for value in graph.input} | {tensor.name for tensor in graph.initializer}
         own.update(tensor.values.name for tensor in graph.sparse_initializer)

@@ -23,7 +23,7 @@ def without_weights(data: bytes, file_name: str) -> bytes:
     def raw_data(start: int, end: int) -> bytes:
         place = {"location": file_name, "offset": str(start), "length": str(end - start)}
         entries = [StringStringEntryProto(key=key, value=value) for key, value in place.items()]
-        return TensorProto(data_location=TensorProto.EXTERNAL, external_data=entries).SerializeToString()
+        return bytes(TensorProto(data_location=TensorProto.EXTERNAL, external_data=entries).SerializeToString())
 
     def initializer(start: int, end: int) -> bytes:
         tensor = _rewritten(data, start, end, TensorProto.RAW_DATA_FIELD_NUMBER, raw_data, last=True)
