@@ -131,7 +131,8 @@ class Queries(ABC):
     def demands(self, op: Operation | Value | None = None) -> list[Demand]:
         """Return what an op, or the op that defines a value, adds to what the ops before it demand.
 
-        Another op may demand the same. With no op, return the whole program's constraints.
+        Another op may demand the same, and the ops in its regions or its callee have demands of their own. With no op,
+        return the whole program's constraints.
         """
         if op is None:
             facts = self.reduced_facts

@@ -51,6 +51,8 @@ class RuleContext(Context):
     def require(self, condition: Dim, what: str = "") -> None:
         if not self.state(condition, "required"):
             needs = f"needs {show(condition)}" if isinstance(condition, Expr) else ""
+            if condition is False and not what:
+                what = "a demand on its sizes cannot be met (in a rule, == compares forms: use cx.equal)"
             raise InvalidOpError(", which ".join(filter(None, (what, needs))) or "a demand on its sizes cannot be met")
 
     def agree(self, condition: Dim, problem: str, *sizes: Dim) -> bool:

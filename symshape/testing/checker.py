@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from symshape import api
@@ -53,7 +54,7 @@ def check_rule(op: Any, /, *operands: Any, trials: int = 20, seed: int = 0, **at
     check_program(analysis, name, trials, seed)
 
 
-def program_of(op: Op[..., Any], operands: Sequence[Any], attributes: dict[str, Any]) -> Any:
+def program_of(op: Op[..., Any], operands: Sequence[Any], attributes: dict[str, Any]) -> ModuleOp:
     """Return the program that applies the op once."""
     settings = {name: freeze(value) for name, value in attributes.items()}
     op.check_operands(operands)
@@ -87,7 +88,7 @@ def _described(operand: Any) -> Type | Payload | None:
 
 def _operand(builder: Builder, name: str, given: Type | Payload | None) -> SSAValue | None:
     if not isinstance(given, Type):
-        return given and builder.constant(given)
+        return None if given is None else builder.constant(given)
     if isinstance(given, Tensor) and given.contents is not None:
         return builder.one("sizes", value=given.contents if given.rank else given.contents[0], dtype=given.dtype)
     return builder.input(name, given)
@@ -169,9 +170,10 @@ def _observed(given: Type, value: Any) -> Iterator[tuple[Dim | None, int]]:
         yield from () if value is None else _observed(given.element, value)
     elif isinstance(given, SequenceType):
         yield given.length, len(value)
-        for position, item in enumerate(value):
+        for item in value:
             yield from zip(given.dims or (), item.shape, strict=False)
-            yield from _observed(given.items[position], item) if position < len(given.items or ()) else ()  # type: ignore[index]
+        for item_type, item in zip(given.items or (), value, strict=False):
+            yield from _observed(item_type, item)
     elif isinstance(given, Tensor):
         yield from zip(given.dims or (), value.shape, strict=False)
         yield from () if given.layout == "dense" else [(given.nnz, len(value.values))]

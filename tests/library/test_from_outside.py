@@ -96,6 +96,17 @@ def test_the_plugin_loads_nothing_until_it_is_used(python):
     }
 
 
+def test_an_installed_plugin_brings_its_ops_to_xdsl_opt(xdsl_opt, tmp_path):
+    (tmp_path / "my_ops.py").write_text((EXAMPLES / "custom_op.py").read_text())
+    (metadata := tmp_path / "my_ops-1.0.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: my_ops\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text("[symshape.plugins]\nmy_ops = my_ops\n")
+    done = xdsl_opt(
+        "sym.func @main(%x: float32[T]) { %y = sym.frames %x {length = 4} sym.return %y }", "-p", "sym-infer"
+    )
+    assert "float32[T - 3, 4]" in done.stdout, done.stderr
+
+
 def test_the_example_pass(python):
     done = python(EXAMPLES / "shape_pass.py")
     assert done.stdout.splitlines() == ["expands left: 1", "y: float32[N, 8]", "z: float32[2, N, 8]"], done.stderr

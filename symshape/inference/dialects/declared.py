@@ -34,8 +34,9 @@ class Declared(NamedTuple):
 
     def filled(self, dynamic: Callable[[int], Dim]) -> Tensor:
         """Return the tensor that has `dynamic(axis)` for each dynamic dim."""
-        sizes = self.sizes and [dynamic(axis) if size is None else size for axis, size in enumerate(self.sizes)]
-        return Tensor(self.dtype, sizes)
+        if self.sizes is None:
+            return Tensor(self.dtype)
+        return Tensor(self.dtype, [dynamic(axis) if size is None else size for axis, size in enumerate(self.sizes)])
 
 
 def dtype_of(element: Attribute) -> str | None:

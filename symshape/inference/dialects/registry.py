@@ -13,6 +13,7 @@ from symshape.errors import InputError, SymshapeError
 from symshape.inference.dialects.declared import as_declared, conform
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Gap
+from symshape.inference.user_rules import results_of
 from symshape.inference.walker import HANDLERS, Handler, Walker
 from symshape.ir import Type, UnresolvedError
 from symshape.ir.dialect import USER_OPS
@@ -81,8 +82,7 @@ def infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list
 def _apply_rule(
     rule: Callable[..., Any], _walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
 ) -> Sequence[Type]:
-    results = rule(cx, op, *operands)
-    return (results,) if isinstance(results, Type) else results or ()
+    return results_of(rule, rule(cx, op, *operands))
 
 
 def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:

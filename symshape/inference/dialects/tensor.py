@@ -61,9 +61,10 @@ def _cast(_cx: Context, _op: Operation, x: Tensor) -> Tensor:
 
 @infers("tensor", "dim")
 def _dim(cx: Context, _op: Operation, x: Tensor, index: Tensor) -> Tensor:
-    if x.dims is None or not isinstance(axis := scalar(cx, index, "the axis"), int):
+    axis = scalar(cx, index, "the axis")
+    if x.dims is None or not isinstance(axis, int):
         return Tensor("int64", ())
-    cx.check(0 <= axis < x.rank, f"axis {axis} is out of range for rank {x.rank}")
+    cx.check(axis in range(x.rank), f"axis {axis} is out of range for rank {x.rank}")
     return Tensor("int64", (), [x.dims[axis]])
 
 
@@ -164,7 +165,8 @@ def _window(walker: Walker, op: Operation, cx: RuleContext, whole: Tensor, dynam
 
 def _kept_axes(op: Operation, part: SSAValue) -> list[int]:
     """Return the axes of a slice that `part` has: its type may leave out some of static size 1."""
-    declared, kept = declared_by(part.type), []
+    kept: list[int] = []
+    declared = declared_by(part.type)
     wanted = list(declared.sizes or ()) if declared else []
     spare = len(static := setting(op, "static_sizes")) - len(wanted)
     for axis, size in enumerate(static):
