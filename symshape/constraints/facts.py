@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable
 from typing import NamedTuple
 
-from symshape.constraints import presburger
+from symshape.constraints import presburger, residues
 from symshape.constraints.equations import Bindings, solve
 from symshape.constraints.ranges import Ranges
 from symshape.constraints.simplifier import Simplifier
@@ -177,6 +177,8 @@ class Facts:
         """Ask isl whether the nearest facts rule the condition out."""
         if isinstance(condition, int) or not self._is_for_isl(condition):
             return condition == 0
+        if residues.never_holds(condition):
+            return True
         consulted, seen = [condition], {condition}
         for near in consulted:
             if len(consulted) >= _MAX_CONSULTED_FACTS:

@@ -6,6 +6,8 @@ tightened around each false solution that isl finds. The work is limited by a co
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, bounds, evaluate, nodes
@@ -13,7 +15,8 @@ from symshape.dims.nodes import Comparison, Condition, memoised
 from symshape.dims.polynomial import factors_of, from_factors, terms_of
 
 MAX_OPERATIONS = 40_000
-_MAX_REFINEMENTS = 8
+_MAX_REFINEMENTS = 12
+_MAX_LEMMAS = 2
 _RELATIONS = {nodes.AtLeast: ">=", nodes.AtMost: "<=", nodes.Equal: "=", nodes.NotEqual: "!="}
 
 
@@ -138,6 +141,8 @@ class _Encoding:
         sizes = {node: size for node, size in values.items() if isinstance(node, Symbol)}
         if max(sizes.values()) <= MAX_SIZE and all(evaluate(condition, sizes) for condition in conditions):
             return []
+        if lemmas := list(self._monotonicity_against(values)):
+            return lemmas[:_MAX_LEMMAS]
         for product, first, rest in self.products:
             if values[product] != values[first] * values[rest]:
                 if abs(values[rest]) < abs(values[first]):
@@ -147,3 +152,11 @@ class _Encoding:
                 above = f"{a} > {v} and {b} >= 0 and {p} >= {v + 1}*{b}"
                 return [f"(({a} = {v} and {p} = {v}*{b}) or ({below}) or ({above}) or ({a} != {v} and {b} < 0))"]
         return []
+
+    def _monotonicity_against(self, values: dict[Expr, int]) -> Iterator[str]:
+        """Yield the instances of "smaller factors give a smaller product" that this point breaks."""
+        for (p, a, b), (q, *factors) in permutations(self.products, 2):
+            for c, d in (factors, reversed(factors)):
+                if 0 <= values[a] <= values[c] and 0 <= values[b] <= values[d] and values[p] > values[q]:
+                    names = (self.variables[node] for node in (a, b, c, d, p, q))
+                    yield "({0} < 0 or {1} < 0 or {0} > {2} or {1} > {3} or {4} <= {5})".format(*names)

@@ -9,8 +9,8 @@ from __future__ import annotations
 from math import gcd
 
 from symshape.dims.bounds import bounds
-from symshape.dims.nodes import Dim, Expr, FloorDiv, Remainder, memoised
-from symshape.dims.polynomial import common_factor, content, exact_quotient, from_terms, mul, terms_of
+from symshape.dims.nodes import Dim, Expr, FloorDiv, Polynomial, Remainder, memoised
+from symshape.dims.polynomial import common_factor, content, exact_quotient, from_terms, mul, terms_of, total
 
 
 @memoised
@@ -38,6 +38,8 @@ def _divide_reduced(a: Expr, b: int) -> Dim:
         return floordiv(scaled, b // common)
     if next(iter(terms.values())) < 0:
         return -floordiv(b - 1 - a, b)
+    if type(a) is FloorDiv and isinstance(a.operands[1], Expr):
+        return floordiv(a.operands[0], a.operands[1] * b)
     for inner, own in terms.items():
         if own == 1 and type(inner) is FloorDiv and isinstance(inner_divisor := inner.operands[1], int):
             return floordiv(inner.operands[0] + inner_divisor * (a - inner), inner_divisor * b)
@@ -66,7 +68,20 @@ def _divide_by_formula(a: Dim, b: Expr) -> Dim:
     if a == 0 or _is_proper_fraction(a, b):
         return 0
     factor, top, bottom = _cancel(a, b)
-    return FloorDiv.of(a, b) if factor == 1 else floordiv(top, bottom)
+    if factor != 1:
+        return floordiv(top, bottom)
+    if type(a) is FloorDiv and bounds(b)[0] >= 0:
+        return floordiv(a.operands[0], a.operands[1] * b)
+    whole = _whole_multiples(a, b)
+    return FloorDiv.of(a, b) if whole == 0 else whole + floordiv(a - whole * b, b)
+
+
+def _whole_multiples(a: Dim, b: Expr) -> Dim:
+    """Return the quotient of those terms of `a` that a one-term divisor divides: `n` for `(n*k + r) // k`."""
+    if type(b) is Polynomial and (len(b.terms) > 1 or b.constant):
+        return 0
+    quotients = (exact_quotient(own * monomial, b) for monomial, own in terms_of(a)[0].items())
+    return total(quotient for quotient in quotients if quotient is not None)
 
 
 @memoised
@@ -97,7 +112,10 @@ def _remainder_by_formula(a: Dim, b: Expr) -> Dim:
     if a == 0 or _is_proper_fraction(a, b):
         return a
     factor, top, bottom = _cancel(a, b)
-    return Remainder.of(a, b) if factor == 1 else factor * mod(top, bottom)
+    if factor != 1:
+        return factor * mod(top, bottom)
+    whole = _whole_multiples(a, b)
+    return Remainder.of(a, b) if whole == 0 else mod(a - whole * b, b)
 
 
 def ceildiv(a: Dim, b: Dim) -> Dim:

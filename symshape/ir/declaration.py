@@ -86,7 +86,8 @@ class Op(Generic[P, R]):
     def check_settings(self, settings: Mapping[str, Any]) -> None:
         for name, value in settings.items():
             if (parameter := self.settings.get(name)) is None:
-                raise InputError(f"{self.name} has no attribute {name!r}{did_you_mean(name, self.settings)}")
+                hint = did_you_mean(name, [*self.settings, *(operand.name for operand in self.operands)])
+                raise InputError(f"{self.name} has no attribute {name!r}{hint}")
             if not parameter.accepts(value):
                 expected = inspect.formatannotation(parameter.annotation).replace("symshape.dims.nodes.", "")
                 raise InputError(f"{self.name}'s {name} must be {expected}, not {value!r:.80}")
@@ -97,7 +98,9 @@ class Op(Generic[P, R]):
     def check_operands(self, operands: Sequence[object | None]) -> None:
         """Check the operands' number, where None stands for one that is left out."""
         if len(operands) > len(self.operands) and self.variadic is None:
-            raise InputError(f"{self.name} takes {len(self.operands)} operands at most, not {len(operands)}")
+            hint = f"; give {', '.join(self.settings)} by name" if self.settings else ""
+            names = ", ".join(parameter.name for parameter in self.operands)
+            raise InputError(f"{self.name} takes the operands ({names}), but is given {len(operands)}{hint}")
         for position, parameter in enumerate(self.operands):
             if parameter.default is REQUIRED and (position >= len(operands) or operands[position] is None):
                 raise InputError(f"{self.name} needs its operand {parameter.name!r}")

@@ -8,27 +8,34 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+import sympy
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
 from xdsl.ir import OpResult, SSAValue
 
 from symshape.constraints.claims import read_claim
-from symshape.dims import MAX_SIZE, Expr
+from symshape.dims import MAX_SIZE, as_dim
 from symshape.errors import InputError
 from symshape.ir import REGISTRY, Builder, Op, Payload, Type
 from symshape.ir.declaration import REQUIRED
-from symshape.ir.literals import freeze, has_dims
+from symshape.ir.literals import freeze
 from symshape.ir.provenance import name_of, set_name
 from symshape.ir.type_syntax import parse_type
 
 _builder: ContextVar[Builder] = ContextVar("the program being traced")
+_FORMULAS = (str, sympy.Basic)
 _PACKAGE = str(Path(__file__).parent)
 
 
+def _one(name: str, *operands: Any) -> Value:
+    result: Value = apply(name, *operands)
+    return result
+
+
 def _binary(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
-    return lambda self, other: apply(name, *((other, self) if reflected else (self, other)))
+    return lambda self, other: _one(name, *((other, self) if reflected else (self, other)))
 
 
 class Value:
@@ -44,30 +51,37 @@ class Value:
         set_name(self.ssa, name)
         return self
 
-    def size(self, axis: int) -> Value:
-        """Return a size as a scalar, to compute a shape with: `ops.reshape(x, [x.size(0), -1])`."""
-        size: Value = apply("gather", apply("shape_of", self), axis)
-        return size
+    @property
+    def shape(self) -> Value:
+        """The sizes as a vector, to compute a shape with: `ops.reshape(x, [x.shape[0], -1])`."""
+        return _one("shape_of", self)
 
-    def __getitem__(self, index: slice | tuple[slice, ...]) -> Value:
+    def size(self, axis: int) -> Value:
+        return self.shape[axis]
+
+    def __iter__(self) -> NoReturn:
+        raise InputError("a traced value has no length yet, so it cannot be unpacked; index it, as in x.shape[0]")
+
+    def __getitem__(self, index: int | Value | slice | tuple[slice, ...]) -> Value:
+        if isinstance(index, int | Value):
+            return _one("gather", self, index)
         cuts = index if isinstance(index, tuple) else (index,)
         if not all(isinstance(cut, slice) for cut in cuts):
-            raise InputError("a traced value takes only slices as indices; use ops.gather for the rest")
+            raise InputError("a traced value takes one index, or slices; use ops.gather for the rest")
         steps = [1 if cut.step is None else cut.step for cut in cuts]
         ends = [(-1, -MAX_SIZE) if isinstance(step, int) and step < 0 else (0, MAX_SIZE) for step in steps]
         starts = [first if cut.start is None else cut.start for cut, (first, _) in zip(cuts, ends, strict=True)]
         stops = [last if cut.stop is None else cut.stop for cut, (_, last) in zip(cuts, ends, strict=True)]
-        part: Value = apply("slice", self, starts, stops, None, steps)
-        return part
+        return _one("slice", self, starts, stops, None, steps)
 
     def __bool__(self) -> bool:
         raise InputError("a traced value has no truth value yet; branch on it with ops.cond")
 
     def __neg__(self) -> Value:
-        return apply("neg", self)  # type: ignore[no-any-return]
+        return _one("neg", self)
 
     def __invert__(self) -> Value:
-        return apply("bitwise_not", self)  # type: ignore[no-any-return]
+        return _one("bitwise_not", self)
 
     __add__, __radd__ = _binary("add"), _binary("add", reflected=True)
     __sub__, __rsub__ = _binary("sub"), _binary("sub", reflected=True)
@@ -91,6 +105,9 @@ def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
         inspect.signature(function).bind(**inputs)
     except TypeError as error:
         raise InputError(f"the inputs' types do not match the function's parameters: {error}") from None
+    for name, given in inputs.items():
+        if not isinstance(given, str | Type):
+            raise InputError(f"the type of {name} must be text such as 'float32[N, 3]', not {given!r:.80}")
     builder = Builder()
     types = {name: given if isinstance(given, Type) else parse_type(given) for name, given in inputs.items()}
     token = _builder.set(builder)
@@ -114,7 +131,7 @@ def current_builder() -> Builder:
 
 
 def as_operand(given: Any) -> SSAValue:
-    """Return the SSA value for a traced value, an array, a number, a dim, or a list of sizes."""
+    """Return the SSA value for a traced value, an array, a number, a formula such as `"2*N"`, or a list of sizes."""
     builder = current_builder()
     if isinstance(given, Value):
         if given.builder is not builder:
@@ -122,8 +139,10 @@ def as_operand(given: Any) -> SSAValue:
         return given.ssa
     if isinstance(given, list | tuple) and any(isinstance(item, Value) for item in given):
         return builder.one("stack", *map(as_operand, given))
-    if isinstance(given, Expr) or (isinstance(given, list | tuple) and (not given or has_dims(freeze(given)))):
-        return builder.one("sizes", value=given)
+    if isinstance(given, _FORMULAS):
+        return builder.one("sizes", value=as_dim(given))
+    if isinstance(given, list | tuple) and (not given or any(isinstance(item, _FORMULAS) for item in given)):
+        return builder.one("sizes", value=[as_dim(item) for item in given])
     return builder.constant(given)
 
 

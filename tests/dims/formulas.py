@@ -13,6 +13,7 @@ def formula(rng, depth=3):
         (
             f"({x} + {y})", f"({x} - {y})", f"({x} + {k})", f"({x} - {k})", f"({x} * {y})", f"({k} * {x})",
             f"({x} // {k})", f"({x} // {k})", f"({x} % {k})", f"({x} // -{k})", f"({x} % -{k})", f"(-{x})",
+            f"({x} // ({rng.choice(NAMES)} + 1))", f"({x} // min({y}, -1))",
             f"min({x}, {y})", f"max({x}, {y})", f"({x} // max({y}, 1))", f"({x} % ({rng.choice(NAMES)} + 1))",
         )
     )  # fmt: skip

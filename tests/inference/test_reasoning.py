@@ -45,6 +45,13 @@ def ones(*shape):
         ("k*(n//k) <= n", ["k >= 1"], True),
         ("broadcast(n, m) == n", ["n >= 2", "m == 1 or m == n"], True),
         ("broadcast(n, 4) == 4", [], None),
+        ("n*(n + 1) % 2 == 0", [], True),
+        ("n*n == 4*m + 2", [], False),
+        ("a*b <= c*d", ["a <= c", "b <= d"], True),
+        ("max(a, b)*min(a, b) == a*b", [], True),
+        ("n//a//b == n//(a*b)", ["a >= 1", "b >= 1"], True),
+        ("(n*k + r)//k == n", ["r < k"], True),
+        ("(n + k) % k == n % k", ["k >= 1"], True),
         ("n < 2**63", [], True),
     ],
 )
