@@ -118,6 +118,7 @@ def test_a_window_that_does_not_fit_is_a_contradiction(tmp_path):
         (lambda document: first_op(document, "1.relu").update(I=[]), "relu_0.*operand 1 is missing"),
         (lambda document: first_op(document, "1.relu").update(O=3), "'relu' is malformed: its 'O' must be a list"),
         (lambda document: attribute(first_op(document, "1.conv2d"), "groups").update(D="x"), "conv2d_0.*'groups'"),
+        (lambda document: first_op(document, "1.relu").update(O=[]), "is used where it is not defined"),
         (lambda document: ops_of(document).pop(), "no outputs"),
     ],
 )

@@ -135,7 +135,7 @@ class Translation:
             given = TRANSLATORS[node.name](node)
         except UntranslatableError as error:
             return self._unknown(op, f"{node.name} with {error}", op.results)
-        listed = [given] if isinstance(given, SSAValue) else given[: len(op.results)]
+        listed = ([given] if isinstance(given, SSAValue) else given)[: len(op.results)]
         results = []
         for number, (saved, item) in enumerate(zip_longest(op.results, listed)):
             if item is None and self.is_used(saved):
