@@ -21,7 +21,7 @@ from symshape.inference.state import Failure, Frame, Gap, Outcome, Scope
 from symshape.inference.user_rules import results_of
 from symshape.ir import InvalidOpError, Op, SymOp, Tensor, Type, UnresolvedError
 from symshape.ir.declaration import accepts_type
-from symshape.ir.literals import has_dims, value_of
+from symshape.ir.literals import fingerprint, has_dims
 from symshape.ir.provenance import describe
 from symshape.ir.structure import yielded
 from symshape.ir.types import UNKNOWN
@@ -128,7 +128,7 @@ class Walker:
     def _recall_or_apply(self, op: SymOp, operands: list[Type]) -> Outcome:
         key: tuple[Any, ...] = (op.__class__, len(op.results), *operands)
         if op.properties:
-            key += (*op.properties, *map(value_of, op.properties.values()))
+            key += (*op.properties, *map(fingerprint, op.properties.values()))
             if self.frame.arguments is not None and has_dims(key):
                 key += tuple(self.frame.arguments.items())
         scope = self.scope

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -40,11 +40,15 @@ class Payload:
             raise InputError(f"a constant cannot have the dtype {array.dtype}")
         return cls(array.dtype.name, array.shape, lambda: array)
 
-    def contents(self) -> list[Any] | None:
-        """Return the elements if they are few enough to track, and at hand."""
+    def is_tracked(self) -> bool:
+        """Whether its elements are few enough for inference to read."""
         if self.dtype in dtypes.COMPLEX or self.dtype in dtypes.STRINGS:
-            return None
-        if prod(self.shape) > (_MAX_FLOAT_CONTENTS if self.dtype in dtypes.FLOATS else MAX_CONTENTS):
+            return False
+        return prod(self.shape) <= (_MAX_FLOAT_CONTENTS if self.dtype in dtypes.FLOATS else MAX_CONTENTS)
+
+    def contents(self) -> list[Any] | None:
+        """Return the elements if they are tracked, and at hand."""
+        if not self.is_tracked():
             return None
         try:
             elements = self.load().ravel().tolist()
@@ -124,6 +128,12 @@ def value_of(attribute: Attribute) -> Any:
         case builtin.DenseArrayBase():
             return tuple(attribute.get_values())
     return attribute
+
+
+def fingerprint(attribute: Attribute) -> Hashable:
+    """Return all that a rule may know of a property. Weights of one dtype and shape are alike to it."""
+    value = attribute.data if type(attribute) is Literal else value_of(attribute)
+    return (Payload, value.dtype, value.shape) if type(value) is Payload and not value.is_tracked() else value
 
 
 def has_dims(value: Any) -> bool:

@@ -27,10 +27,10 @@ def is_small(shape: Sequence[Dim]) -> bool:
 
 def as_array(x: Tensor) -> Objects:
     """Return a small tensor's elements as an object array, in which NumPy can slice, reshape and join them."""
-    array = np.empty(cast("int", x.count), object)
-    for position, element in enumerate(x.contents or ()):  # one by one, as NumPy would take a Ratio for a row
-        array[position] = element
-    return array.reshape(cast("tuple[int, ...]", x.shape))
+    shape = cast("tuple[int, ...]", x.shape)
+    if x.contents is None:
+        return np.empty(shape, object)
+    return np.fromiter(x.contents, object, len(x.contents)).reshape(shape)  # `array` would take a Ratio for a row
 
 
 def moved(shape: Sequence[Dim], move: Callable[..., Any], *operands: Tensor) -> list[Element] | None:
