@@ -2,7 +2,8 @@
 
 Each carried dim gets a formula in the iteration's number, which is right for iteration 0. The body is inferred under
 these guesses until each is shown to hold for the next iteration too. A guess that fails gives way to a weaker one:
-unchanged, then growing by a fixed step, then settled after the first iteration, then a new symbol.
+unchanged, then growing by a fixed step, then doing so up to a limit, then settled after the first iteration, then a
+new symbol.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from xdsl.ir import Operation
 from symshape.constraints import Fact, SymbolInfo
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, all_of, eq, ge, implies, lt, maximum, minimum, select, substitute
 from symshape.dims.conditions import conjuncts
-from symshape.dims.nodes import AtLeast, AtMost, Maximum, NotEqual, is_total
+from symshape.dims.nodes import AtLeast, AtMost, Maximum, Minimum, NotEqual, is_total
 from symshape.errors import InputError
 from symshape.inference.joins import join, loses_rank
 from symshape.inference.regions import Visit, carry_out, condition_in, rule_out, scalar, visit
@@ -170,7 +171,11 @@ class _Induction:
             )
         # Where the guess of growth has got into the result, only the first iteration's result is to be trusted.
         settled = select(eq(index, 0), start, substitute(result, {index: 0 if index in _symbols(guess) else index - 1}))
-        return None if settled == guess else settled
+        if settled == guess:
+            return None
+        clamped = _clamped_growth(start, self.walker.scope.facts.simplify(substitute(result, {index: 0})), index)
+        is_right_at_first = self.walker.scope.facts.holds(eq(substitute(clamped, {index: 0}), start))
+        return clamped if clamped != guess and index in _symbols(clamped) and is_right_at_first else settled
 
     def _widen(self, inner: Visit, first_inner: int, widened: list[tuple[Symbol, str]], guess: Dim, result: Dim) -> Dim:
         """Return a stand-in for the symbol that is made once this round's own symbols are forgotten."""
@@ -183,6 +188,14 @@ class _Induction:
         )
         widened.append((Symbol(f"#{len(widened)}"), "data" if is_data else "unknown"))
         return widened[-1][0]
+
+
+def _clamped_growth(start: Dim, second: Dim, index: Symbol) -> Dim:
+    """Guess that a size which goes from `n` to `max(n - 1, 0)` goes on as `max(n - index, 0)`."""
+    if not isinstance(second, Minimum | Maximum):
+        return start
+    arms = (start + step * index if isinstance(step := arm - start, int) else arm for arm in second.operands)
+    return (minimum if isinstance(second, Minimum) else maximum)(*arms)
 
 
 def _next_condition(inner: Visit) -> Dim | None:

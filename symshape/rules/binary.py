@@ -85,9 +85,18 @@ def _bitwise(function: Callable[[int, int], int], on_conditions: Callable[[Dim, 
     def on_sizes(_cx: Context, a: Dim, b: Dim) -> Dim | None:
         if isinstance(a, int) and isinstance(b, int):
             return function(a, b)
+        for size, mask in ((a, b), (b, a)):
+            if function is operator.and_ and isinstance(mask, int) and mask & (mask + 1) == 0 < mask:
+                return size % (mask + 1)
+            if function is operator.and_ and isinstance(mask, int) and mask < 0 == ~mask & -mask:
+                return size - size % -mask
         return on_conditions(a, b) if all(0 <= end <= 1 for end in (*dims.bounds(a), *dims.bounds(b))) else None
 
     return on_sizes
+
+
+def _shift(scale: Callable[[Dim, Dim], Dim]) -> OnSizes:
+    return lambda _cx, a, bits: scale(a, 1 << bits) if isinstance(bits, int) and 0 <= bits < 32 else None
 
 
 def _either(a: Dim, b: Dim) -> Dim:
@@ -115,8 +124,10 @@ minimum = _arithmetic(
 maximum = _arithmetic(
     "maximum", "The greater.", REALS, np.maximum, _plain(dims.maximum), elements.on_numerators(dims.maximum)
 )
-_arithmetic("shift_left", "Shift bits to the left. Those past the dtype's width are lost.", INTEGERS)
-_arithmetic("shift_right", "Shift bits to the right, keeping the sign.", INTEGERS)
+_arithmetic(
+    "shift_left", "Shift bits to the left. Those past the dtype's width are lost.", INTEGERS, None, _shift(dims.mul)
+)
+_arithmetic("shift_right", "Shift bits to the right, keeping the sign.", INTEGERS, None, _shift(dims.floordiv))
 for _word, _on_ints, _on_conditions in (
     ("and", operator.and_, dims.all_of),
     ("or", operator.or_, dims.any_of),

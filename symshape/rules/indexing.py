@@ -4,7 +4,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from symshape.dims import MAX_SIZE, Dim, Expr, ceildiv, ge, le, lt, maximum, minimum, ne
+from symshape.dims import MAX_SIZE, Dim, Expr, ceildiv, ge, le, lt, maximum, minimum, mul, ne, total
 from symshape.ir import Context, Tensor, UnresolvedError, op
 from symshape.ir.contents import Extremes, Progression
 from symshape.ir.dtypes import INDICES
@@ -74,6 +74,9 @@ def _sliced_elements(x: Tensor, shape: list[Dim], cuts: dict[int, _Cut]) -> Tens
         for axis, cut in cuts.items():
             start, steps[axis] = start + steps[axis] * cut.first, steps[axis] * cut.step
         pattern = Progression(start, tuple(steps))
+    if pattern is not None and is_small(shape):
+        positions = np.ndindex(*cast("list[int]", shape))
+        return Tensor(x.dtype, shape, [pattern.start + total(map(mul, pattern.steps, at)) for at in positions], pattern)
     if any(isinstance(part, Expr) for cut in cuts.values() for part in cut):
         return Tensor(x.dtype, shape, None, pattern)
 
@@ -99,6 +102,11 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, *indices.shape)
     require_indices(cx, indices, x.shape[axis])
+    if x.contents is None and isinstance(x.pattern, Progression) and x.count == x.shape[axis] and indices.contents:
+        start, step = x.pattern.start, x.pattern.steps[axis]
+        places = [_position(cx, at, x.shape[axis]) if isinstance(at, int | Expr) else None for at in indices.contents]
+        contents = [None if place is None else start + step * place for place in places]
+        return Tensor(x.dtype, shape, contents if is_small(shape) else None)
     if x.contents is None or not is_small(shape) or (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, shape)
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
@@ -144,4 +152,7 @@ def gather_nd(cx: Context, x: Tensor, indices: Tensor, *, batch_dims: int = 0) -
     """Take the slices that tuples of indices point to."""
     depth = index_depth(cx, x, indices, batch_dims)
     batch = cx.broadcast(x.shape[:batch_dims], indices.shape[:batch_dims])
-    return Tensor(x.dtype, batch + indices.shape[batch_dims:-1] + x.shape[depth:])
+    shape = batch + indices.shape[batch_dims:-1] + x.shape[depth:]
+    if batch_dims or not depth or (positions := constant_indices(indices)) is None:
+        return Tensor(x.dtype, shape)
+    return Tensor(x.dtype, shape, moved(shape, lambda array: array[tuple(positions.reshape(-1, depth).T)], x))

@@ -51,6 +51,21 @@ def test_a_while_loops_body_knows_that_its_test_passed():
     assert_agrees_with_runtime(model, {"N": 0}, *RUNS)
 
 
+@pytest.mark.parametrize(
+    ("start", "step"),
+    [
+        ("x", "new = Slice(old, one, shape)"),
+        ("none", "a = Mul(i, two) b = Add(a, two) chunk = Slice(x, a, b) new = Concat<axis=0>(old, chunk)"),
+    ],
+)
+def test_a_carried_dim_may_shrink_or_grow_up_to_a_limit(start, step):
+    model = parse(f"""g (float[N] x, float[M] z) => (float[] y) <int64[1] one = {{1}}, int64[1] two = {{2}}> {{
+        {LENGTH} m = Size(z) none = Slice(x, one, one)
+        y = Loop(m, "", {start}) <body = b (int64 i, bool c, float[] old) => (bool d, float[] new) {{
+            d = Identity(c) {step} }}> }}""")
+    assert_agrees_with_runtime(model, {"N": 0, "M": 2}, {"N": 3, "M": 0}, *RUNS)
+
+
 def test_a_loop_that_data_stops_has_a_data_symbol():
     model = parse("""g (float x, bool go) => (float[] all) {
         all = Loop("", go) <body = b (int64 i, bool c) => (bool d, float item) {
