@@ -9,19 +9,18 @@ from symshape.errors import InputError, UnsupportedError
 from symshape.files import printable
 from symshape.inference import Analysis
 from symshape.ir import Payload
+from symshape.lowering.assembly import Function, assemble
 from symshape.lowering.constants import Constants
 from symshape.lowering.entry import check_arguments, check_constraints, dtypes_of
 from symshape.lowering.fusion import Fuser
 from symshape.lowering.kernels.arrays import PLAIN_DTYPES, Array
-from symshape.lowering.linker import link
 from symshape.lowering.liveness import drop_dead, manage_buffers, shared_values
-from symshape.lowering.lowered import WEIGHTS_LOADER, Lowered
+from symshape.lowering.lowered import Lowered
 from symshape.lowering.scope import Scope
-from symshape.lowering.spelling import NUMPY_DTYPES, Names, names_in, tuple_of, without_strings
-from symshape.lowering.statements import INDENT, Line, Statement, Value, blocks_of, lines_of, render
+from symshape.lowering.spelling import Names, names_in, tuple_of, without_strings
+from symshape.lowering.statements import Line, Statement, Value, blocks_of, lines_of
 from symshape.lowering.targets import Target, target_named
 from symshape.lowering.translator import Translator
-from symshape.lowering.user_kernels import copy_kernel
 
 _WEIGHT = re.compile(r"\bweights\.(\w+)")
 _MOST_NAMED = 5
@@ -60,26 +59,8 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
     for block in blocks_of(body):
         fuser.fuse(block)
         manage_buffers(block)
-    if weights:
-        body.insert(0, Line(("weights",), "load_weights()"))
-    names = set().union(*(line.reads() for line in lines_of(body)))
-    copies = {name: (kernel, copy_kernel(kernel, name)) for kernel, name in translator.user_kernels.items()}
-    copies = {name: copy for name, copy in copies.items() if name in names}
-    sections = [
-        *(["require_gpu()"] if chosen.on_device else []),
-        *([WEIGHTS_LOADER] if weights else []),
-        *(
-            source or f"{name} = None  # supplied when symshape loads this module"
-            for name, (_, source) in copies.items()
-        ),
-        *fuser.definitions(),
-        _main(arguments, results, analysis.outputs, body),
-    ]
-    imports = ["functools", "pathlib"] * bool(weights) + ["ml_dtypes"] * bool(dtypes - NUMPY_DTYPES - {"object"})
-    library = link(names | {"require_gpu"} | (names_in(WEIGHTS_LOADER) if weights else set()), chosen, imports)
-    header = f'"""Emitted for {chosen.name}. Call `main`, at the end; all that comes before it are its kernels."""\n\n'
-    supplied = {name: kernel for name, (kernel, source) in copies.items() if source is None}
-    return Lowered(header + "\n\n\n".join([library.rstrip(), *sections]) + "\n", weights, supplied)
+    main = Function(arguments, list(zip(analysis.outputs, results, strict=True)), body, dtypes)
+    return assemble(main, chosen, weights, fuser.definitions(), translator.user_kernels)
 
 
 def _returned(body: Sequence[Statement], results: Sequence[Value]) -> list[str]:
@@ -110,17 +91,3 @@ def _load(payloads: Mapping[str, Payload]) -> dict[str, Array]:
         names = ", ".join(list(problems)[:_MOST_NAMED]) + ", ..." * (len(problems) > _MOST_NAMED)
         raise InputError(f"the program cannot run without its weights ({names}): {next(iter(problems.values()))}")
     return weights
-
-
-def _main(arguments: Sequence[Value], results: Sequence[Value], outputs: Sequence[str], body: list[Statement]) -> str:
-    return "\n".join(
-        [
-            '@np.errstate(all="ignore")',
-            f"def main({', '.join(argument.code for argument in arguments)}):",
-            *(
-                f"{INDENT}# returns {printable(f'{name}: {result.simplest}')}"
-                for name, result in zip(outputs, results, strict=True)
-            ),
-            *render(body),
-        ]
-    )

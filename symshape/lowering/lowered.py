@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from symshape.errors import InputError, UnsupportedError
+from symshape.errors import InputError, LimitError, UnsupportedError
 from symshape.files import write_atomically
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.spelling import NUMPY_DTYPES
@@ -50,6 +50,8 @@ class Lowered:
             exec(compile(self.source, "<emitted module>", "exec", dont_inherit=True), module)
         except ImportError as error:
             raise UnsupportedError(str(error)) from error
+        except RecursionError:
+            raise LimitError("a size's formula has more terms than Python can compile: bind some symbols") from None
         module.update(self.supplied)
         if self.weights:
             uploaded = module["upload_weights"](self.weights)

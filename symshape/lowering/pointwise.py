@@ -14,12 +14,18 @@ _FLOATS = frozenset({"float32", "float64"})
 _NUMBERS = _FLOATS | {"int32", "int64"}
 _BOOL = frozenset({"bool"})
 
+_CUDA_CLIP = "{0} != {0} ? {0} : {1} != {1} ? {1} : {0} > {2} || {1} > {2} || {2} != {2} ? {2} : {0} < {1} ? {1} : {0}"
+
 
 class Form(NamedTuple):
     dtypes: frozenset[str]
     cuda: str
     ufuncs: tuple[str, ...]
     """Calls without their closing bracket. After the first, `{0}` is the result so far."""
+
+    @property
+    def arity(self) -> int:
+        return self.ufuncs[0].count("{")
 
 
 def _unary(dtypes: frozenset[str], cuda: str, ufunc: str) -> Form:
@@ -38,6 +44,7 @@ FORMS = {
     "pow": _binary(_FLOATS, "pow({0}, {1})", "power"),
     "minimum": _binary(_NUMBERS, "{0} < {1} || {0} != {0} ? {0} : {1}", "minimum"),
     "maximum": _binary(_NUMBERS, "{0} > {1} || {0} != {0} ? {0} : {1}", "maximum"),
+    "clip": Form(_NUMBERS, _CUDA_CLIP, ("clip({0}, {1}, {2}",)),
     "equal": _binary(_NUMBERS, "==", "equal"),
     "not_equal": _binary(_NUMBERS, "!=", "not_equal"),
     "less": _binary(_NUMBERS, "<", "less"),
@@ -65,7 +72,9 @@ FORMS = {
 
 
 def is_pointwise(op: str, operands: Sequence[Value]) -> bool:
-    if op not in FORMS or not all(isinstance(x.type, Tensor) and x.type.layout == "dense" for x in operands):
+    if op not in FORMS or len(operands) != FORMS[op].arity:
+        return False
+    if not all(isinstance(x.type, Tensor) and x.type.layout == "dense" for x in operands):
         return False
     return operands[0].dtype in FORMS[op].dtypes and all(x.dtype == operands[0].dtype for x in operands)
 
@@ -73,6 +82,8 @@ def is_pointwise(op: str, operands: Sequence[Value]) -> bool:
 def plain_numbers(operands: Sequence[Value]) -> list[str | None]:
     """Spell the operands that can be Python numbers, which take their dtype from the array beside them."""
     usable = [x.scalar is not None and math.isfinite(x.scalar) and abs(x.scalar) < 2**31 for x in operands]
+    if len(operands) == FORMS["clip"].arity:
+        usable[0] = False  # clip is no ufunc, and would make a float64 array of it
     return [
         number_code(x.scalar, x.dtype) if x.scalar is not None and is_usable and not all(usable) else None
         for x, is_usable in zip(operands, usable, strict=True)

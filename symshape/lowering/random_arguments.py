@@ -23,6 +23,8 @@ from symshape.lowering.kernels.sparse import Coo, to_csr
 
 _PREFERRED_SIZES = (3, 2, 4, 5)
 _INDEX_OPERANDS = ("indices", "target", "images", "positions", "choices")
+_MOST_SEARCHED = 64
+"""With more symbols than this, one size for all of them is tried first."""
 _MOST_TRIES = 20_000
 _FREE_SIZE = 2
 """For what no symbol stands for, such as a sequence's length."""
@@ -50,8 +52,12 @@ def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int
         if not 0 <= size <= MAX_SIZE:
             raise InputError(f"{name} cannot be {size}")
     bound = {aliases[name]: int(size) for name, size in given.items()}
-    conditions = [fact for fact in log if set(symbols_of([fact.condition])) <= set(symbols.values())]
+    conditions = [fact for fact in log if all(s.name in symbols for s in symbols_of([fact.condition]))]
     conditions += [Fact(room, "required", "a sparse input") for room in _room_for_entries(types)]
+    if len(symbols) > _MOST_SEARCHED:
+        for size in (*_PREFERRED_SIZES, 1):
+            if _meet(conditions, alike := dict.fromkeys(symbols.values(), size) | bound):
+                return alike
     facts = Facts(table, [Fact(eq(symbol, size), "assumed", "") for symbol, size in bound.items()])
     at = ", ".join(f"{name}={size}" for name, size in given.items()) or "any small sizes"
     for fact in conditions:
@@ -61,9 +67,13 @@ def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int
             needs = f"{show(fact.condition)} is {fact.kind} by {describe_source(fact.source)}"
             raise InputError(f"the program does not run at {at}: {needs}") from None
     for chosen in _assignments(facts, list(symbols.values()), 0, iter(range(_MOST_TRIES))):
-        if all(evaluate(fact.condition, chosen) for fact in conditions):
+        if _meet(conditions, chosen):
             return chosen
     raise InputError(f"found no sizes at which the program runs, given {at}: bind more of {', '.join(symbols)}")
+
+
+def _meet(facts: list[Fact], sizes: Mapping[Symbol, int]) -> bool:
+    return all(evaluate(fact.condition, sizes) for fact in facts)
 
 
 def _room_for_entries(types: list[Type]) -> Iterator[Dim]:
@@ -75,8 +85,9 @@ def _room_for_entries(types: list[Type]) -> Iterator[Dim]:
 def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterator[int]) -> Iterator[dict[Symbol, int]]:
     """Fix one symbol after another, and let the fact store say what that leaves for the rest."""
     values = [facts.simplify(symbol) for symbol in symbols]
-    if not (free := symbols_of(values)):
-        yield {symbol: int(value) for symbol, value in zip(symbols, values, strict=True)}
+    if not (free := symbols_of(values)) or done > 4 * _MOST_SEARCHED:
+        rest = dict.fromkeys(free, _FREE_SIZE)
+        yield {symbol: evaluate(value, rest) for symbol, value in zip(symbols, values, strict=True)}
         return
     low, high = facts.bounds(free[0])
     preferred = [size for size in (_PREFERRED_SIZES[done % len(_PREFERRED_SIZES)], 2) if low <= size <= high]

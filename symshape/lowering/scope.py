@@ -12,10 +12,11 @@ from symshape.dims import Dim, Expr, Symbol, show, substitute, symbols_of
 from symshape.dims.nodes import Condition, Polynomial
 from symshape.dims.traversal import rebuild
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
-from symshape.lowering.spelling import Names, quoted, tuple_of
+from symshape.lowering.spelling import Names, abridged, quoted, tuple_of
 from symshape.lowering.statements import Line, Statement, Value
 
 _LONGEST_INLINE_SIZE = 24
+_MOST_SIZES_SHOWN = 12
 _SYMBOLIC_DIVISOR = re.compile(r"(//|%) \D")
 
 Measurement = tuple[Dim, str]
@@ -62,16 +63,16 @@ class Scope:
         """Check a condition that can be told. The error shows the sizes in it."""
         if condition not in self.checked:
             self.checked[condition] = None
-            variables = symbols_of([self._renamed(condition)])
+            variables = symbols_of([self._renamed(condition)])[:_MOST_SIZES_SHOWN]
             shown = "".join(f", {variable.name}={variable.name}" for variable in variables)
-            self.check(f"require({self.formula(condition)}, {quoted(problem)}{shown})")
+            self.check(f"require({self.formula(condition)}, {quoted(abridged(problem))}{shown})")
 
     def check(self, call: str) -> None:
         self.statements.append(Line((), call, needed=True))
 
     def measure(self, measurements: Sequence[Measurement]) -> list[Measurement]:
         """Bind the symbols that are new from real sizes, and return the measurements that were taken as they are."""
-        taken = []
+        taken: list[Measurement] = []
         while pending := [(dim, code) for dim, code in measurements if not self.can_tell(dim)]:
             whole = next((pair for pair in pending if isinstance(pair[0], Symbol)), None)
             if whole is None and any(self._solve(dim, code) for dim, code in pending):

@@ -17,6 +17,7 @@ from symshape.lowering.library import library_names
 NUMPY_DTYPES = PLAIN_DTYPES - {"bfloat16"}
 _OWN_NAMES = {"main", "weights", "weights_file", "load_weights", "ml_dtypes", "base64", "io", "pathlib", "functools"}
 _LONGEST_NAME = 36
+_LONGEST_REMARK = 400
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!=)")
 
@@ -54,6 +55,13 @@ def names_in(code: str) -> set[str]:
 def quoted(text: str | bytes) -> str:
     literal = ascii(bytes(text) if isinstance(text, bytes) else str(text))
     return f'"{literal[1:-1]}"' if literal[0] == "'" and '"' not in literal else literal
+
+
+def abridged(text: str) -> str:
+    """Cut a comment or a message that is too long to be read."""
+    return (
+        text if len(text) <= _LONGEST_REMARK else f"{text[: _LONGEST_REMARK // 2]} ... {text[-_LONGEST_REMARK // 2 :]}"
+    )
 
 
 def tuple_of(items: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from symshape.dims import Dim
 from symshape.files import printable
 from symshape.ir import Tensor, Type
-from symshape.lowering.spelling import names_in
+from symshape.lowering.spelling import abridged, names_in
 
 INDENT = " " * 4
 
@@ -129,5 +129,5 @@ def render(block: Sequence[Statement], indent: str = INDENT) -> Iterator[str]:
         else:
             targets = ", ".join(statement.targets)
             targets = f"({targets},)" if statement.unpacks and len(statement.targets) == 1 else targets
-            comment = f"  # {printable(statement.comment)}" if statement.comment else ""
+            comment = f"  # {printable(abridged(statement.comment))}" if statement.comment else ""
             yield f"{indent}{targets and f'{targets} = '}{statement.code}{comment}"

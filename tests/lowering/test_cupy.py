@@ -57,7 +57,7 @@ def runs_on_cupy(name):
 def test_every_name_and_keyword_exists_in_the_real_package():
     stand_in = stand_in_module()
     public = [name for name in definitions_in("kernels") if not name.startswith("_") and runs_on_cupy(name)]
-    inline = [f"cupy.{ufunc.format('x', 'y')}, out=x)" for form in FORMS.values() for ufunc in form.ufuncs]
+    inline = [f"cupy.{ufunc.format(*'xyz')}, out=x)" for form in FORMS.values() for ufunc in form.ufuncs]
     tree = ast.parse("\n".join([link([*public, *definitions_in("cuda")], TARGETS["cupy"]), *inline]))
 
     def resolve(node):

@@ -110,3 +110,17 @@ def test_check_shapes_runs_shape_arithmetic_and_compares_its_contents():
     assert "t = add(s, s)" in checked.source
     assert "elements=(2*N,)" in checked.source
     assert checked(floats(3))[0].tolist() == [6]
+
+
+def test_rounding_that_changes_a_shape_is_an_error_and_no_wrong_result():
+    constants = {"zero": 0.0, "one": 1.0, "share": 0.7}
+    ramp = compiled(
+        "%x: float32[N]",
+        *(f"%{name} = sym.constant {{value = array(float32[], [{value}])}}" for name, value in constants.items()),
+        '%n = sym.element_count %x %size = sym.cast %n {to = "float32"} %part = sym.mul %size, %share',
+        "%stop = sym.floor %part %ramp = sym.arange %zero, %stop, %one %s = sym.shape_of %ramp",
+        "sym.return %ramp, %s",
+    )
+    assert [result.tolist() for result in ramp(floats(4))] == [[0, 1], [2]]
+    with pytest.raises(AssertionError, match=r"inferred to give float32\[6\], but gave float32\[7\]"):
+        ramp(floats(10))

@@ -20,6 +20,8 @@ STEPS = [
     "sym.maximum {}, %column",
     "sym.mul %half, {}",
     "sym.add {}, %weight",
+    "sym.clip {}, %row, %half",
+    "sym.clip %half, {}, {}",
     "sym.tanh {}",
     "sym.sigmoid {}",
     "sym.neg {}",
@@ -92,8 +94,10 @@ def test_a_buffer_is_reused_only_once_its_views_are_dead():
 def every_form(dtype):
     """The ops that have a form for this dtype, and a program with a result for each."""
     names = [name for name, form in FORMS.items() if dtype in form.dtypes]
-    lines = [f"%{name} = sym.{name} {'%x, %y' if '{1}' in FORMS[name].cuda else '%x'}" for name in names]
-    return names, program(f"%x: {dtype}[N], %y: {dtype}[N]", *lines, f"sym.return %{', %'.join(names)}")
+    lines = [f"%{name} = sym.{name} {', '.join(['%x', '%y', '%z'][: FORMS[name].arity])}" for name in names]
+    return names, program(
+        ", ".join(f"%{name}: {dtype}[N]" for name in "xyz"), *lines, f"sym.return %{', %'.join(names)}"
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "bool"])
@@ -106,11 +110,13 @@ def test_every_ufunc_form_agrees_with_its_kernel(dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "bool"])
 def test_every_cuda_form_agrees_with_its_kernel(device, dtype):
     """They share one CUDA kernel, as each takes long to build."""
-    (names, source), (x, y), linked = every_form(dtype), special_values(dtype), linked_for_cupy(device)
-    lines = [f"out[{row} * count + i] = {FORMS[name].cuda.format('x[i]', 'y[i]')};" for row, name in enumerate(names)]
-    out, reads = linked.xp.empty((len(names), len(x)), dtype), {"x": linked.xp.asarray(x), "y": linked.xp.asarray(y)}
-    linked.launch_loop("forms", "\n".join(lines), len(x), reads=reads, writes={"out": out})
-    assert_same(out.get(), [result.astype(dtype) for result in run("numpy", source, x, y, check_shapes=True)])
+    (names, source), arguments, linked = every_form(dtype), special_values(dtype), linked_for_cupy(device)
+    expressions = [FORMS[name].cuda.format("x[i]", "y[i]", "z[i]") for name in names]
+    body = "\n".join(f"out[{row} * count + i] = {expression};" for row, expression in enumerate(expressions))
+    out = linked.xp.empty((len(names), len(arguments[0])), dtype)
+    reads = dict(zip("xyz", map(linked.xp.asarray, arguments), strict=True))
+    linked.launch_loop("forms", body, out.shape[1], reads=reads, writes={"out": out})
+    assert_same(out.get(), [result.astype(dtype) for result in run("numpy", source, *arguments, check_shapes=True)])
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -136,7 +142,7 @@ def test_gelu_and_erf_in_cuda(device):
 def special_values(dtype):
     values = [-2.5, -1, 0, 0.5, 1, 3, *([np.nan, np.inf] if "float" in dtype else [7, -7])]
     x = np.array(values).astype(dtype)
-    return np.repeat(x, len(x)), np.tile(x, len(x))
+    return [grid.ravel() for grid in np.meshgrid(x, x, x)]
 
 
 @pytest.mark.parametrize("scaling", ["sym.div %x, %root", "sym.mul %inverse, %x"])

@@ -45,3 +45,9 @@ def test_sparse_inputs_pass_the_entry_checks(layout, rows):
     (dense,) = symshape.compile(program(*lines))(*arguments(*lines, R=rows))
     assert len(dense) == rows
     assert dense.any() == (rows > 0)
+
+
+def test_hundreds_of_symbols_need_no_search():
+    inputs = ", ".join(f"%x{number}: float32[n{number}]" for number in range(300))
+    made = arguments(inputs, "sym.assume(n7 mod 2 == 0)", "sym.return %x0", n0=9)
+    assert [len(made[0]), len(made[7])] == [9, 2]

@@ -1,5 +1,7 @@
 """Ops that pick elements by position: slices and gathers."""
 
+from typing import Any
+
 import numpy as np
 
 from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
@@ -10,7 +12,7 @@ from symshape.lowering.kernels.checks import require
 def slice_(x: Array, starts: Host, ends: Host, axes: Host | None = None, steps: Host | None = None) -> Array:
     sliced = range(starts.size) if axes is None else axes.ravel().tolist()
     strides = [1] * starts.size if steps is None else steps.ravel().tolist()
-    cuts = [slice(None)] * x.ndim
+    cuts: list[Any] = [slice(None)] * x.ndim
     for axis, start, end, step in zip(sliced, starts.ravel().tolist(), ends.ravel().tolist(), strides, strict=True):
         # A backward slice that starts before the first element still takes that one, unlike Python's.
         cuts[axis] = slice(max(start, -x.shape[axis]), end, step)
@@ -37,7 +39,8 @@ def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0) -> Array:
         spread = xp.expand_dims(x, tuple(range(batch_dims, indices.ndim - 1)))
         return xp.broadcast_to(spread, batch + indices.shape[batch_dims:-1] + x.shape[batch_dims:]).copy()
     columns = [indices[..., column] for column in range(indices.shape[-1])]
-    return x[(*_open_grid(x.shape[:batch_dims], indices.ndim - 1), *columns, ...)]
+    positions: tuple[Any, ...] = (*_open_grid(x.shape[:batch_dims], indices.ndim - 1), *columns, ...)
+    return x[positions]
 
 
 def _open_grid(shape: tuple[int, ...], rank: int) -> list[Array]:

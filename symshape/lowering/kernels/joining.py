@@ -1,6 +1,7 @@
 """Ops that join tensors, split them or pad them."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,8 @@ def _pad_with_constant(x: Array, margins: list[tuple[int, int]], value: Array | 
     out = xp.zeros([size + sum(margin) for size, margin in zip(x.shape, margins, strict=True)], x.dtype)
     if value is not None or x.dtype == object:
         out[...] = "" if value is None else value.reshape(())
-    source, destination = [], []
+    source: list[Any] = []
+    destination: list[Any] = []
     for size, (before, after) in zip(x.shape, margins, strict=True):
         kept = max(size + min(before, 0) + min(after, 0), 0)
         source.append(slice(max(-before, 0), max(-before, 0) + kept))
@@ -64,9 +66,9 @@ def _pad_sources(size: int, before: int, after: int, mode: str) -> Host:
         return np.zeros(0, np.int64)
     first, kept = max(-before, 0), size + min(before, 0) + min(after, 0)
     require(kept > 0, f"{mode} padding needs an element to repeat")
-    positions = np.arange(-max(before, 0), kept + max(after, 0))
+    positions: Host = np.arange(-max(before, 0), kept + max(after, 0))
     if mode == "edge" or kept == 1:
-        return first + positions.clip(0, kept - 1)
+        return first + np.clip(positions, 0, kept - 1)
     if mode == "wrap":
         return first + positions % kept
     return first + kept - 1 - np.abs(positions % (2 * kept - 2) - (kept - 1))

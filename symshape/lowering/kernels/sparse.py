@@ -107,7 +107,7 @@ def site_key_dtype(grid: Sequence[int]) -> np.dtype[Any]:
 
 def site_keys(indices: Array, grid: Sequence[int]) -> Array:
     """Each site's position in the flattened `grid`, so that keys sort as their sites do."""
-    keys = indices[0].astype(site_key_dtype(grid))
+    keys: Array = indices[0].astype(site_key_dtype(grid))
     for coordinates, size in zip(indices[1:], grid[1:], strict=True):
         keys *= size
         keys += coordinates
