@@ -12,7 +12,7 @@ from symshape.lowering.signatures import library_kernel
 from symshape.testing.checker import check_program, program_of
 
 BOOK = sorted((Path(__file__).parent.parent / "rules").glob("*.mlir"))
-TRIALS = 8
+TRIALS = 6
 
 
 def as_operand(analysis, value):

@@ -140,6 +140,7 @@ class Queries(ABC):
             owner = op if isinstance(op, Operation) else self.locate(op)[1].owner
             outcome = self.walker.steps.get(owner) if isinstance(owner, Operation) else None
             facts = [demand.of(owner) for demand in outcome.demands] if outcome else []
+            facts += [Fact(0, "required", owner) for failure in self.walker.doomed if failure.source is owner]
         return list(map(self._as_demand, facts))
 
     @property

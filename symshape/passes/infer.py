@@ -46,8 +46,6 @@ def _name_input_dims(function: func.FuncOp, analysis: Analysis) -> None:
     """Write each input's own symbols, unsimplified, so that the program goes on demanding the same of them."""
     existing = function.arg_attrs or [DictionaryAttr({})] * len(function.args)
     function.arg_attrs = ArrayAttr(
-        DictionaryAttr({**attributes.data, INPUT_TYPE: analysis.walker.frame.types[value]})
-        if _is_dynamic(value)
-        else attributes
-        for attributes, value in zip(existing, function.args, strict=True)
+        DictionaryAttr({**attributes.data, INPUT_TYPE: given}) if _is_dynamic(value) else attributes
+        for attributes, value, given in zip(existing, function.args, analysis.input_types.values(), strict=True)
     )

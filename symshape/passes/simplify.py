@@ -77,8 +77,11 @@ class _Round:
                 Rewriter.erase_op(op)
 
     def _simplify_regions(self, op: Operation) -> None:
-        """What a region demands holds only when it runs, so it could not be put back."""
-        if not self._inner_demands(op):
+        """What a region demands holds only when it runs, so it could not be put back.
+
+        The op's own demand may be that a side which always fails is never taken.
+        """
+        if not (self.analysis.demands(op) or self._inner_demands(op)):
             for region in op.regions:
                 self.simplify(region.block)
 

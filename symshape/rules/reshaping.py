@@ -19,7 +19,9 @@ def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
             pattern = Progression(pattern.start, tuple(0 if size == 1 else next(steps) for size in shape))
         else:
             pattern = extremes(cx, x)
-    return Tensor(x.dtype, shape, x.contents if is_small(shape) else None, pattern)
+    # After a contradiction the counts may differ, and later rules would trip over the contents.
+    fits = x.contents is not None and is_small(shape) and product(shape) == len(x.contents)
+    return Tensor(x.dtype, shape, x.contents if fits else None, pattern)
 
 
 @op(keeps_dtype=True)

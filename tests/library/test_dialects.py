@@ -12,11 +12,18 @@ from xdsl.parser import Parser
 import symshape
 from symshape import InputError, ShapeError, Tensor
 from symshape.inference.walker import HANDLERS
-from symshape.ir.dialect import USER_OPS
+from symshape.ir.dialect import USER_OPS, sym_dialect
+from symshape.passes import InferPass
 from tests.library.programs import constraints, shapes
 
 INDICES = "".join(f"%c{n} = arith.constant {n} : index\n" for n in range(5))
 VECTOR, MATRIX = "tensor<?xf32>", "tensor<?x?xf32>"
+
+
+def check_that_sym_infer_leaves_valid_text(context, module):
+    InferPass().apply(context, module)
+    context.load_dialect(sym_dialect())
+    Parser(context, str(module)).parse_module().verify()
 
 
 def infer(parameters, body, *, others="", verify=True, **options):
@@ -28,6 +35,7 @@ def infer(parameters, body, *, others="", verify=True, **options):
     ).parse_module()
     if verify:
         module.verify()
+        check_that_sym_infer_leaves_valid_text(context, module.clone())
     return symshape.infer(module, **options)
 
 

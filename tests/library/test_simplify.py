@@ -155,6 +155,32 @@ def test_a_branch_that_is_decided_only_because_one_side_fails_leaves_that_demand
     ]
 
 
+@pytest.mark.parametrize("test", ["sym.identity %flag", "sym.greater %count, %two"])
+def test_a_side_that_fails_for_some_data_goes_on_failing(test):
+    body = f"""%hits = sym.nonzero %x
+    %count = sym.element_count %hits
+    %two = sym.sizes {{value = 2}}
+    %test = {test}
+    %y = sym.if %test {{
+      %unused = sym.matmul %a, %b
+      sym.yield %a
+    }} else {{
+      sym.yield %b
+    }}
+    sym.return %y"""
+    assert "matmul" in simplify("%x: bool[N], %flag: bool[], %a: float32[2], %b: float32[3]", body)
+
+
+def test_a_failed_reshape_passes_no_contents_to_later_ops():
+    body = """%one = sym.sizes {value = [7]}
+    %two = sym.sizes {value = [2]}
+    %wrong = sym.reshape %one, %two
+    %y = sym.concat %wrong, %one
+    sym.return %y"""
+    with pytest.raises(symshape.ShapeError, match="element counts 1 and 2"):
+        simplify("", body)
+
+
 def test_a_contradiction_leaves_the_program_as_it_was():
     module = read(f"sym.func @main(%x: float32[N]) {{ {SLICE} }}")
     text = print_program(module)

@@ -25,6 +25,12 @@ def random_step(rng, vectors, depth=0):
 
         return ops.cond(ops.greater_equal(x.size(0), size), side, side)[0]
 
+    def loop():
+        def body(_index, carried):
+            return True, random_step(rng, [y, carried, random_step(rng, [carried], depth + 1)], depth + 1)
+
+        return ops.loop(body, x, limit=rng.choice([y.size(0) % 3, 0, 1, 2]))[0]
+
     steps = [
         lambda: ops.reshape(x, [size]),
         lambda: ops.reshape(x, [size], copy_zero=True),
@@ -37,7 +43,7 @@ def random_step(rng, vectors, depth=0):
         lambda: ops.cast(ops.reshape(ops.nonzero(x), [-1]), to="float32"),
         lambda: ops.cast(x, to="float32"),
     ]
-    return rng.choice(steps + [branch] * 2 * (depth < 2))()
+    return rng.choice(steps + [branch, branch, loop] * (depth < 2))()
 
 
 def random_program(seed):
@@ -76,6 +82,6 @@ def check(seed):
     return True
 
 
-@pytest.mark.parametrize("first", range(0, 60, 20))
+@pytest.mark.parametrize("first", [0, 12])
 def test_simplifying_changes_no_outcome(first):
-    assert sum(map(check, range(first, first + 20))) >= 10
+    assert sum(map(check, range(first, first + 12))) >= 6

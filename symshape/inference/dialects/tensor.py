@@ -115,7 +115,10 @@ def _concat(cx: Context, op: Operation, *xs: Tensor) -> Tensor:
 
 @infers("tensor", "reshape")
 def _reshape(cx: Context, _op: Operation, x: Tensor, shape: Tensor) -> Tensor:
-    sizes = cx.sizes(shape)
+    return _reshaped(cx, x, cx.sizes(shape))
+
+
+def _reshaped(cx: Context, x: Tensor, sizes: Sequence[Dim]) -> Tensor:
     return reshaping.reshape(cx, x, Tensor("int64", [len(sizes)], sizes))
 
 
@@ -125,16 +128,14 @@ def _collapsed(op: Operation, shape: Sequence[Dim]) -> Shape:
 
 @infers("tensor", "collapse_shape")
 def _collapse_shape(cx: Context, op: Operation, x: Tensor) -> Tensor:
-    if not (shape := _collapsed(op, x.shape)):
-        cx.equal(x.count, 1, "element counts")
-    return Tensor(x.dtype, shape, x.contents)
+    return _reshaped(cx, x, _collapsed(op, x.shape))
 
 
 @handles("tensor", "expand_shape")
 def _expand_shape(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) -> Sequence[Type]:
     x, shape = operands[0], _sizes(walker, cx, _mixed(setting(op, "static_output_shape"), iter(op.operands[1:])))
     cx.same_shape(x.shape, _collapsed(op, shape), "size and the product of its parts")
-    return [Tensor(x.dtype, shape, x.contents if is_small(shape) else None)]
+    return [_reshaped(cx, x, shape)]
 
 
 @handles("tensor", "pad")
