@@ -40,7 +40,8 @@ def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0) -> Array:
         return xp.broadcast_to(spread, batch + indices.shape[batch_dims:-1] + x.shape[batch_dims:]).copy()
     columns = [indices[..., column] for column in range(indices.shape[-1])]
     positions: tuple[Any, ...] = (*_open_grid(x.shape[:batch_dims], indices.ndim - 1), *columns, ...)
-    return x[positions]
+    picked: Array = x[positions]
+    return picked
 
 
 def _open_grid(shape: tuple[int, ...], rank: int) -> list[Array]:

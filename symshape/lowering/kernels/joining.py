@@ -68,7 +68,10 @@ def _pad_sources(size: int, before: int, after: int, mode: str) -> Host:
     require(kept > 0, f"{mode} padding needs an element to repeat")
     positions: Host = np.arange(-max(before, 0), kept + max(after, 0))
     if mode == "edge" or kept == 1:
-        return first + np.clip(positions, 0, kept - 1)
-    if mode == "wrap":
-        return first + positions % kept
-    return first + kept - 1 - np.abs(positions % (2 * kept - 2) - (kept - 1))
+        positions = positions.clip(0, kept - 1)
+    elif mode == "wrap":
+        positions %= kept
+    else:
+        positions = kept - 1 - np.abs(positions % (2 * kept - 2) - (kept - 1))
+    positions += first
+    return positions
