@@ -77,7 +77,11 @@ class Facts:
         if isinstance(claim, int):
             return bool(claim)
         if (proved := self._proofs.get(claim)) is None:
-            proved = not self._witnesses.refute(claim, self._facts_about) and self._excludes(negate(claim))
+            proved = (
+                self._is_for_isl(claim)
+                and not self._witnesses.refute(claim, self._facts_about)
+                and self._excludes(negate(claim))
+            )
             self._proofs[claim] = proved
         return proved
 
@@ -136,6 +140,9 @@ class Facts:
             if low == high and (solution := solve(eq(condition.core, low), self.symbols)):
                 return self._bind(*solution)
         self._held[condition] = None
+        if type(condition) is AnyOf and condition.size > _MAX_CONSULTED_SIZE:
+            self._forget()
+            return []  # too long to reason with, so it is only kept
         for symbol in condition.symbols:
             self._held_about.setdefault(symbol, {})[condition] = None
         self._witnesses.admit(condition, self._facts_about)

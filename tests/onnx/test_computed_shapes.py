@@ -1,6 +1,6 @@
 import pytest
 
-from tests.onnx.models import assert_agrees_with_runtime, parse, shapes
+from tests.onnx.models import assert_agrees_with_runtime, constraints, parse, shapes
 
 GRAPH = """g (float[N, M] x) => (float[] y)
     <int64 zero = {{0}}, int64 one = {{1}}, int64[1] last = {{-1}}, int64[1] far = {{99}}, int64[1, 1] second = {{1}},
@@ -24,3 +24,11 @@ def test_sizes_are_followed_through(nodes, expected):
     model = parse(GRAPH.format(nodes))
     assert shapes(model)["y"] == expected
     assert_agrees_with_runtime(model, {"N": 0, "M": 1}, {"N": 7, "M": 13})
+
+
+def test_demands_that_are_too_long_to_reason_with_are_still_reported():
+    names = [f"x{i}" for i in range(150)]
+    inputs = ", ".join(f"float[n{name}] {name}" for name in names)
+    model = parse(f"g ({inputs}) => (float[] y) {{ y = Sum({', '.join(names)}) }}")
+    assert len(constraints(model)) == len(names) - 1
+    assert_agrees_with_runtime(model, {f"n{name}": 1 for name in names} | {"nx140": 5})
