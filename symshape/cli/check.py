@@ -68,14 +68,15 @@ def _programs_at(path: Path) -> list[Path]:
 
 
 def _programs_in(folder: Path) -> Iterator[Path]:
-    """Hidden files and folders, such as `.git` and `.venv`, are passed over."""
+    """Hidden files and folders, such as `.git`, and virtual environments are passed over."""
     from symshape.importers import is_program
 
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot read {error.filename}: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible = (name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in visible if not Path(parent, name, "pyvenv.cfg").exists())
         for name in sorted(names):
             path = Path(parent, name)
             if name.startswith(".") or name.lower().endswith(SUFFIX):

@@ -21,6 +21,8 @@ from symshape.ir.op_syntax import binding_at, result_names
 from symshape.ir.provenance import name_of, origin_of, set_name, values_defined_by
 from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
 
+_FOREIGN_GENERIC_OP = re.compile(r'\s*"(?!sym\.)')
+
 
 class _ProgramParser(Parser):
     """Also keeps each op's position and each value's name, which xDSL's parser drops."""
@@ -33,7 +35,10 @@ class _ProgramParser(Parser):
         self._depth = self._ops = 0
 
     def parse_operation(self) -> Operation:
-        start, names = self.pos, result_names(binding_at(self) or "")
+        start, binding = self.pos, binding_at(self) or ""
+        names, text = result_names(binding), xdsl_private.source_text(self)
+        # Another dialect's op in generic form needs no definition, while a misspelt op of ours stays an error.
+        self.ctx.allow_unregistered = bool(_FOREIGN_GENERIC_OP.match(text, start + len(binding)))
         self._depth, self._ops = self._depth + 1, self._ops + 1
         if self._depth > MAX_REGION_DEPTH + 3 or self._ops > MAX_OPS:  # the module, the function and the innermost op
             self.raise_error(f"a program may have {MAX_OPS:,} ops, in regions {MAX_REGION_DEPTH} deep, at most", start)

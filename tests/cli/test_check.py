@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from symshape.cli import main
 from tests.cli.programs import CONTRADICTION, PRODUCT, function, relu_model
 
 SNAPSHOT = """\
@@ -87,6 +88,14 @@ def test_a_folder_is_searched_and_one_failure_stops_nothing(cli, write):
     write("models/cut.json", '{"base_code": {"magic": "pir"')
     status, out, _ = cli("check", "models", "models/a.mlir")
     assert status == 2 and "truncated" in out and out.endswith("3 programs: 1 broken, 1 error, 1 ok\n")
+
+
+def test_a_virtual_environment_is_not_searched(tmp_path, capsys):
+    (environment := tmp_path / "env").mkdir()
+    (environment / "pyvenv.cfg").touch()
+    (environment / "theirs.mlir").write_text("not ours")
+    assert main(["check", str(tmp_path)]) == 2
+    assert "has no .onnx" in capsys.readouterr().err
 
 
 def test_a_folder_without_programs_is_no_success(cli, write):

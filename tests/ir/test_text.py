@@ -90,6 +90,16 @@ def test_a_written_type_that_cannot_hold_is_a_contradiction(tmp_path):
         symshape.infer(path)
 
 
+def test_an_op_that_xdsl_does_not_define_is_read_in_generic_form():
+    program = parse_program("""
+        func.func @main(%x: tensor<?x4xf32>) -> tensor<4x?xf32> {
+          %y = "tosa.transpose"(%x) {perms = array<i32: 1, 0>} : (tensor<?x4xf32>) -> tensor<4x?xf32>
+          func.return %y : tensor<4x?xf32>
+        }""")
+    found = shapes(program)
+    assert found["y"] == found["x"][::-1]
+
+
 def test_a_traced_program_prints_and_parses():
     program = symshape.trace(lambda x: ops.reshape(x[:, 1:] * 2, [x.size(0), -1, 2]), x="float32[B, 9]")
     assert parse_program(print_program(program)).is_structurally_equivalent(program)
