@@ -60,16 +60,28 @@ def attempts_for(walker: Walker, questions: int = 1) -> int:
 
 def contradictions(request: Request, walker: Walker) -> list[Contradiction]:
     """Explain each failure. One that only repeats an earlier one, for the same reasons, is left out."""
-    attempts = max(attempts_for(walker, len(walker.failures)), 24)
-    found: dict[Hashable, Contradiction] = {}
-    for count, failure in enumerate(walker.failures):
-        causes = _causes(request, walker, failure, attempts if count * attempts <= attempts_for(walker) else 0)
-        constraints = tuple(map(as_constraint, causes))
-        key = (failure.problem, constraints) if causes else (failure.problem, failure.source)
-        if key not in found:
-            operands, nearest = tuple(map(str, failure.operands)), dict(_nearest_sizes(request, causes))
-            found[key] = Contradiction(describe_source(failure.source), failure.problem, operands, constraints, nearest)
-    return list(found.values())
+    found: list[Contradiction] = []
+    pending, budget = walker.failures, attempts_for(walker)
+    attempts = max(budget // len(pending), 24)
+    while pending:
+        failure, *pending = pending
+        can_afford = len(found) * attempts <= budget
+        causes = _causes(request, walker, failure, attempts if can_afford else 0)
+        source, operands = describe_source(failure.source), tuple(map(str, failure.operands))
+        nearest = dict(_nearest_sizes(request, causes)) if can_afford else {}
+        new = Contradiction(source, failure.problem, operands, tuple(map(as_constraint, causes)), nearest)
+        if new not in found[-1:]:
+            found.append(new)
+        if can_afford and causes and (alike := {other.source for other in pending if other.problem == failure.problem}):
+            repeats = _failing(request, alike, causes) - _failing(request, alike, [])
+            pending = [other for other in pending if other.source not in repeats]
+    return found
+
+
+def _failing(request: Request, sources: set[Hashable], facts: list[Fact]) -> set[Hashable]:
+    """Return which of these ops fail when nothing but these facts and their own is known."""
+    trial = request.walk(_Admitted([(fact.source, fact.number) for fact in facts], lambda source, _: source in sources))
+    return {failure.source for failure in trial.failures} & sources
 
 
 def _causes(request: Request, walker: Walker, failure: Failure, attempts: int) -> list[Fact]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation
@@ -36,12 +37,12 @@ class Request:
     """The author's names for data symbols, by the names that they would get otherwise."""
     outcomes: dict[Hashable, Outcome] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def entry(self) -> Operation:
         function: Operation = entry_of(self.module)
         return function
 
-    @property
+    @cached_property
     def body(self) -> Block:
         if len((region := self.entry.regions[0]).blocks) != 1:
             raise InputError("the program's function must have one block")

@@ -152,6 +152,17 @@ def test_every_independent_contradiction_is_reported_once():
     ]
 
 
+def test_a_repeat_is_left_out_but_not_a_twin_with_other_causes():
+    def model(x, y):
+        return x @ ones(3), y @ ones(3), *((v @ ones(4)).named(name) for v, name in ((x, "a"), (x, "b"), (y, "c")))
+
+    found = contradictions(model, x="float32[K]", y="float32[J]")
+    assert [(c.source.split(" at ")[0], c.causes[0].expr) for c in found] == [
+        ("matmul 'a'", "K == 3"),
+        ("matmul 'c'", "J == 3"),
+    ]
+
+
 def test_a_bound_size_that_fails_gets_the_nearest_that_run():
     (found,) = contradictions(lambda x: ops.reshape(x, [-1, 4]), bind={"depth": 10}, x="float32[depth]")
     assert found.nearest == {"depth": (10, 8, 12)}
