@@ -82,3 +82,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.4)
     return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def counted(count: int, noun: str) -> str:
+    """Return `1 result` or `2 results`."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

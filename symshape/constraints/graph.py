@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symshape.constraints.facts import Fact
 from symshape.constraints.symbols import SymbolTable
 from symshape.dims import show, symbols_of
+from symshape.files import printable
 
 if TYPE_CHECKING:
     import networkx
@@ -58,7 +59,6 @@ def to_dot(graph: networkx.DiGraph) -> str:
     return "\n".join([*lines, "}"]) + "\n"
 
 
-def _quote(label: Any) -> str:
+def _quote(label: str) -> str:
     """Names stay text: DOT would read backslashes and character entities in them."""
-    visible = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(label))
-    return '"' + visible.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+    return '"' + printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

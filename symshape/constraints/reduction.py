@@ -108,7 +108,7 @@ def _restate(store: Facts, condition: Dim) -> Dim:
     sizes = [size for size in window if evaluate(condition, {symbol: size})]
     if len(sizes) < 3:  # `n == 3 or n == 7` is clearer as it is
         return condition
-    step = sizes[1] - sizes[0] if len(sizes) > 1 else 1
+    step = sizes[1] - sizes[0]
     guess = all_of(
         eq(symbol % step, sizes[0] % step),
         ge(symbol, sizes[0]) if sizes[0] - step >= start else 1,

@@ -145,12 +145,11 @@ class Simplifier:
             rest = exact_quotient(coefficient * monomial, factor)
             assert rest is not None
             if isinstance(divisor, int):
-                if (common := gcd(coefficient, divisor)) > 1 and (
-                    left := self._ranges.residue(top, divisor)
-                ) is not None:
+                common = gcd(coefficient, divisor)
+                if common > 1 and (left := self._ranges.residue(top, divisor)) is not None:
                     return rest // common * ((top - left) // (divisor // common))
-            elif (
-                self._ranges.bounds(mod(top, divisor)) == (0, 0) and (more := exact_quotient(rest, divisor)) is not None
-            ):
-                return more * top
+            elif self._ranges.bounds(mod(top, divisor)) == (0, 0):
+                cofactor = exact_quotient(rest, divisor)
+                if cofactor is not None:
+                    return cofactor * top
         return None

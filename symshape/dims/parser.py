@@ -17,12 +17,15 @@ from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_INTEGER_BITS
 
 _TOKEN = re.compile(r"\s*([0-9]+|[^\W\d]\w*|\*\*|//|[<>=!]=|\S|\Z)")
 _FUNCTIONS = {"min": extrema.minimum, "max": extrema.maximum, "broadcast": extrema.broadcast}
-_PRODUCTS = {"*": mul, "//": floordiv, "floordiv": floordiv, "%": mod, "mod": mod}
+_PRODUCTS: dict[str, Callable[[Dim, Dim], Dim]] = {"*": mul, "//": floordiv, "floordiv": floordiv, "%": mod, "mod": mod}
 _RELATIONS = {
     "==": conditions.eq, "!=": conditions.ne, "<": conditions.lt,
     "<=": conditions.le, ">": conditions.gt, ">=": conditions.ge,
 }  # fmt: skip
-_HINTS = {"/": "; write // for division", "=": "; write == for equality", "^": "; write ** for a power"}
+_HINTS = {
+    "/": "; write // for division", "=": "; write == for equality", "^": "; write ** for a power",
+    "&": "; write 'and'", "|": "; write 'or'", "!": "; write 'not'", ".": "; sizes are whole numbers",
+}  # fmt: skip
 
 
 class DimSyntaxError(InputError):
@@ -59,16 +62,16 @@ class DimParser:
         self.provisos: list[Dim] = []
         """What must hold for the text to have a value: no divisor is 0, and what is broadcast fits."""
         self._depth = 0
-        self._look()
+        self._look(position)
 
-    def _look(self) -> None:
-        match = _TOKEN.match(self.text, self.end)
+    def _look(self, position: int) -> None:
+        match = _TOKEN.match(self.text, position)
         assert match is not None
         self.token, (self.start, self._token_end) = match[1], match.span(1)
 
     def advance(self) -> str:
         token, self.end = self.token, self._token_end
-        self._look()
+        self._look(self.end)
         return token
 
     def accept(self, token: str) -> bool:
@@ -143,13 +146,16 @@ class DimParser:
     def _product(self) -> Dim:
         value = self._signed()
         while self.token in _PRODUCTS:
-            start, combine, right = self.start, _PRODUCTS[self.advance()], self._signed()
+            start, combine, right = self.start, self._product_operator(), self._signed()
             if combine is not mul:
                 if right == 0:
                     raise DimSyntaxError("division by zero", start)
                 self.provisos.append(conditions.ne(right, 0))
             value = combine(value, right)
         return value
+
+    def _product_operator(self) -> Callable[[Dim, Dim], Dim]:
+        return _PRODUCTS[self.advance()]
 
     def _signed(self) -> Dim:
         if self.token in ("+", "-"):
@@ -177,6 +183,9 @@ class DimParser:
         if not is_symbol_name(self.token):
             raise self.unexpected("a size")
         self.symbols.append(Symbol(self.advance()))
+        if self.token == "(":
+            name = self.symbols[-1].name
+            raise DimSyntaxError(f"there is no function {name!r}, only {', '.join(_FUNCTIONS)}", self.end - len(name))
         return self.symbols[-1]
 
     def _call(self) -> Dim:

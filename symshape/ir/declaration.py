@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ from xdsl import irdl
 from xdsl.ir import SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from symshape.errors import InputError, did_you_mean
+from symshape.errors import InputError, counted, did_you_mean
 from symshape.ir.context import Context
 from symshape.ir.literals import value_of
 from symshape.ir.types import Type
@@ -87,9 +88,10 @@ class Op(Generic[P, R]):
         for name, value in settings.items():
             if (parameter := self.settings.get(name)) is None:
                 hint = did_you_mean(name, [*self.settings, *(operand.name for operand in self.operands)])
-                raise InputError(f"{self.name} has no attribute {name!r}{hint}")
+                listed = f"; it has {', '.join(self.settings) or 'none'}"
+                raise InputError(f"{self.name} has no attribute {name!r}{hint or listed}")
             if not parameter.accepts(value):
-                expected = inspect.formatannotation(parameter.annotation).replace("symshape.dims.nodes.", "")
+                expected = _in_words(parameter.annotation)
                 raise InputError(f"{self.name}'s {name} must be {expected}, not {value!r:.80}")
         for name, parameter in self.settings.items():
             if parameter.default is REQUIRED and name not in settings:
@@ -150,7 +152,7 @@ class SymOp(irdl.IRDLOperation):
         declaration.check_operands(self.with_gaps(operands))
         declaration.check_settings(settings)
         if len(self.results) != (count := declaration.result_count(len(operands), settings)):
-            raise InputError(f"{declaration.name} has {count} results, not {len(self.results)}")
+            raise InputError(f"{declaration.name} has {counted(count, 'result')}, not {len(self.results)}")
         return settings
 
     @classmethod
@@ -241,6 +243,11 @@ def op(
         return typing.cast("Op[P, R]", declared)
 
     return declare if rule is None else declare(rule)
+
+
+def _in_words(annotation: Any) -> str:
+    text = re.sub(r"symshape\.[\w.]*\.", "", inspect.formatannotation(annotation))
+    return text.replace("Payload", "an array, such as array(float32[2], [1.0, 2.0])")
 
 
 def _acceptor(annotation: Any) -> Callable[[Any], bool]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -22,10 +23,12 @@ from symshape.ir.types import Tensor, Type
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
     from xdsl.printer import Printer
+    from xdsl.utils.mlir_lexer import PunctuationSpelling
 
 T = TypeVar("T")
 
 _WORDS = {"none": None, "true": True, "false": False, "inf": math.inf, "nan": math.nan}
+_POINTLESS_FLOAT = re.compile(r"[0-9]+[eE][+-]?[0-9]+")
 _MAX_LISTED = 64
 _MAX_EMBEDDED_BYTES = 2**26
 """A larger constant is printed as `elided`: its shape is kept, but a program read from that text cannot be run."""
@@ -36,20 +39,41 @@ def read_literal(parser: AttrParser) -> Any:
     if word in _WORDS:
         return _WORDS[parser.parse_identifier()]
     if word == "[":
-        return tuple(parser.parse_comma_separated_list(parser.Delimiter.SQUARE, partial(read_literal, parser)))
+        return tuple(read_list(parser, "[", partial(read_literal, parser), "]"))
     if word in ("dim", "type"):
         return embedded(parser, partial(in_brackets, read=DimParser.expression if word == "dim" else read_type))
     if word == "array":
         return _read_array(parser)
     if parser.parse_optional_punctuation("-"):
-        return -(math.inf if parser.parse_optional_keyword("inf") else parser.parse_number())
+        return -(math.inf if parser.parse_optional_keyword("inf") else _read_number(parser))
     if word[:1].isdigit():
-        return parser.parse_number()
+        return _read_number(parser)
     if word.startswith('"'):
         return read_string(parser)
     if (attribute := parser.parse_optional_attribute()) is None:
         parser.raise_error("expected a number, a string, a list, true, false, none, dim(...) or array(...)")
     return attribute
+
+
+def _read_number(parser: AttrParser) -> float:
+    """MLIR's floats need their point, but people write `1e-5`."""
+    if match := _POINTLESS_FLOAT.match(xdsl_private.source_text(parser), parser.pos):
+        xdsl_private.resume(parser, match.end())
+        return float(match[0])
+    return parser.parse_number()
+
+
+def read_list(
+    parser: AttrParser, opening: PunctuationSpelling, read: Callable[[], T], closing: PunctuationSpelling
+) -> list[T]:
+    """Unlike xDSL's lists, this one may end in a comma."""
+    parser.parse_punctuation(opening)
+    items = []
+    while not parser.parse_optional_punctuation(closing):
+        items.append(read())
+        if not parser.parse_optional_punctuation(",") and xdsl_private.next_text(parser) != closing:
+            parser.raise_error(f"expected ',' or '{closing}'")
+    return items
 
 
 def read_string(parser: AttrParser) -> str:
@@ -60,8 +84,8 @@ def read_string(parser: AttrParser) -> str:
 
 
 def in_brackets(reader: DimParser, read: Callable[[DimParser], T]) -> T:
-    """Read `word(...)`, or just `(...)`."""
-    if reader.token != "(":
+    """Read `dim(...)`, `type(...)` or just `(...)`."""
+    if reader.token in ("dim", "type"):
         reader.advance()
     reader.expect("(")
     result = read(reader)

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from symshape.errors import InputError, did_you_mean
+from symshape.errors import InputError, counted, did_you_mean
 from symshape.ir import xdsl_private
 from symshape.ir.declaration import SKIPPED, SymOp
-from symshape.ir.literal_syntax import read_literal, read_string, write_literal
+from symshape.ir.literal_syntax import read_list, read_literal, read_string, write_literal
 from symshape.ir.literals import Literal, value_of
 from symshape.ir.provenance import Origin, name_of, origin_of, set_name, set_origin
+from symshape.ir.result_names import binding_ahead, names_behind
 from symshape.ir.type_syntax import embedded, read_type
 from symshape.ir.types import UNKNOWN, Type
 
@@ -28,56 +29,41 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound=Operation)
 SymOpT = TypeVar("SymOpT", bound=SymOp)
 
-_RESULT = r"%([\w$.-]+)(?:\s*:\s*(\d{1,6}))?"
 _NAMED_LOCATION = re.compile(r'loc\("(\\.|[^"\\])*"\)')
-_NEXT_OP = re.compile(rf"{_RESULT}(?:\s*,\s*{_RESULT})*\s*=")
-"""With no types or brackets to end a list of operands, the results of the next op look like more of them."""
-
-
-def bound_names(parser: Parser) -> list[str]:
-    """Return the names that the op being read binds. xDSL keeps them to itself, so they are read from the text."""
-    text = xdsl_private.source_text(parser)
-    end = text.rfind("sym.", 0, parser.pos)
-    while (line := text.rfind("\n", 0, end) + 1) and "//" in text[line:end]:  # that one was in a comment
-        end = text.rfind("sym.", 0, end)
-    start = text.rfind("\n", 0, end) + 1
-    while start and text[(above := text.rfind("\n", 0, start - 1) + 1) : start].rstrip().endswith((",", "=")):
-        start = above
-    found = [match for match in _NEXT_OP.finditer(text, start, end) if not text[match.end() : end].strip()]
-    return result_names(found[-1][0]) if found else []
-
-
-def result_names(binding: str) -> list[str]:
-    """Return a name for each result in `%a, %b:2 =`."""
-    names = []
-    for name, count in re.findall(_RESULT, binding):
-        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
-    return names
-
-
-def binding_at(parser: Parser) -> str | None:
-    match = _NEXT_OP.match(xdsl_private.source_text(parser), parser.pos)
-    return match and match[0]
+_XDSL_TYPE = re.compile(r"!|(tensor|memref|vector|index|[su]?i\d+|b?f\d+)(?![\w\[])")
+_MAX_UNNAMED_RESULTS = 64
 
 
 def read_operand(parser: Parser) -> SSAValue:
-    operand, defined = parser.parse_unresolved_operand("expected an operand"), xdsl_private.defined_values(parser)
+    operand = parser.parse_unresolved_operand("expected an operand, such as %x")
+    defined = xdsl_private.defined_values(parser)
     if (values := defined.get(operand.operand_name)) is None:
         hint = did_you_mean(operand.span.text, (f"%{name}" for name in defined))
         parser.raise_error(f"{operand.span.text} is not defined{hint}", operand.span)
     if operand.index >= len(values):
-        parser.raise_error(f"{operand.span.text} has only {len(values)} values", operand.span)
+        parser.raise_error(f"{operand.span.text} has only {counted(len(values), 'value')}", operand.span)
     value: SSAValue = values[operand.index]
     return value
 
 
 def read_operands(parser: Parser) -> list[SSAValue | None]:
     """Read operands up to the first with no comma after it. `_` stands for one that is left out."""
-    if (word := xdsl_private.next_text(parser)) != "_" and (not word.startswith("%") or binding_at(parser)):
+    if xdsl_private.next_text(parser) == "(":
+        parser.raise_error("operands are written without brackets")
+    if not _is_at_operand(parser):
         return []
-    return parser.parse_comma_separated_list(
+    operands = parser.parse_comma_separated_list(
         parser.Delimiter.NONE, lambda: None if parser.parse_optional_keyword("_") else read_operand(parser)
     )
+    if _is_at_operand(parser):
+        parser.raise_error("expected ',' between operands, or '=' after a result")
+    return operands
+
+
+def _is_at_operand(parser: Parser) -> bool:
+    """With no types or brackets to end a list of operands, the results of the next op look like more of them."""
+    word = xdsl_private.next_text(parser)
+    return word == "_" or (word.startswith("%") and not binding_ahead(parser))
 
 
 def write_operands(printer: Printer, operands: Iterable[SSAValue | None]) -> None:
@@ -88,7 +74,7 @@ def write_operands(printer: Printer, operands: Iterable[SSAValue | None]) -> Non
 
 def read_any_type(parser: Parser) -> Attribute:
     """Read a type of ours without its `!sym.tensor<...>`, or any type in full."""
-    if re.match(r"!|(tensor|memref|vector|index|[su]?i\d+|b?f\d+)$", xdsl_private.next_text(parser)):
+    if _XDSL_TYPE.match(xdsl_private.source_text(parser), parser.pos):
         return parser.parse_type()
     return embedded(parser, read_type)
 
@@ -101,11 +87,19 @@ def write_any_type(printer: Printer, given: Attribute) -> None:
 
 
 def read_settings(parser: Parser) -> dict[str, Attribute]:
-    def read_entry() -> tuple[str, Attribute]:
-        name = parser.expect(parser.parse_optional_identifier, "expected the name of an attribute")
-        return name, Literal(read_literal(parser) if parser.parse_optional_punctuation("=") else True)
+    settings: dict[str, Attribute] = {}
 
-    return dict(parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, read_entry) or ())
+    def read_entry() -> None:
+        start, name = parser.pos, parser.expect(parser.parse_optional_identifier, "expected the name of an attribute")
+        if name in settings:
+            parser.raise_error(f"the attribute {name!r} is given twice", start)
+        if xdsl_private.next_text(parser) == ":":
+            parser.raise_error("expected '=' after an attribute's name")
+        settings[name] = Literal(read_literal(parser) if parser.parse_optional_punctuation("=") else True)
+
+    if xdsl_private.next_text(parser) == "{":
+        read_list(parser, "{", read_entry, "}")
+    return settings
 
 
 def write_settings(printer: Printer, settings: dict[str, Any]) -> None:
@@ -123,10 +117,12 @@ def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: in
     """Read the optional result types, true names, attributes and origin, and create the op."""
     types: list[Attribute] = [UNKNOWN] * count
     start, true_names = parser.pos, None
-    if count and parser.parse_optional_punctuation(":"):
+    if parser.parse_optional_punctuation(":"):
+        if not count:
+            parser.raise_error("only results have their types written, and this op has none", start)
         types = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_any_type, parser))
         if len(types) != count:
-            parser.raise_error(f"{len(types)} types are given for {count} results", start)
+            parser.raise_error(f"expected {counted(count, 'type')}, one for each result, not {len(types)}", start)
     if parser.parse_optional_keyword("as"):
         true_names = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(read_string, parser))
     attributes = parser.parse_optional_attr_dict() if parser.parse_optional_keyword("attributes") else {}
@@ -134,9 +130,8 @@ def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: in
     if _NAMED_LOCATION.match(xdsl_private.source_text(parser), parser.pos) and parser.parse_keyword("loc"):
         with parser.in_parens():
             set_origin(op, Origin(read_string(parser)))
-        names = [
-            "" if name.isdigit() else name for name in names
-        ]  # numbers stand for the values that an importer added
+        # Numbers stand for the values that an importer added, which have no names.
+        names = ["" if name.isdigit() else name for name in names]
     for result, name in zip(op.results, true_names or names, strict=False):
         if name:
             set_name(result, name)
@@ -164,7 +159,7 @@ def write_true_names(printer: Printer, values: Sequence[SSAValue]) -> None:
 
 
 def read_declared_op(parser: Parser, op_class: type[SymOpT]) -> SymOpT:
-    names, start = bound_names(parser), parser.pos
+    names, start = names_behind(parser), parser.pos
     arguments, properties = read_operands(parser), read_settings(parser)
     operands = [value for value in arguments if value is not None]
     while arguments and arguments[-1] is None:
@@ -177,8 +172,8 @@ def read_declared_op(parser: Parser, op_class: type[SymOpT]) -> SymOpT:
         count = declaration.result_count(len(operands), settings)
     except InputError as error:
         parser.raise_error(str(error), start)
-    if count != len(names) and (names or count > 64):
-        parser.raise_error(f"{declaration.name} has {count} results, but {len(names)} are named", start)
+    if count != len(names) and (names or count > _MAX_UNNAMED_RESULTS):
+        parser.raise_error(f"{declaration.name} has {counted(count, 'result')}, not {len(names)}", start)
     if skipped := tuple(position for position, value in enumerate(arguments) if value is None):
         properties[SKIPPED] = Literal(skipped)
     return read_ending(parser, op_class, names, count, operands=operands, properties=properties)

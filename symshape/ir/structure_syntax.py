@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.dialects.builtin import SymbolRefAttr
-from xdsl.ir import BlockArgument, Operation, Region, SSAValue
+from xdsl.ir import BlockArgument, Operation, Region
 
 from symshape.dims import show
 from symshape.dims.parser import DimParser
 from symshape.ir import op_syntax as syntax
-from symshape.ir.literal_syntax import in_brackets, read_string
+from symshape.ir import xdsl_private
+from symshape.ir.literal_syntax import in_brackets, read_list, read_string
 from symshape.ir.literals import Literal, value_of
 from symshape.ir.provenance import set_name
-from symshape.ir.structure import AssumeOp, CallOp, FuncOp, IfOp, LoopOp
+from symshape.ir.result_names import names_behind
+from symshape.ir.structure import AssumeOp, CallOp, FuncOp, IfOp, LoopOp, ReturnOp, YieldOp
 from symshape.ir.type_syntax import embedded
 from symshape.ir.types import UNKNOWN
 
@@ -24,53 +27,82 @@ if TYPE_CHECKING:
 
 OpT = TypeVar("OpT", bound=Operation)
 _Parameters = list[tuple["Parser.Argument", str]]
+_Parts = dict[str, Any]
+"""What an op is created from: its operands, properties and regions."""
 
 
 def read_structure_op(parser: Parser, op_class: type[OpT]) -> OpT:
-    names = syntax.bound_names(parser)
-    parts: dict[str, Any] = {}
-    if issubclass(op_class, FuncOp):
-        properties, parameters = {"sym_name": parser.parse_symbol_name()}, _read_parameters(parser)
-        notes = syntax.read_settings(parser) if parser.parse_optional_keyword("with") else {}
-        parts = {"properties": properties | notes, "regions": [_read_region(parser, parameters)]}
-    elif issubclass(op_class, CallOp):
-        parts["properties"] = {"callee": SymbolRefAttr(parser.parse_symbol_name())}
-        parts["operands"] = _read_values(parser, parser.Delimiter.PAREN)
-    elif issubclass(op_class, IfOp):
-        parts["operands"], then = [syntax.read_operand(parser)], _read_region(parser, [])
-        parser.parse_keyword("else")
-        parts["regions"] = [then, _read_region(parser, [])]
-    elif issubclass(op_class, LoopOp):
-        start, parts["operands"] = parser.pos, _read_values(parser, parser.Delimiter.NONE)
-        if len(parts["operands"]) < 2:
-            parser.raise_error("a loop needs a limit and a condition", start)
-        parts["regions"] = [_read_region(parser, _read_parameters(parser))]
-    elif issubclass(op_class, AssumeOp):
-        parts["properties"] = {"that": Literal(embedded(parser, partial(in_brackets, read=DimParser.expression)))}
-    else:
-        parts["operands"] = [value for value in syntax.read_operands(parser) if value is not None]
-    return syntax.read_ending(parser, op_class, names, len(names), **parts)
+    names = names_behind(parser)
+    return syntax.read_ending(parser, op_class, names, len(names), **_READERS[op_class](parser))
 
 
-def _read_values(parser: Parser, delimiter: Parser.Delimiter) -> list[SSAValue]:
-    return parser.parse_comma_separated_list(delimiter, partial(syntax.read_operand, parser))
+def _read_function(parser: Parser) -> _Parts:
+    name = parser.expect(parser.parse_optional_symbol_name, "expected the function's name, such as @main")
+    parameters = _read_parameters(parser)
+    if xdsl_private.next_text(parser) == "->":
+        parser.raise_error("a function's result types are inferred: leave out the '->' and what follows it")
+    notes = syntax.read_settings(parser) if parser.parse_optional_keyword("with") else {}
+    return {"properties": {"sym_name": name} | notes, "regions": [_read_region(parser, parameters, ReturnOp)]}
+
+
+def _read_call(parser: Parser) -> _Parts:
+    callee = parser.expect(parser.parse_optional_symbol_name, "expected a function's name, such as @f")
+    operands = read_list(parser, "(", partial(syntax.read_operand, parser), ")")
+    return {"properties": {"callee": SymbolRefAttr(callee)}, "operands": operands}
+
+
+def _read_branch(parser: Parser) -> _Parts:
+    condition, then = syntax.read_operand(parser), _read_region(parser, [], YieldOp)
+    parser.parse_keyword("else")
+    return {"operands": [condition], "regions": [then, _read_region(parser, [], YieldOp)]}
+
+
+def _read_loop(parser: Parser) -> _Parts:
+    start = parser.pos
+    operands = parser.parse_comma_separated_list(parser.Delimiter.NONE, partial(syntax.read_operand, parser))
+    if len(operands) < 2:
+        parser.raise_error("a loop needs a limit and a condition", start)
+    return {"operands": operands, "regions": [_read_region(parser, _read_parameters(parser), YieldOp)]}
+
+
+def _read_assumption(parser: Parser) -> _Parts:
+    return {"properties": {"that": Literal(embedded(parser, partial(in_brackets, read=DimParser.expression)))}}
+
+
+def _read_terminator(parser: Parser) -> _Parts:
+    return {"operands": [value for value in syntax.read_operands(parser) if value is not None]}
+
+
+_READERS: dict[type[Operation], Callable[[Parser], _Parts]] = {
+    FuncOp: _read_function,
+    CallOp: _read_call,
+    IfOp: _read_branch,
+    LoopOp: _read_loop,
+    AssumeOp: _read_assumption,
+    ReturnOp: _read_terminator,
+    YieldOp: _read_terminator,
+}
 
 
 def _read_parameters(parser: Parser) -> _Parameters:
     def read_parameter() -> tuple[Parser.Argument, str]:
+        if not xdsl_private.next_text(parser).startswith("%"):
+            parser.raise_error("expected a parameter, such as %x: float32[N, 3]")
         unresolved = parser.parse_argument(expect_type=False)
         name = read_string(parser) if parser.parse_optional_keyword("as") else unresolved.name.text[1:]
-        return unresolved.resolve(
-            syntax.read_any_type(parser) if parser.parse_optional_punctuation(":") else UNKNOWN
-        ), name
+        declared = syntax.read_any_type(parser) if parser.parse_optional_punctuation(":") else UNKNOWN
+        return unresolved.resolve(declared), name
 
-    return parser.parse_comma_separated_list(parser.Delimiter.PAREN, read_parameter)
+    return read_list(parser, "(", read_parameter, ")")
 
 
-def _read_region(parser: Parser, parameters: _Parameters) -> Region:
+def _read_region(parser: Parser, parameters: _Parameters, terminator: type[ReturnOp | YieldOp]) -> Region:
     start, region = parser.pos, parser.parse_region([argument for argument, _ in parameters])
-    if len(region.blocks) != 1:
+    if len(region.blocks) > 1:
         parser.raise_error("a region must have one block", start)
+    if not region.blocks or not isinstance(region.block.last_op, terminator):
+        owner = "a function" if terminator is ReturnOp else "a branch or a loop's body"
+        parser.raise_error(f"{owner} must end in {terminator.name}", start)
     for value, (_, name) in zip(region.block.args, parameters, strict=True):
         set_name(value, name)
     return region

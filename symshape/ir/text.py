@@ -17,9 +17,18 @@ from xdsl.utils.exceptions import ParseError
 from symshape.errors import InputError, LimitError, SymshapeError, did_you_mean
 from symshape.ir import xdsl_private
 from symshape.ir.dialect import USER_OPS, sym_dialect
-from symshape.ir.op_syntax import binding_at, result_names
 from symshape.ir.provenance import name_of, origin_of, set_name, values_defined_by
+from symshape.ir.result_names import binding_ahead, names_in
 from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
+
+_PLAINER_WORDS = {
+    " in block definition": "expected an op or '}'",
+    "Could not parse entire input!": "expected a function, such as sym.func @main(...) { ... }",
+    "Expected region!": "expected '{'",
+    "Expected suffix identifier after {first_char}": "expected a name straight after this sign",
+    "Operation  is not registered": "expected an op",
+}
+"""For those of xDSL's messages that say nothing to whoever typed the text."""
 
 _FOREIGN_GENERIC_OP = re.compile(r'\s*"(?!sym\.)')
 
@@ -35,8 +44,8 @@ class _ProgramParser(Parser):
         self._depth = self._ops = 0
 
     def parse_operation(self) -> Operation:
-        start, binding = self.pos, binding_at(self) or ""
-        names, text = result_names(binding), xdsl_private.source_text(self)
+        start, binding = self.pos, binding_ahead(self)
+        names, text = names_in(binding), xdsl_private.source_text(self)
         # Another dialect's op in generic form needs no definition, while a misspelt op of ours stays an error.
         self.ctx.allow_unregistered = bool(_FOREIGN_GENERIC_OP.match(text, start + len(binding)))
         self._depth, self._ops = self._depth + 1, self._ops + 1
@@ -46,9 +55,8 @@ class _ProgramParser(Parser):
         self._depth -= 1
         if isinstance(op.location, UnknownLoc):
             line = bisect_right(self._line_starts, start)
-            op.location = FileLineColLoc(
-                self._filename, IntAttr(line), IntAttr(start - self._line_starts[line - 1] + 1)
-            )
+            column = start - self._line_starts[line - 1] + 1
+            op.location = FileLineColLoc(self._filename, IntAttr(line), IntAttr(column))
         for result, name in zip(op.results, names, strict=False):
             if name_of(result) is None and origin_of(op) is None:
                 set_name(result, name)
@@ -69,16 +77,26 @@ def parse_program(text: str, filename: str = "<text>") -> ModuleOp:
         parser = _ProgramParser(context, text, filename)
         return parser.parse_module()
     except ParseError as error:
-        problem, position = error.msg, error.span.start
-        if unregistered := re.fullmatch(r"Operation (\S+) is not registered", problem):
-            position = max(text.rfind(name := unregistered[1], 0, position + 1), 0)
-            problem = f"there is no op {name}{did_you_mean(name, (op.name for op in dialect.operations))}"
+        problem, position = _reword(error, text, [op.name for op in dialect.operations])
     except RecursionError:
         raise LimitError(f"{filename}: its brackets nest too deeply") from None
     except Exception as error:  # other dialects' parsers raise what they like on malformed text
         problem = str(error) if isinstance(error, SymshapeError) else f"malformed op ({type(error).__name__}: {error})"
         position = 0 if parser is None else parser.pos
     raise InputError(_point_at(text, filename, position, problem))
+
+
+def _reword(error: ParseError, text: str, op_names: list[str]) -> tuple[str, int]:
+    position = error.span.start
+    if unregistered := re.fullmatch(r"Operation (\S+) is not registered", error.msg):
+        name = unregistered[1]
+        position = max(text.rfind(name, 0, position + len(name)), 0)
+        if text[position + len(name) :].lstrip().startswith("="):
+            return f"a value's name starts with %, as in %{name}", position
+        return f"there is no op {name}{did_you_mean(name, op_names)}", position
+    if text.startswith(("# ", "/*"), position):
+        return "a comment starts with //", position
+    return _PLAINER_WORDS.get(error.msg, error.msg), position
 
 
 def _point_at(text: str, filename: str, position: int, problem: str) -> str:
@@ -95,7 +113,8 @@ def print_program(module: ModuleOp) -> str:
     printer = Printer(stream)
     for function in module.ops:
         xdsl_private.printed_names(printer).update(_ssa_names(function))
-    for op in module.ops if not module.attributes and module.sym_name is None and module.ops else [module]:
+    is_implied = bool(module.ops) and not module.attributes and module.sym_name is None
+    for op in module.ops if is_implied else [module]:
         printer.print_op(op)
         printer.print_string("\n")
     return stream.getvalue()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from symshape.dims import Dim, as_dim, show
-from symshape.dims.parser import DimParser, DimSyntaxError
-from symshape.errors import LimitError, did_you_mean
+from symshape.dims.parser import DimParser, DimSyntaxError, is_symbol_name
+from symshape.errors import InputError, LimitError, did_you_mean
 from symshape.ir import dtypes, xdsl_private
 from symshape.ir.types import OpaqueType, OptionalType, SequenceType, Shape, Tensor, Type
 
@@ -15,6 +16,33 @@ if TYPE_CHECKING:
     from xdsl.parser import AttrParser
 
 T = TypeVar("T")
+
+_TUPLE = re.compile(r"\(([^()]*,[^()]*|\s*)\)")
+
+
+class _ProgramDimParser(DimParser):
+    """In a program's text `//` starts a comment, except straight after a size, where it divides."""
+
+    _is_after_size = False
+
+    def advance(self) -> str:
+        self._is_after_size = self.token == ")" or self.token.isdigit() or is_symbol_name(self.token)
+        return super().advance()
+
+    def _look(self, position: int) -> None:
+        super()._look(position)
+        while self.token == "//" and not self._is_after_size:
+            super()._look(self.start + len(self._rest_of_line()))
+
+    def _product_operator(self) -> Callable[[Dim, Dim], Dim]:
+        if self.token == "//" and not re.search(r"[,\])]", self._rest_of_line()):
+            problem = "this // could be a division or a comment: write floordiv, or put a comma before the comment"
+            raise DimSyntaxError(problem, self.start)
+        return super()._product_operator()
+
+    def _rest_of_line(self) -> str:
+        end = self.text.find("\n", self.start)
+        return self.text[self.start : end if end >= 0 else None]
 
 
 def parse_type(text: str) -> Type:
@@ -25,7 +53,11 @@ def parse_type(text: str) -> Type:
 
 def parse_shape(given: str | Iterable[Any]) -> Shape:
     """Read a shape that is given as `B, 3, H`, with or without brackets, or as a list of sizes and names."""
-    text = (given if isinstance(given, str) else ", ".join(show(as_dim(size)) for size in given)).strip()
+    if not isinstance(given, Iterable):
+        raise InputError(f"a shape is text such as 'B, 3', or a list of sizes and names, not {given!r:.80}")
+    text = given.strip() if isinstance(given, str) else ", ".join(show(as_dim(size)) for size in given)
+    if as_tuple := _TUPLE.fullmatch(text):
+        text = as_tuple[1]
     reader = DimParser(text if text.startswith("[") else f"[{text}]")
     with reader.reading_all():
         if (sizes := _read_list(reader, _read_size)) is None:
@@ -35,7 +67,7 @@ def parse_shape(given: str | Iterable[Any]) -> Shape:
 
 def embedded(parser: AttrParser, read: Callable[[DimParser], T]) -> T:
     """Read our own syntax where xDSL's parser stands, and move that parser past it."""
-    reader = DimParser(xdsl_private.source_text(parser), parser.pos)
+    reader = _ProgramDimParser(xdsl_private.source_text(parser), parser.pos)
     try:
         result = read(reader)
     except DimSyntaxError as error:
@@ -93,7 +125,7 @@ def read_tensor(reader: DimParser) -> Tensor:
     if layout == "csr" and rank not in (2, 3):
         raise DimSyntaxError("a CSR tensor has 2 dims, or 3 with a batch", start)
     nnz = _read_argument(reader) if reader.accept("nnz") else None
-    return Tensor(dtype, dims, None, None, layout, sparse_dims, nnz, reader.accept("coalesced"))
+    return Tensor(dtype, dims, layout=layout, sparse_dims=sparse_dims, nnz=nnz, coalesced=reader.accept("coalesced"))
 
 
 def _read_dtype(reader: DimParser) -> str | None:
@@ -128,7 +160,7 @@ def _read_list(reader: DimParser, read: Callable[[DimParser], T]) -> list[T] | N
         return None
     items: list[T] = []
     while not reader.accept("]"):
-        if items and not reader.accept(","):
-            raise reader.unexpected("',' or ']'")
         items.append(read(reader))
+        if not reader.accept(",") and reader.token != "]":
+            raise reader.unexpected("',' or ']'")
     return items

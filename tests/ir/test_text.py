@@ -75,11 +75,74 @@ def test_the_reference_example():
         ("%y = sym.bmm %x", r"m.mlir:2:\d+: bmm needs its operand 'y'"),
         ("%y = sym.constant {value = array(int64[3], [1, 2])}", r"m.mlir:2:30: these are not the elements"),
         ("%y = sym.sizes {value = dim(NN)}", r"m.mlir:2:3.*no symbol 'NN'; did you mean 'N'"),
+        ("y = sym.relu %x", r"m.mlir:2:3: a value's name starts with %"),
+        ("%y = sym.relu(%x)", r"m.mlir:2:16: operands are written without brackets"),
+        ("%y = sym.add %x %x", r"m.mlir:2:19: expected ',' between operands"),
+        ("%y, %z = sym.relu %x", r"m.mlir:2:\d+: relu has 1 result, not 2"),
+        ("%y = sym.relu %x : f32[N]", r"m.mlir:2:22: expected a dtype.*did you mean 'float32'"),
+        ("%y = sym.relu %x : float32[N  // rows\n]", r"m.mlir:2:33: this // could be a division or a comment"),
+        ("%y = sym.concat %x {axis = 0, axis = 1}", r"m.mlir:2:33: the attribute 'axis' is given twice"),
+        ("%y = sym.concat %x {axis: 0}", r"m.mlir:2:27: expected '='"),
+        ('%y = sym.cast %x {dtype = "bool"}', r"m.mlir:2:\d+: cast has no attribute 'dtype'; it has to, "),
+        ("%y = sym.constant {value = [1.0]}", r"m.mlir:2:\d+: constant's value must be an array, such as"),
+        ("%y = sym.if %x { sym.return %x } else { sym.yield %x }", r"m.mlir:2:18: a branch .* must end in sym.yield"),
+        ("sym.assume(abs(N) > 1)", r"m.mlir:2:14: there is no function 'abs'"),
+        ("sym.assume(N > 1 && N < 9)", r"m.mlir:2:20: .*write 'and'"),
+        ("# a note", r"m.mlir:2:3: a comment starts with //"),
+        ("/* a note */", r"m.mlir:2:3: a comment starts with //"),
+        ("[", r"m.mlir:2:3: expected an op or '}'"),
     ],
 )
 def test_errors_give_the_position(line, message):
     with pytest.raises(symshape.InputError, match=message):
         symshape.infer(parse_program(f"sym.func @main(%x: float32[N]) {{\n  {line}\n  sym.return %y\n}}", "m.mlir"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sym.func @main(%x: bool[]) {\n  %y = sym.identity %x\n}", "1:28: a function must end in sym.return"),
+        ("sym.func @main() {}", "1:18: a function must end in sym.return"),
+        ("sym.func @main(%x: bool[]) -> bool[] { sym.return %x }", "1:28: a function's result types are inferred"),
+        ("sym.func @main(%x: bool[]) { sym.return %x : bool[] }", "1:44: only results have their types written"),
+        ("sym.func @main(x: bool[]) {}", "1:16: expected a parameter"),
+        ("sym.func main() {}", "1:10: expected the function's name"),
+        ("// nothing yet", "expected a function"),
+    ],
+)
+def test_a_malformed_function_is_named(text, message):
+    with pytest.raises(symshape.InputError, match=message):
+        parse_program(text)
+
+
+HAND_TYPED = """
+sym.func @main(
+  %x: float32[  // the input
+    N,          // rows, one per sample (any number)
+    2 * (C // 2),
+  ],
+) {
+  // %unused =
+  sym.assume(N >= 1 and  // see "sym.split"
+             C >= 2)
+  %left,  // not %other
+  %right  // the rest
+    =
+
+    call @halves(%x,)
+  %y =  // a comment
+    sym.leaky_relu %left {alpha = 1e-2,}
+  sym.return %y, %right
+}
+sym.func @halves(%v) { %a, %b = sym.split %v {parts = 2, axis = 1} sym.return %a, %b }
+"""
+
+
+def test_comments_line_breaks_and_trailing_commas_are_free():
+    program = parse_program(HAND_TYPED)
+    found = shapes(program)
+    assert found["y"] == found["right"] == ["N", "C // 2"]
+    assert "{alpha = 0.01}" in print_program(program)
 
 
 def test_a_written_type_that_cannot_hold_is_a_contradiction(tmp_path):
