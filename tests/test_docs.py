@@ -4,6 +4,8 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,11 @@ from symshape.ir import REGISTRY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "ir/README.md", ROOT / "rules/README.md"]
+LIGHT_START = """\
+import sys
+
+assert not {"sympy", "xdsl", "numpy", "onnx"} & set(sys.modules)
+"""
 
 
 def blocks(page, language):
@@ -29,6 +36,7 @@ def with_blocks(language):
 def scratch_checkout(tmp_path, monkeypatch):
     for folder in ("examples", "rules", "ir"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copytree(ROOT / "examples/ci/models", tmp_path / "models", ignore=shutil.ignore_patterns("*.shapes.json"))
     monkeypatch.chdir(tmp_path)
     registries = [(registry, dict(registry)) for registry in (REGISTRY, TRANSLATORS)]
     yield
@@ -39,17 +47,44 @@ def scratch_checkout(tmp_path, monkeypatch):
 
 @with_blocks("python")
 def test_python_examples_run(page):
-    Path("page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    assert runpy.run_path("page.py")
+    """A page's blocks are one script, or one test module where they define tests."""
+    code = "\n".join(blocks(page, "python"))
+    if re.search(r"^def test_", code, re.MULTILINE):
+        run_test_module(code)
+    else:
+        Path("page.py").write_text(code, encoding="utf-8")
+        assert runpy.run_path("page.py")
+
+
+def run_test_module(code):
+    """Under xdist, and after a start in which the plugin has loaded nothing heavy."""
+    Path("test_page.py").write_text(LIGHT_START + code, encoding="utf-8")
+    options = ["-q", "-n", "2", "-p", "no:hypothesispytest", "--update-shapes", "test_page.py"]
+    done = subprocess.run([sys.executable, "-m", "pytest", *options], capture_output=True, text=True)
+    assert f"{code.count('def test_')} passed" in done.stdout, done.stdout + done.stderr
+    assert "assumed: M <= 2048" in Path("__shapes__/test_page/test_snapshot.shapes.json").read_text()
 
 
 @with_blocks("console")
 def test_commands_print_what_the_docs_show(page, capsys):
-    for block in blocks(page, "console"):
-        for command, shown in re.findall(r"^\$ symshape (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-            main(shlex.split(command, comments=True))
-            printed = capsys.readouterr()
-            assert (printed.out + printed.err).split() == shown.split(), command
+    """Where a page shows no output, the command must succeed. A snapshot that it shows must have been written."""
+    session = "".join(blocks(page, "console"))
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
+        status, printed = run_command(shlex.split(command, comments=True), capsys)
+        assert printed.rstrip("\n") == shown.rstrip("\n") if shown else status == 0, command
+    snapshots = [path.read_text() for path in Path("models").glob("*.shapes.json")]
+    assert [block for block in blocks(page, "json") if block not in snapshots] == []
+
+
+def run_command(words, capsys):
+    match words:
+        case ["symshape", *arguments]:
+            return main(arguments), "".join(capsys.readouterr())
+        case ["sed", "-i", script, name]:  # macOS's sed takes other arguments
+            _, old, new, _ = script.split("/")
+            Path(name).write_text(re.sub(old, new, Path(name).read_text()))
+            return 0, ""
+    pytest.fail(f"cannot replay {words}")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
