@@ -12,16 +12,16 @@ from xdsl.traits import IsTerminator
 
 from symshape.constraints import ClashError, Fact, Facts, SymbolTable
 from symshape.constraints.claims import USER, Claim, read_expression
-from symshape.dims import Expr, substitute
+from symshape.dims import Dim, Expr, substitute
 from symshape.dims.nodes import TooComplexError
-from symshape.errors import InputError, SymshapeError
+from symshape.errors import InputError, SymshapeError, counted
 from symshape.inference.lineage import is_fully_known
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Failure, Frame, Gap, Outcome, Scope
 from symshape.inference.user_rules import results_of
 from symshape.ir import InvalidOpError, Op, SymOp, Tensor, Type, UnresolvedError
 from symshape.ir.declaration import accepts_type
-from symshape.ir.literals import fingerprint, has_dims
+from symshape.ir.literals import fingerprint, has_dims, map_dims
 from symshape.ir.provenance import describe
 from symshape.ir.structure import yielded
 from symshape.ir.types import UNKNOWN
@@ -176,7 +176,7 @@ class Walker:
         if results is None:
             results = _unknown_results(op, operands)
         elif len(results) != len(op.results):
-            raise InputError(f"{describe(op)}: it has {len(op.results)} results, where {len(results)} are expected")
+            raise InputError(f"{describe(op)}: it gives {counted(len(results), 'result')}, not {len(op.results)}")
         return Outcome(results, tuple(cx.demands), cx.made_data or cx.gave_up or cx.failed), cx
 
     def _call_rule(self, op: SymOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
@@ -186,7 +186,7 @@ class Walker:
                 _check_operand(declaration, position, given)
         for name, value in settings.items():
             if has_dims(value):
-                settings[name] = self._own_dims(value)
+                settings[name] = map_dims(self._own_dim, value)
         try:
             results = declaration.rule(cx, *arguments, **settings)
         except (ArithmeticError, LookupError, ValueError) as error:
@@ -197,15 +197,11 @@ class Walker:
             raise InputError(f"its operands or attributes are malformed ({type(error).__name__}: {error})") from error
         return results_of(declaration.rule, results)
 
-    def _own_dims(self, setting: Any) -> Any:
-        """Read the dims in an attribute as the current function's."""
-        if isinstance(setting, tuple):
-            return tuple(map(self._own_dims, setting))
-        if not isinstance(setting, Expr):
-            return setting
+    def _own_dim(self, dim: Expr) -> Dim:
+        """Read a dim in an attribute as the current function's."""
         arguments: Mapping[Any, Any] | None = self.frame.arguments
-        read_expression(setting).check_symbols(self.symbols if arguments is None else arguments)
-        return self.scope.facts.simplify(substitute(setting, arguments or {}))
+        read_expression(dim).check_symbols(self.symbols if arguments is None else arguments)
+        return self.scope.facts.simplify(substitute(dim, arguments or {}))
 
 
 def _data_operands(op: Operation, operands: list[Type]) -> list[SSAValue]:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Data
 
-from symshape.dims import Expr
+from symshape.dims import Dim, Expr
 from symshape.errors import InputError
 from symshape.ir import dtypes
 from symshape.limits import MAX_CONTENTS
@@ -134,6 +134,13 @@ def fingerprint(attribute: Attribute) -> Hashable:
     """Return all that a rule may know of a property. Weights of one dtype and shape are alike to it."""
     value = attribute.data if type(attribute) is Literal else value_of(attribute)
     return (Payload, value.dtype, value.shape) if type(value) is Payload and not value.is_tracked() else value
+
+
+def map_dims(function: Callable[[Expr], Dim], value: Any) -> Any:
+    """Return a setting with the function applied to each symbolic dim in it."""
+    if isinstance(value, tuple):
+        return tuple(map_dims(function, item) for item in value)
+    return function(value) if isinstance(value, Expr) else value
 
 
 def has_dims(value: Any) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symshape.dims import Expr, show
@@ -18,8 +18,6 @@ from symshape.lowering.signatures import Kernel, library_kernel
 from symshape.lowering.spelling import number_code, quoted, tuple_of
 from symshape.lowering.statements import Line, Value
 from symshape.lowering.targets import Target
-
-_READ_ONLY = ("expand", "broadcast_tensors")
 
 UserKernels = dict[Callable[..., Any], str]
 """The kernels of users' ops, with their names in the module."""
@@ -61,7 +59,8 @@ class Call:
             types = {p.name: x and x.simplest for p, x in zip(self.op.operands, self.operands, strict=False)}
             if reasons := [*kernel.refusals(self.op.name, self.target, self.dtypes, {**types, **self.settings})]:
                 return self._refused(*reasons)
-            return (trusts_types and (self._pointwise() or self._inline())) or self._kernel_call(kernel)
+            line = (trusts_types and (self._pointwise() or self._inline())) or self._kernel_call(kernel)
+            return replace(line, read_only=kernel.gives_read_only())
         except _UnspeakableError as error:
             return self._refused(f"{self.op.name} with {error}")
 
@@ -73,7 +72,6 @@ class Call:
             comment=", ".join(str(result.simplest) for result in self.results),
             unpacks=callable(self.op.results),
             fresh=frozenset(name for position, name in enumerate(targets) if fresh(position)),
-            read_only=self.op.name in _READ_ONLY,
             dtypes=frozenset(self.dtypes),
             **more,
         )

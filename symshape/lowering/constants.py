@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import cast
 
 from symshape.dims import Dim, Expr
 from symshape.ir import Payload, Tensor, Type
@@ -68,6 +67,5 @@ def known_integers(scope: Scope, given: Type) -> tuple[Dim, ...] | None:
         return None
     if given.dtype not in _WRITTEN_DTYPES - FLOATS or not all(isinstance(size, int) for size in given.dims):
         return None
-    if all(isinstance(element, int | Expr) and scope.can_tell(element) for element in given.contents):
-        return cast("tuple[Dim, ...]", given.contents)
-    return None
+    integers = tuple(element for element in given.contents if isinstance(element, int | Expr))
+    return integers if len(integers) == len(given.contents) and scope.can_tell(*integers) else None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Block, Operation
 
 from symshape.dims import Symbol
-from symshape.ir import Tensor
+from symshape.ir import Tensor, Type
 from symshape.ir.structure import LoopOp
 from symshape.ir.types import UNKNOWN
 from symshape.lowering.scope import Scope, measurements_of
@@ -66,7 +66,7 @@ def translate_loop(outer: Translator, op: Operation, operands: Sequence[Value]) 
     inner.scope.statements.append(Line((), f"if not {going}: break", exits=True))
     types = [outer.frame.types[argument] for argument in body.args]
     arguments = [Value(name, given, given) for name, given in zip(carried, types[1:], strict=True)]
-    index = _bind_counter(inner, counter, types[0])  # type: ignore[arg-type]
+    index = _bind_counter(inner, counter, types[0])
     inner.scope.measure([pair for value in arguments for pair in measurements_of(value.code, value.type)])
     test, *yielded = inner.block(body, [index, *arguments])
     for items, item in zip(lists, yielded[len(initial) :], strict=True):
@@ -89,7 +89,8 @@ def _was_reached(translator: Translator, block: Block) -> bool:
     return block.first_op is block.last_op or block.first_op in translator.frame.steps
 
 
-def _bind_counter(inner: Translator, counter: str, given: Tensor) -> Value:
+def _bind_counter(inner: Translator, counter: str, given: Type) -> Value:
+    assert isinstance(given, Tensor)
     (number,) = given.contents or (None,)
     if isinstance(number, Symbol) and not inner.scope.can_tell(number):
         inner.scope.measured[number] = counter

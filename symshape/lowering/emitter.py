@@ -11,7 +11,7 @@ from symshape.inference import Analysis
 from symshape.ir import Payload
 from symshape.lowering.assembly import Function, assemble
 from symshape.lowering.constants import Constants
-from symshape.lowering.entry import check_arguments, check_constraints, dtypes_of
+from symshape.lowering.entry import assumptions_left, check_arguments, check_constraints, dtypes_of
 from symshape.lowering.fusion import Fuser
 from symshape.lowering.kernels.arrays import PLAIN_DTYPES, Array
 from symshape.lowering.liveness import drop_dead, manage_buffers, shared_values
@@ -35,14 +35,15 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
         UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
         InputError: if weights are missing.
     """
-    chosen, scope, frame = target_named(target), Scope(Names()), analysis.walker.frame
+    chosen, scope = target_named(target), Scope(Names())
+    frame, facts = analysis.walker.frame, analysis.walker.scope.facts
     arguments = [
         Value(scope.names.new(name), frame.types[value], analysis.type_in(frame, value))
         for name, value in zip(analysis.inputs, frame.body.args, strict=True)
     ]
-    check_arguments(scope, analysis.inputs, arguments)
-    on_entry = check_constraints(scope, analysis.walker.scope.facts)
-    translator = Translator(analysis, chosen, check_shapes, on_entry, Constants(chosen), scope, frame)
+    check_arguments(scope, analysis.inputs, arguments, facts)
+    on_entry, assumptions = check_constraints(scope, facts), assumptions_left(scope, facts)
+    translator = Translator(analysis, chosen, check_shapes, on_entry, assumptions, Constants(chosen), scope, frame)
     results, body = translator.block(frame.body, arguments), scope.statements
     body.append(Line((), f"return {tuple_of(_returned(body, results))}", exits=True))
     drop_dead(body, set())
@@ -88,6 +89,6 @@ def _load(payloads: Mapping[str, Payload]) -> dict[str, Array]:
         except InputError as error:
             problems[name] = str(error)
     if problems:
-        names = ", ".join(list(problems)[:_MOST_NAMED]) + ", ..." * (len(problems) > _MOST_NAMED)
+        names = ", ".join(list(problems)[:_MOST_NAMED]) + (", ..." if len(problems) > _MOST_NAMED else "")
         raise InputError(f"the program cannot run without its weights ({names}): {next(iter(problems.values()))}")
     return weights

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Container, Iterator, Sequence
 
-from symshape.constraints import Facts
+from symshape.constraints import Fact, Facts
 from symshape.constraints.reduction import reduce_facts
-from symshape.dims import Dim, show
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, show, symbols_of
+from symshape.dims.nodes import Polynomial
+from symshape.errors import UnsupportedError
 from symshape.inference.state import describe_source
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
 from symshape.lowering.scope import Measurement, Scope, measurements_of
@@ -14,18 +17,19 @@ from symshape.lowering.spelling import dtype_code, quoted
 from symshape.lowering.statements import Line, Value
 
 
-def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Value]) -> None:
+def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Value], facts: Facts) -> None:
     labelled = [(f"input {label!r}", argument) for label, argument in zip(labels, arguments, strict=True)]
     for label, argument in labelled:
         code = _converted(argument.code, argument.type, quoted(label))
         dtypes = frozenset(dtypes_of(argument.type))
         scope.statements.append(Line((argument.code,), code, str(argument.type), needed=True, dtypes=dtypes))
-    taken = scope.measure([pair for argument in arguments for pair in measurements_of(argument.code, argument.type)])
+    measurements = [pair for argument in arguments for pair in measurements_of(argument.code, argument.type)]
+    taken = scope.measure(measurements, facts)
     for label, argument in labelled:
         _check_sizes(scope, f"{label} must be {argument.type}", argument, taken)
 
 
-def _check_sizes(scope: Scope, what: str, argument: Value, taken: Sequence[Measurement]) -> None:
+def _check_sizes(scope: Scope, what: str, argument: Value, taken: Container[Measurement]) -> None:
     name, given = argument.code, argument.type
     unchecked = [pair for pair in measurements_of(name, given) if pair not in taken]
     counts = [(dim, code) for dim, code in unchecked if not code.startswith(f"{name}.shape")]
@@ -45,8 +49,41 @@ def check_constraints(scope: Scope, facts: Facts) -> Facts:
     on_entry = Facts(facts.symbols, decided)
     reduced = reduce_facts(on_entry)
     for fact in reduced if all(scope.can_tell(fact.condition) for fact in reduced) else decided:
-        scope.require(fact.condition, demand_text(describe_source(fact.source), fact.kind, fact.condition))
+        check_fact(scope, fact)
+    _check_unsolved(scope, facts)
     return on_entry
+
+
+def check_fact(scope: Scope, fact: Fact) -> None:
+    scope.require(fact.condition, demand_text(describe_source(fact.source), fact.kind, fact.condition))
+
+
+def assumptions_left(scope: Scope, facts: Facts) -> list[Fact]:
+    """Return the user's assumptions on sizes that the arguments do not show."""
+    return [fact for fact in facts.log if fact.reason == "user" and not scope.can_tell(fact.condition)]
+
+
+def _check_unsolved(scope: Scope, facts: Facts) -> None:
+    """Check that a dim such as `4*(a + b) + 1`, whose symbols cannot be told apart, has a size that it could have."""
+    unsolved = [dim for dim in scope.measured if not isinstance(dim, Symbol)]
+    hidden = {symbol for symbol in symbols_of(unsolved) if not scope.can_tell(symbol)}
+    for fact in assumptions_left(scope, facts):
+        if not hidden.isdisjoint(symbols_of([fact.condition])):
+            raise UnsupportedError(f"no input's shape shows whether {show(fact.condition)}, so it cannot be assumed")
+    for dim in unsolved:
+        size = scope.measured[dim]
+        if tests := list(_tests_of_form(size, dim, facts)):
+            scope.check(f"require({' and '.join(tests)}, {quoted(f'a size must be {show(dim)}')}, {size}={size})")
+
+
+def _tests_of_form(size: str, dim: Expr, facts: Facts) -> Iterator[str]:
+    low, high = facts.bounds(dim)
+    if low > 0:
+        yield f"{size} >= {low}"
+    if high < MAX_SIZE:
+        yield f"{size} <= {high}"
+    if isinstance(form := facts.simplify(dim), Polynomial) and (step := math.gcd(*form.terms.values())) > 1:
+        yield f"{size} % {step} == {form.constant % step}"
 
 
 def demand_text(source: str, kind: str, condition: Dim) -> str:

@@ -12,11 +12,7 @@ def drop_dead(block: list[Statement], live: set[str]) -> None:
     """Keep the statements that lead to a check, or to a name in `live`, which gains what those read."""
     kept: list[Statement] = []
     for statement in reversed(block):
-        if (
-            statement.needed
-            or (isinstance(statement, Line) and statement.exits)
-            or live.intersection(statement.targets)
-        ):
+        if statement.needed or _exits(statement) or live.intersection(statement.targets):
             if isinstance(statement, Compound):
                 for clause in statement.clauses:
                     drop_dead(clause.body, set())
@@ -49,7 +45,8 @@ def manage_buffers(block: list[Statement]) -> None:
                 continue
         if isinstance(statement, Compound) or statement.holds_arrays:
             own |= dict.fromkeys(name for name in statement.targets if name not in reads[position] or name in own)
-        if dying := sorted(n for n in {*reads[position], *statement.targets} if n in own and last_use[n] == position):
+        touched = {*reads[position], *statement.targets}
+        if dying := sorted(name for name in touched if name in own and last_use[name] == position):
             managed.append(Line((), f"del {', '.join(dying)}"))
     block[:] = managed
 
@@ -61,8 +58,12 @@ def _last_view_uses(block: Sequence[Statement], reads: list[set[str]], last_use:
         views = _possible_views(statement)
         end = max((max(last_use[view], until.get(view, -1)) for view in views), default=-1)
         for name in names:
-            until[name] = math.inf if isinstance(statement, Line) and statement.exits else max(end, until.get(name, -1))
+            until[name] = math.inf if _exits(statement) else max(end, until.get(name, -1))
     return until
+
+
+def _exits(statement: Statement) -> bool:
+    return isinstance(statement, Line) and statement.exits
 
 
 def _possible_views(statement: Statement) -> list[str]:

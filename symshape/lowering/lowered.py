@@ -35,7 +35,7 @@ class Lowered:
     supplied: Mapping[str, Callable[..., Any]] = field(repr=False)
     """Users' kernels whose source could not be copied, by their names in the module."""
 
-    def __call__(self, *arguments: Any, **named: Any) -> tuple[Any, ...]:
+    def __call__(self, /, *arguments: Any, **named: Any) -> tuple[Any, ...]:
         """Run the program on its inputs, in order, and return its outputs."""
         return self._main(*arguments, **named)
 

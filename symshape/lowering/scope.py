@@ -8,6 +8,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from symshape.constraints import Facts
 from symshape.dims import Dim, Expr, Symbol, show, substitute, symbols_of
 from symshape.dims.nodes import Condition, Polynomial
 from symshape.dims.traversal import rebuild
@@ -29,14 +30,22 @@ class Scope:
     statements: list[Statement] = field(default_factory=list)
     measured: ChainMap[Expr, str] = field(default_factory=ChainMap)
     """The variables that hold symbols, and dims whose symbols cannot be told apart."""
+    namesakes: set[Expr] = field(default_factory=set)
+    """The symbols whose variables have their own names. A formula in those is code as it stands."""
     formulas: ChainMap[Expr, str] = field(default_factory=ChainMap)
     checked: ChainMap[Dim, None] = field(default_factory=ChainMap)
     computed: ChainMap[str, list[Value]] = field(default_factory=ChainMap)
     """The results of pure calls, by their code."""
 
     def inner(self) -> Scope:
-        known = self.measured, self.formulas, self.checked, self.computed
-        return Scope(self.names, [], *(outer.new_child() for outer in known))  # type: ignore[arg-type]
+        return Scope(
+            self.names,
+            measured=self.measured.new_child(),
+            namesakes=set(self.namesakes),
+            formulas=self.formulas.new_child(),
+            checked=self.checked.new_child(),
+            computed=self.computed.new_child(),
+        )
 
     def can_tell(self, *dims: Dim) -> bool:
         return all(self._in_variables(dim) is not None for dim in dims)
@@ -70,18 +79,31 @@ class Scope:
     def check(self, call: str) -> None:
         self.statements.append(Line((), call, needed=True))
 
-    def measure(self, measurements: Sequence[Measurement]) -> list[Measurement]:
-        """Bind the symbols that are new from real sizes, and return the measurements that were taken as they are."""
-        taken: list[Measurement] = []
-        while pending := [(dim, code) for dim, code in measurements if not self.can_tell(dim)]:
-            whole = next((pair for pair in pending if isinstance(pair[0], Symbol)), None)
-            if whole is None and any(self._solve(dim, code) for dim, code in pending):
-                continue
-            dim, code = whole or pending[0]
-            assert isinstance(dim, Expr)
-            self.measured[dim] = self._define(dim.name if isinstance(dim, Symbol) else "size", code)
-            taken.append((dim, code))
+    def measure(self, measurements: Sequence[Measurement], facts: Facts | None = None) -> set[Measurement]:
+        """Bind the symbols that are new from real sizes, and return the measurements that were taken as they are.
+
+        A symbol that no size gives away has the value that `facts` fix, if they do.
+        """
+        taken: set[Measurement] = set()
+        for dim, code in measurements:
+            if isinstance(dim, Symbol) and dim not in self.measured:
+                self._bind(dim, code)
+                taken.add((dim, code))
+        while pending := [
+            (dim, code) for dim, code in measurements if isinstance(dim, Expr) and not self.can_tell(dim)
+        ]:
+            dim, code = pending[0]
+            if not any(self._solve(*pair) for pair in pending) and not (facts and self._bind_fixed(dim, facts)):
+                self.measured[dim] = self._define("size", code)
+                taken.add((dim, code))
         return taken
+
+    def _bind_fixed(self, dim: Dim, facts: Facts) -> bool:
+        for symbol in symbols_of([dim]):
+            if symbol not in self.measured and isinstance(size := facts.simplify(symbol), int):
+                self._bind(symbol, show(size))
+                return True
+        return False
 
     def _solve(self, dim: Dim, code: str) -> bool:
         """Bind the one new symbol in a dim such as `past + seq` or `2*N`."""
@@ -92,9 +114,15 @@ class Scope:
             return False
         offset = self.size(rest)
         solved = code if rest == 0 else f"{code} - {offset if offset.isalnum() else f'({offset})'}"
-        solved = solved if step == 1 else f"{solved} // {step}" if rest == 0 else f"({solved}) // {step}"
-        self.measured[symbol] = self._define(symbol.name, f"max({solved}, 0)")
+        if step != 1:
+            solved = f"{solved} // {step}" if rest == 0 else f"({solved}) // {step}"
+        self._bind(symbol, f"max({solved}, 0)")
         return True
+
+    def _bind(self, symbol: Symbol, code: str) -> None:
+        self.measured[symbol] = self._define(symbol.name, code)
+        if self.measured[symbol] == symbol.name:
+            self.namesakes.add(symbol)
 
     def _define(self, wish: str, code: str) -> str:
         name = self.names.new(wish)
@@ -107,9 +135,7 @@ class Scope:
         return renamed
 
     def _in_variables(self, dim: Dim) -> Dim | None:
-        if isinstance(dim, int):
-            return dim
-        if all(self.measured.get(symbol) == symbol.name for symbol in dim.symbols):
+        if isinstance(dim, int) or self.namesakes.issuperset(dim.symbols):
             return dim
         if dim in self.measured or isinstance(dim, Symbol):
             return Symbol(self.measured[dim]) if dim in self.measured else None
@@ -123,8 +149,8 @@ class Scope:
         """Write `2*a + 2*b + 1` by way of `a + b`, where only that sum is known."""
         for whole, name in self.measured.items():
             if isinstance(whole, Polynomial) and whole.terms.keys() <= dim.terms.keys():
-                first = whole.operands[0]
-                factor = dim.terms[first] // whole.terms[first]  # type: ignore[index]
+                first = next(iter(whole.terms))
+                factor = dim.terms[first] // whole.terms[first]
                 rest = dim - factor * whole
                 if not (isinstance(rest, Expr) and rest.size >= dim.size):
                     known = self._in_variables(rest)

@@ -38,6 +38,9 @@ class Kernel:
     def is_fresh(self, position: int) -> bool:
         return _annotation_at(self.returns, position) == "Fresh"
 
+    def gives_read_only(self) -> bool:
+        return any("ReadOnly" in annotation for annotation in self.returns)
+
     def refusals(self, op: str, target: Target, dtypes: set[str], arguments: Mapping[str, Any]) -> Iterator[str]:
         """Say why it cannot serve. `arguments` has the attributes, and the operands' types, by name."""
         extra = () if target.on_device else getattr(self.function, "extra_dtypes", ())

@@ -59,9 +59,8 @@ def quoted(text: str | bytes) -> str:
 
 def abridged(text: str) -> str:
     """Cut a comment or a message that is too long to be read."""
-    return (
-        text if len(text) <= _LONGEST_REMARK else f"{text[: _LONGEST_REMARK // 2]} ... {text[-_LONGEST_REMARK // 2 :]}"
-    )
+    half = _LONGEST_REMARK // 2
+    return text if len(text) <= _LONGEST_REMARK else f"{text[:half]} ... {text[-half:]}"
 
 
 def tuple_of(items: Iterable[str]) -> str:

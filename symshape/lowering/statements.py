@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from symshape.dims import Dim
 from symshape.files import printable
 from symshape.ir import Tensor, Type
-from symshape.lowering.spelling import abridged, names_in
+from symshape.lowering.spelling import abridged, names_in, tuple_of
 
 INDENT = " " * 4
 
@@ -74,6 +74,11 @@ class Line:
     def reads(self) -> set[str]:
         return names_in(self.code)
 
+    def source(self) -> str:
+        targets = tuple_of(self.targets) if self.unpacks and len(self.targets) == 1 else ", ".join(self.targets)
+        statement = f"{targets} = {self.code}" if targets else self.code
+        return f"{statement}  # {printable(abridged(self.comment))}" if self.comment else statement
+
 
 class Clause(NamedTuple):
     header: str
@@ -127,7 +132,4 @@ def render(block: Sequence[Statement], indent: str = INDENT) -> Iterator[str]:
                 yield f"{indent}{clause.header}:"
                 yield from render(clause.body, indent + INDENT)
         else:
-            targets = ", ".join(statement.targets)
-            targets = f"({targets},)" if statement.unpacks and len(statement.targets) == 1 else targets
-            comment = f"  # {printable(abridged(statement.comment))}" if statement.comment else ""
-            yield f"{indent}{targets and f'{targets} = '}{statement.code}{comment}"
+            yield indent + statement.source()

@@ -8,23 +8,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from symshape.constraints import Facts
-from symshape.dims import Expr, substitute
+from symshape.constraints import Fact, Facts
+from symshape.dims import substitute
 from symshape.inference import Analysis
 from symshape.inference.state import Demand, Frame
 from symshape.ir import SymOp, Tensor, Type
 from symshape.ir.contents import Ratio
+from symshape.ir.literals import map_dims
 from symshape.ir.provenance import describe, name_of
 from symshape.ir.structure import AssumeOp, IfOp, LoopOp, yielded
 from symshape.ir.types import UNKNOWN
 from symshape.lowering import control_flow
 from symshape.lowering.calls import Call, UserKernels
 from symshape.lowering.constants import Constants, known_integers
-from symshape.lowering.entry import demand_text
+from symshape.lowering.entry import check_fact, demand_text
 from symshape.lowering.pointwise import FORMS
 from symshape.lowering.scope import Scope, measurements_of
 from symshape.lowering.spelling import dtype_code, quoted, tuple_of
@@ -41,6 +42,8 @@ class Translator:
     check_shapes: bool
     on_entry: Facts
     """The facts that the function has checked on entry."""
+    assumptions: Sequence[Fact]
+    """Those of the user that it must check as soon as a result shows their sizes."""
     constants: Constants
     scope: Scope
     frame: Frame
@@ -71,6 +74,9 @@ class Translator:
         self.values.update(zip(op.results, results, strict=True))
         for result, given in zip(results, outcome.results, strict=True):
             self.scope.measure(list(measurements_of(result.code, given)))
+        for fact in self.assumptions:
+            if self.scope.can_tell(fact.condition):
+                check_fact(self.scope, fact)
         if self._check(op, waiting) and last and isinstance(last[0], Line):
             last[0].needed = True  # only running the op can tell whether it fails
         if (self.check_shapes and op.name != "sym.constant") or self._rounds_a_size(op) or self._unpacks(op):
@@ -114,7 +120,8 @@ class Translator:
 
     def _call(self, op: SymOp, operands: list[Value], trusts_types: bool) -> list[Value]:
         declaration, results = op.declaration, self.new_results(op)
-        settings = {name: self._own_dims(value) for name, value in declaration.with_defaults(op.settings).items()}
+        bind = partial(substitute, replacements=self.frame.arguments or {})
+        settings = {name: map_dims(bind, value) for name, value in declaration.with_defaults(op.settings).items()}
         for result in results:
             result.origin = Application(declaration.name, operands)
         call = Call(self.scope, self.target, self.constants, declaration, op.with_gaps(operands), settings, results)
@@ -126,11 +133,6 @@ class Translator:
             self.scope.computed[line.code] = results
         self.scope.statements.append(line)
         return results
-
-    def _own_dims(self, setting: Any) -> Any:
-        if isinstance(setting, tuple):
-            return tuple(map(self._own_dims, setting))
-        return substitute(setting, self.frame.arguments or {}) if isinstance(setting, Expr) else setting
 
     def _rounds_a_size(self, op: Operation) -> bool:
         """Whether floats made from sizes decide the op's shape. Inference computes them exactly, and kernels do not."""

@@ -98,10 +98,10 @@ def _outside_names(function: FunctionType) -> dict[str, object]:
     return found
 
 
-def _literal(value: object) -> ast.expr:
+def _literal(value: Any) -> ast.expr:
     """Only immutable values are copied, as a list or an array may change after this."""
     if type(value) is tuple:
         return ast.Tuple([_literal(item) for item in value])
     if value is None or type(value) in (bool, int, float, str, bytes):
-        return ast.Constant(value)  # type: ignore[arg-type]
+        return ast.Constant(value)
     raise _NotCopyableError

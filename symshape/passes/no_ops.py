@@ -11,7 +11,7 @@ from symshape.ir import SymOp
 
 
 def _operand(op: SymOp, position: int) -> SSAValue | None:
-    return next(iter(op.arguments[position:]), None)
+    return op.arguments[position] if position < len(op.arguments) else None
 
 
 def _keeps_shape(analysis: Analysis, op: SymOp) -> bool:

@@ -83,3 +83,8 @@ def test_casts_to_narrow_floats(settings, values, expected):
 def test_narrow_integers_wrap():
     assert casts.cast(np.array([-1, 7], ml_dtypes.int4), to="uint8").tolist() == [255, 7]
     assert casts.cast(np.array([9, -1]), to="int4").tolist() == [-7, -1]
+
+
+def test_an_unsigned_exponent_is_never_taken_for_a_negative_one():
+    x, y = [1, 2, 3], [2**63, 2**63 + 1, 2**64 - 1]
+    assert binary.pow_(np.uint64(x), np.uint64(y)).tolist() == [pow(a, b, 2**64) for a, b in zip(x, y, strict=True)]

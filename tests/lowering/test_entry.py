@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import symshape
 from tests.lowering.programs import compiled, floats, main_of
 
 BMM = "%x: float32[B, M, K], %y: float32[B, K2, 4]", "%z = sym.bmm %x, %y", "sym.return %z"
@@ -91,3 +92,37 @@ def test_sparse_arguments_are_checked_and_unary_ops_map_their_values():
         negated((indices, values, (2, 2)))
     with pytest.raises(ValueError, match="not sorted and distinct"):
         negated((indices[:, ::-1], values, (2, 3)))
+
+
+@pytest.mark.parametrize("claim", ["hits <= 2", "hits == 2", "2*hits <= N"])
+def test_an_assumption_on_data_is_checked_before_code_relies_on_it(claim):
+    count = compiled("%x: float32[N]", "%i = sym.nonzero %x", "%s = sym.shape_of %i", "sym.return %s", assume=[claim])
+    assert count(np.float32([1, 0, 1, 0]))[0].tolist() == [1, 2]
+    with pytest.raises(ValueError, match=r"is assumed by the user, but .*hits = 3"):
+        count(np.float32([1, 0, 1, 1]))
+
+
+@pytest.mark.parametrize(
+    ("dim", "bind", "possible", "impossible"),
+    [
+        ("2*a*b", {}, 6, 7),
+        ("a + b + 3", {}, 3, 2),
+        ("min(a, 4)", {}, 4, 5),
+        ("a + b", {"a": 2, "b": 3}, 5, 7),
+        ("a*b", {"a": 3}, 6, 7),
+    ],
+)
+def test_a_size_that_its_formula_cannot_give_is_refused(dim, bind, possible, impossible):
+    size = compiled(f"%x: float32[{dim}]", "%s = sym.shape_of %x", "sym.return %s", bind=bind)
+    assert size(floats(possible))[0].tolist() == [possible]
+    with pytest.raises(ValueError, match=r"must be|is assumed"):
+        size(floats(impossible))
+
+
+def test_an_assumption_that_no_shape_shows_is_refused():
+    with pytest.raises(symshape.UnsupportedError, match="no input's shape shows whether a % 2 == 0"):
+        compiled("%x: float32[a + b]", "sym.return %x", assume=["a % 2 == 0"])
+
+
+def test_an_input_may_be_passed_by_any_name():
+    assert compiled("%self: float32[N]", "sym.return %self")(self=floats(2))[0].shape == (2,)

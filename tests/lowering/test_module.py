@@ -120,3 +120,20 @@ def test_the_pass_writes_a_module_or_keeps_it_in_the_ir(tmp_path):
     LowerPass().apply(XdslContext(), module)
     assert (tmp_path / "out.py").read_text() == module.attributes["sym.source"].data
     assert [path.name for path in tmp_path.iterdir()] == ["out.py"]
+
+
+@pytest.mark.parametrize("check_shapes", [False, True])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%y = sym.expand %x, %shape",
+        "%y = sym.broadcast_to %x, %shape",
+        "%y, %other = sym.broadcast_tensors %x, %wide",
+        "%kept, %y = sym.dropout %wide",
+    ],
+)
+def test_a_result_that_is_a_broadcast_can_be_written_to(line, check_shapes):
+    lines = "%shape = sym.shape_of %wide", line, "sym.return %y"
+    (y,) = compiled("%x: float32[1], %wide: float32[N]", *lines, check_shapes=check_shapes)(floats(1), floats(3))
+    y[0] = 0
+    assert y[1] != 0

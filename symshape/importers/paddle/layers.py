@@ -13,7 +13,8 @@ def padding_of(node: Node, rank: int) -> list[int] | str:
     """Return every spatial axis's amount before and then those after, or the automatic padding."""
     algorithm, amounts = node.attribute("padding_algorithm", str, "EXPLICIT"), node.integers("paddings")
     if algorithm != "EXPLICIT":
-        return {"SAME": "same_upper", "VALID": [0] * 2 * rank}[algorithm]  # type: ignore[return-value]
+        automatic: dict[str, list[int] | str] = {"SAME": "same_upper", "VALID": [0] * 2 * rank}
+        return automatic[algorithm]
     return amounts * 2 if len(amounts) == rank else amounts[::2] + amounts[1::2]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, refuses, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, ReadOnly, refuses, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.special import gelu
 
@@ -93,6 +93,6 @@ def swiglu(gate: Array, x: Array, *, alpha: float = 1.0) -> Fresh:
         not (training is None or training.contents == (0,) or (ratio and ratio.contents == (0,)))
     ),
 )
-def dropout(x: Array, ratio: Array | None = None, training: Array | None = None) -> tuple[Array, Array]:
+def dropout(x: Array, ratio: Array | None = None, training: Array | None = None) -> tuple[Array, ReadOnly]:
     """Outside training, or at a ratio of 0, every element is kept."""
     return x, xp.broadcast_to(xp.ones((), bool), x.shape)

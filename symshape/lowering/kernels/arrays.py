@@ -9,6 +9,7 @@ that it uses, into one namespace, so top-level names are unique across these mod
   Several results are a tuple or a list. A sequence is a list of arrays, and a missing optional value is None.
 - An operand annotated `Host` or `Host | None` is a NumPy array on every target. Use it for shapes, axes and scales.
 - A result may be an operand or a view of one. Annotate it `Fresh` if it never is: later ops may then overwrite it.
+  Annotate it `ReadOnly` if it is a broadcast, which the program then copies before it returns it.
 - Tensors have one of `PLAIN_DTYPES`, unless `@also_takes` admits more. `@refuses` turns programs away when compiling.
   Neither decorator reaches the emitted module.
 """
@@ -19,11 +20,12 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as xp
 from numpy.typing import NDArray
 
-__all__ = ["PLAIN_DTYPES", "Array", "Fresh", "Host", "Refusal", "also_takes", "refuses", "xp"]
+__all__ = ["PLAIN_DTYPES", "Array", "Fresh", "Host", "ReadOnly", "Refusal", "also_takes", "refuses", "xp"]
 
 Array: TypeAlias = NDArray[Any]
 Host: TypeAlias = NDArray[Any]
 Fresh: TypeAlias = NDArray[Any]
+ReadOnly: TypeAlias = NDArray[Any]
 
 KernelT = TypeVar("KernelT", bound=Callable[..., Any])
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, also_takes, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, ReadOnly, also_takes, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -107,8 +107,8 @@ def div(x: Array, y: Array) -> Fresh:
 def pow_(x: Array, y: Array) -> Fresh:
     if x.dtype.kind not in "iu" or y.dtype.kind not in "iu":
         return _map_binary(xp.power, x, y)
-    # A negative power rounds toward 0, which leaves something only of 1 and -1.
-    powers = xp.power(x.astype(np.int64), xp.where(y < 0, y % 2, y).astype(np.int64))
+    # A negative power rounds toward 0, which leaves something only of 1 and -1. Unsigned powers wrap as signed ones do.
+    powers = xp.power(x.astype(np.uint64), xp.where(y < 0, y % 2, y).astype(np.uint64))
     return xp.where((y < 0) & (xp.abs(x) != 1), 0, powers).astype(x.dtype)
 
 
@@ -137,6 +137,6 @@ def clip(x: Array, low: Array | None = None, high: Array | None = None) -> Array
 
 
 @also_takes("")
-def broadcast_tensors(*xs: Array) -> list[Array]:
+def broadcast_tensors(*xs: Array) -> list[ReadOnly]:
     shape = np.broadcast_shapes(*(x.shape for x in xs))
     return [xp.broadcast_to(x, shape) for x in xs]

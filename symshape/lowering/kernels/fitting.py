@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.kernels.arrays import Array, Fresh, Host, ReadOnly, xp
 from symshape.lowering.kernels.windows import pad_for_windows, plan_windows, window_view
 
 
-def broadcast_to(x: Array, shape: Host) -> Array:
+def broadcast_to(x: Array, shape: Host) -> ReadOnly:
     sizes = shape.reshape(-1).tolist()
     kept = [x.shape[axis] if size == -1 else size for axis, size in enumerate(sizes, -len(sizes))]
     return xp.broadcast_to(x, kept)

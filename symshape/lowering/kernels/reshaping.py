@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, also_takes, xp
+from symshape.lowering.kernels.arrays import Array, Host, ReadOnly, also_takes, xp
 from symshape.lowering.kernels.checks import require
 
 
@@ -55,7 +55,7 @@ def flip(x: Array, *, axes: tuple[int, ...]) -> Array:
 
 
 @also_takes("")
-def expand(x: Array, shape: Host) -> Array:
+def expand(x: Array, shape: Host) -> ReadOnly:
     return xp.broadcast_to(x, np.broadcast_shapes(x.shape, tuple(shape.ravel().tolist())))
 
 
