@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 from xdsl.ir import Operation, Region
 
@@ -45,7 +45,7 @@ def infer_branch(walker: Walker, op: Operation, cx: RuleContext, operands: list[
         carry_out(walker, side, guard)
     if condition is None:
         cx.require(any_of(required_in(yes), required_in(no)), "one of its branches must be able to run")
-    return [_join_sides(walker, op, cx, test, condition, yes, no, index) for index in range(len(yes.results))]
+    return _join_sides(walker, op, cx, test, condition, yes, no)
 
 
 def _run(walker: Walker, region: Region) -> Sequence[Type]:
@@ -53,8 +53,8 @@ def _run(walker: Walker, region: Region) -> Sequence[Type]:
 
 
 def _join_sides(
-    walker: Walker, op: Operation, cx: RuleContext, test: Type, condition: Dim | None, yes: Visit, no: Visit, index: int
-) -> Type:
+    walker: Walker, op: Operation, cx: RuleContext, test: Type, condition: Dim | None, yes: Visit, no: Visit
+) -> list[Type]:
     def merge(a: Dim, b: Dim) -> Dim | None:
         if yes.is_outer(a) and no.is_outer(b):
             if a == b or (is_total(a) and no.scope.facts.holds(eq(a, b))):
@@ -65,6 +65,7 @@ def _join_sides(
                 return cx.choose(condition, a, b)
         return None
 
+    @cache  # all results come from one side, so the same two sizes give the same one
     def widen(a: Dim, b: Dim) -> Dim:
         if yes.is_outer(a) and no.is_outer(b) and is_total(a) and is_total(b):
             assert isinstance(test, Tensor)
@@ -73,8 +74,7 @@ def _join_sides(
             return size
         return cx.derived_from(a, b)
 
-    a, b = yes.results[index], no.results[index]
-    joined = join(a, b, merge, widen)
-    if loses_rank(a, joined) and loses_rank(b, joined):
+    joined = [join(a, b, merge, widen) for a, b in zip(yes.results, no.results, strict=True)]
+    if any(loses_rank(a, c) and loses_rank(b, c) for a, b, c in zip(yes.results, no.results, joined, strict=True)):
         walker.gaps.append(Gap(op, "its branches give different ranks"))
     return joined

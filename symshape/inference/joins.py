@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from symshape.dims import Dim, Expr
 from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
+from symshape.ir.contents import Element
 from symshape.ir.types import UNKNOWN
 
 T = TypeVar("T")
@@ -23,23 +24,26 @@ def join(a: Type, b: Type, merge: Merge, widen: Widen) -> Type:
     def optional(x: object, y: object) -> Dim | None:
         return merge(x, y) if isinstance(x, int | Expr) and isinstance(y, int | Expr) else None
 
-    def element(x: object, y: object) -> object:
+    def element(x: Element, y: Element) -> Element:
         return x if isinstance(x, float) and x == y else optional(x, y)
 
-    if isinstance(a, Tensor) and isinstance(b, Tensor) and (a.layout, a.sparse_dims) == (b.layout, b.sparse_dims):
-        dims, dtype = _pairwise(size, a.dims, b.dims), _common(a.dtype, b.dtype)
-        contents = _pairwise(element, a.contents, b.contents) if a.dims == b.dims and dtype else None
-        nnz = None if a.nnz is None or b.nnz is None else size(a.nnz, b.nnz)
-        return a.replace(
-            dtype=dtype, dims=dims, contents=contents, pattern=None, nnz=nnz, coalesced=a.coalesced and b.coalesced
+    def tensor(x: Tensor, y: Tensor) -> Tensor:
+        dims, dtype = _pairwise(size, x.dims, y.dims), _common(x.dtype, y.dtype)
+        contents = _pairwise(element, x.contents, y.contents) if x.dims == y.dims and dtype else None
+        nnz = None if x.nnz is None or y.nnz is None else size(x.nnz, y.nnz)
+        return x.replace(
+            dtype=dtype, dims=dims, contents=contents, pattern=None, nnz=nnz, coalesced=x.coalesced and y.coalesced
         )
+
+    if isinstance(a, Tensor) and isinstance(b, Tensor) and (a.layout, a.sparse_dims) == (b.layout, b.sparse_dims):
+        return tensor(a, b)
     if isinstance(a, SequenceType) and isinstance(b, SequenceType):
         # An empty sequence says nothing of the items that it may come to hold.
         x, y = b if a.length == 0 else a, a if b.length == 0 else b
-        items = _pairwise(lambda p, q: join(p, q, merge, widen), a.items, b.items)
+        items = _pairwise(tensor, a.items, b.items)
         shared = _pairwise(lambda p, q: optional(p, q) if p == q else None, x.dims, y.dims)
         totals = _pairwise(optional, _totals(a, b), _totals(b, a))
-        return SequenceType(_common(x.dtype, y.dtype), shared, optional(a.length, b.length), items, totals)  # type: ignore[arg-type]
+        return SequenceType(_common(x.dtype, y.dtype), shared, optional(a.length, b.length), items, totals)
     if isinstance(a, OptionalType) or isinstance(b, OptionalType):
         p, q = (given if isinstance(given, OptionalType) else OptionalType(given, 1) for given in (a, b))
         inside = join((q if p.present == 0 else p).element, (p if q.present == 0 else q).element, merge, widen)

@@ -8,27 +8,35 @@ new symbol.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from xdsl.ir import Operation
 
 from symshape.constraints import Fact, SymbolInfo
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, all_of, eq, ge, implies, lt, maximum, minimum, select, substitute
 from symshape.dims.conditions import conjuncts
-from symshape.dims.nodes import AtLeast, AtMost, Maximum, Minimum, NotEqual, is_total
+from symshape.dims.nodes import AtMost, Comparison, Equal, Maximum, Minimum, NotEqual, is_total
 from symshape.errors import InputError
 from symshape.inference.joins import join, loses_rank
-from symshape.inference.regions import Visit, carry_out, condition_in, rule_out, scalar, visit
+from symshape.inference.lineage import is_fully_known
+from symshape.inference.regions import (
+    Checkpoint,
+    Visit,
+    carry_out,
+    condition_in,
+    next_condition,
+    rule_out,
+    scalar,
+    visit,
+)
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Gap
+from symshape.inference.unrolling import Body, short_limit, unroll
 from symshape.inference.walker import Walker
-from symshape.ir import Tensor, Type, UnresolvedError
-
-Body = Callable[[Symbol, Sequence[Type]], Sequence[Type]]
-"""Infers one iteration from its number and the carried types. Returns the next condition, those, and any to stack."""
+from symshape.ir import SequenceType, Tensor, Type, UnresolvedError
+from symshape.ir.dtypes import INTEGERS
 
 _MAX_ROUNDS = 32
 
@@ -36,7 +44,7 @@ _MAX_ROUNDS = 32
 def infer_sym_loop(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
     limit, condition, *initial = operands
 
-    def body(index: Symbol, carried: Sequence[Type]) -> Sequence[Type]:
+    def body(index: Dim, carried: Sequence[Type]) -> Sequence[Type]:
         return walker.run_block(op.regions[0].block, [Tensor("int64", (), [index]), *carried])
 
     return infer_loop(walker, op, cx, scalar(cx, limit, "the limit"), condition_in(cx, condition), initial, body)
@@ -56,66 +64,71 @@ def infer_loop(
     index = walker.symbols.fresh("iteration", SymbolInfo("data", op))
     given = all_of(1 if condition is None else condition, 1 if limit is None or limit == MAX_SIZE else lt(index, limit))
     new_induction = partial(_Induction, walker, op, index, first_symbol, initial, limit is not None)
-    induction, start = new_induction(), _Checkpoint(walker)
+    induction, start = new_induction(), Checkpoint(walker)
     inner = induction.settle(given, body)
-    if induction.has_widened and (running := _previous_test(cx, inner, index, condition)) != 1:
-        start.restore()  # knowing that `i < n` in the body may settle a dim that was given up
+    # Knowing that `i < n` in the body may settle a dim that was given up, and so may following each iteration.
+    running = _previous_test(cx, inner, index, condition) if induction.has_widened else 1
+    few_trips = short_limit(walker, limit, condition) if induction.is_rough(inner, initial) else None
+    unrolled = None
+    if running != 1 or few_trips is not None:
+        start.restore()
+        unrolled = None if few_trips is None else unroll(walker, few_trips, initial, body)
         induction = new_induction()
         inner = induction.settle(all_of(given, running), body)
     entered = None if limit is None or condition is None else cx.simplify(all_of(condition, ge(limit, 1)))
     if inner.failures and induction.rounds == 1:
         rule_out(walker, cx, inner, entered)
         trips: Dim = 0
+    elif unrolled is not None:
+        trips = unrolled.trips
+        of_inner_symbols = [fact for fact in inner.facts if not inner.is_outer(fact.condition)]
+        carry_out(walker, inner, 1, unrolled.facts + of_inner_symbols)
+        walker.failures += unrolled.failures
     else:
         walker.doomed += inner.failures
         trips = _trip_count(cx, inner, index, limit, condition)
         carry_out(walker, inner, ge(trips, 1) if entered is not None else None, _at_both_ends(inner, index, trips))
 
-    def after(dim: Dim, count: Dim) -> Dim | None:
-        return cx.simplify(substitute(dim, {index: count})) if inner.is_outer(dim, but_for=index) else None
+    def at_the_end(dim: Dim, _same: Dim) -> Dim | None:
+        return cx.simplify(substitute(dim, {index: trips})) if inner.is_outer(dim, but_for=index) else None
 
-    final = [join(guess, guess, lambda dim, _: after(dim, trips), cx.derived_from) for guess in induction.guesses]
-    stacks = []
-    for item in inner.results[1 + len(initial) :]:
-        if not isinstance(item, Tensor):
-            cx.fail(f"it cannot stack a {item}")
-        dims = item.dims and [dim if inner.is_outer(dim) else _stacked_dim(cx, after(dim, 0), dim) for dim in item.dims]
-        stacks.append(Tensor(item.dtype, None if dims is None else (trips, *dims)))
-    return final + stacks
+    exact = [None] * len(initial) if unrolled is None else unrolled.carried
+    final = [
+        join(guess, guess, at_the_end, cx.derived_from) if known is None else known
+        for guess, known in zip(induction.guesses, exact, strict=True)
+    ]
+    return final + [_stack(cx, inner, index, trips, item) for item in inner.results[1 + len(initial) :]]
+
+
+def _stack(cx: RuleContext, inner: Visit, index: Symbol, trips: Dim, item: Type) -> Tensor:
+    """Stacked items must agree, so the first iteration's size is everyone's."""
+    if not isinstance(item, Tensor):
+        cx.fail(f"it cannot stack a {item}")
+
+    def common(size: Dim) -> Dim:
+        if inner.is_outer(size):
+            return size
+        if not inner.is_outer(size, but_for=index):
+            return cx.derived_from(size)
+        first, last = (substitute(size, {index: number}) for number in (0, trips - 1))
+        cx.agree(implies(ge(trips, 2), eq(first, last)), "the stacked sizes {} and {} must be equal", first, last)
+        return cx.simplify(first)
+
+    return Tensor(item.dtype, None if item.dims is None else (trips, *map(common, item.dims)))
 
 
 def _symbols(dim: Dim) -> frozenset[Symbol]:
     return dim.symbols if isinstance(dim, Expr) else frozenset()
 
 
-def _stacked_dim(cx: RuleContext, first: Dim | None, dim: Dim) -> Dim:
-    """Stacked items must agree, so the first iteration's size is everyone's."""
-    return cx.derived_from(dim) if first is None else first
-
-
 def _previous_test(cx: RuleContext, inner: Visit, index: Symbol, first: Dim | None) -> Dim:
     """Return what holds in an iteration because the one before it went on."""
-    goes_on = _next_condition(inner)
+    goes_on = next_condition(inner)
     if goes_on is None or index not in _symbols(goes_on) or not inner.is_outer(goes_on, but_for=index):
         return 1
     passed = substitute(goes_on, {index: index - 1})
     is_the_first_test = first is not None and cx.prove(implies(first, substitute(passed, {index: 0})))
     return passed if is_the_first_test else implies(ge(index, 1), passed)
-
-
-class _Checkpoint:
-    """What a walk has noted so far, to return to when a visit turns out to rest on a wrong guess."""
-
-    def __init__(self, walker: Walker) -> None:
-        self._symbols, self._mark = walker.symbols, walker.symbols.mark()
-        self.symbol_count = len(walker.symbols)
-        lists: list[list[Any]] = [walker.gaps, walker.inner_bounds, walker.doomed]
-        self._lengths = [(entries, len(entries)) for entries in lists]
-
-    def restore(self) -> None:
-        self._symbols.roll_back(self._mark)
-        for entries, length in self._lengths:
-            del entries[length:]
 
 
 @dataclass
@@ -133,7 +146,7 @@ class _Induction:
         walker = self.walker
         while self.rounds < _MAX_ROUNDS:
             self.rounds += 1
-            start = _Checkpoint(walker)
+            start = Checkpoint(walker)
             inner = visit(walker, given, partial(body, self.index, self.guesses), self.first_symbol)
             if len(inner.results) <= len(self.guesses):
                 raise InputError(f"its body must yield a condition and {len(self.guesses)} carried values")
@@ -153,6 +166,13 @@ class _Induction:
             names = {old: walker.symbols.fresh("carried", SymbolInfo(kind, self.op, why)) for old, kind in widened}
             self.guesses = [guess.map_dims(partial(substitute, replacements=names)) for guess in better]
         raise UnresolvedError("its carried shapes do not settle")
+
+    def is_rough(self, inner: Visit, initial: Sequence[Type]) -> bool:
+        """Whether the iterations, taken one by one, may show more than the guesses and the two ends do."""
+        has_varying_demand = any(
+            fact.kind == "required" and self.index in _symbols(fact.condition) for fact in inner.facts
+        )
+        return self.has_widened or has_varying_demand or any(map(_has_faded, initial, self.guesses))
 
     def _revise(self, inner: Visit, guess: Dim, result: Dim) -> Dim | None:
         """Return `guess` if the body keeps it true, and otherwise the next formula to try."""
@@ -174,8 +194,11 @@ class _Induction:
         if settled == guess:
             return None
         clamped = _clamped_growth(start, self.walker.scope.facts.simplify(substitute(result, {index: 0})), index)
-        is_right_at_first = self.walker.scope.facts.holds(eq(substitute(clamped, {index: 0}), start))
-        return clamped if clamped != guess and index in _symbols(clamped) and is_right_at_first else settled
+        if index not in _symbols(clamped):
+            return settled
+        if not self.walker.scope.facts.holds(eq(substitute(clamped, {index: 0}), start)):
+            clamped = select(eq(index, 0), start, clamped)
+        return settled if clamped == guess else clamped
 
     def _widen(self, inner: Visit, first_inner: int, widened: list[tuple[Symbol, str]], guess: Dim, result: Dim) -> Dim:
         """Return a stand-in for the symbol that is made once this round's own symbols are forgotten."""
@@ -184,10 +207,17 @@ class _Induction:
             return guess
         kinds = {symbols[symbol].kind for symbol in _symbols(result) - {self.index}}
         is_data = "unknown" not in kinds and (
-            "data" in kinds or not self.has_known_limit or _next_condition(inner) is None
+            "data" in kinds or not self.has_known_limit or next_condition(inner) is None
         )
         widened.append((Symbol(f"#{len(widened)}"), "data" if is_data else "unknown"))
         return widened[-1][0]
+
+
+def _has_faded(first: Type, guess: Type) -> bool:
+    """Whether a carried type has lost its rank, the sizes that it held, or its list of items."""
+    if isinstance(first, Tensor) and first.dtype in INTEGERS and is_fully_known(first) and not is_fully_known(guess):
+        return True
+    return loses_rank(first, guess) or (isinstance(guess, SequenceType) and guess.items is None)
 
 
 def _clamped_growth(start: Dim, second: Dim, index: Symbol) -> Dim:
@@ -198,15 +228,9 @@ def _clamped_growth(start: Dim, second: Dim, index: Symbol) -> Dim:
     return (minimum if isinstance(second, Minimum) else maximum)(*arms)
 
 
-def _next_condition(inner: Visit) -> Dim | None:
-    test = inner.results[0]
-    goes_on = test.contents[0] if isinstance(test, Tensor) and test.contents else None
-    return goes_on if isinstance(goes_on, int | Expr) else None
-
-
 def _trip_count(cx: RuleContext, inner: Visit, index: Symbol, limit: Dim | None, first: Dim | None) -> Dim:
     most = None if limit is None or limit == MAX_SIZE else cx.simplify(maximum(limit, 0))
-    goes_on = _next_condition(inner)
+    goes_on = next_condition(inner)
     stops: list[Dim | None] = [None]
     if goes_on is not None and inner.is_outer(goes_on, but_for=index):
         stops = [_trips_allowed_by(cx, part, index) for part in conjuncts(goes_on)]
@@ -224,13 +248,15 @@ def _trips_allowed_by(cx: RuleContext, goes_on: Dim, index: Symbol) -> Dim | Non
     """Return the number of the first iteration after which `goes_on` is false, plus 1."""
     if index not in _symbols(goes_on):
         return select(goes_on, MAX_SIZE, 1)
-    if not isinstance(goes_on, AtLeast | AtMost | NotEqual):
+    if not isinstance(goes_on, Comparison):
         return None
     margin = (goes_on.core - goes_on.limit) * (-1 if isinstance(goes_on, AtMost) else 1)
     at_first = substitute(margin, {index: 0})
     step = at_first - substitute(margin, {index: 1})
     if margin != at_first - step * index:
         return None
+    if isinstance(goes_on, Equal):
+        return select(eq(at_first, 0), 2, 1) if isinstance(step, int) else None
     if isinstance(goes_on, NotEqual):
         return at_first * step + 1 if step in (1, -1) and cx.prove(ge(at_first * step, 0)) else None
     return maximum(at_first // step + 2, 1) if cx.prove(ge(step, 1)) else None

@@ -46,7 +46,7 @@ def _add_frame(
 
 
 def _block_of(value: SSAValue) -> Block | None:
-    return value.block if type(value) is BlockArgument else value.op.parent  # type: ignore[attr-defined, no-any-return]
+    return value.block if type(value) is BlockArgument else value.op.parent  # type: ignore[attr-defined]
 
 
 def _is_an_importers_own(value: SSAValue) -> bool:

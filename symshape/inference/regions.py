@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
@@ -61,6 +61,21 @@ def visit(walker: Walker, given: Dim, run: Callable[[], Sequence[Type]], first_s
     return Visit(scope, results, scope.facts.log[known:], failures, first_symbol)
 
 
+class Checkpoint:
+    """What a walk has noted so far, to return to when a visit turns out to rest on a wrong guess."""
+
+    def __init__(self, walker: Walker) -> None:
+        self._symbols, self._mark = walker.symbols, walker.symbols.mark()
+        self.symbol_count = len(walker.symbols)
+        lists: list[list[Any]] = [walker.gaps, walker.inner_bounds, walker.doomed]
+        self._lengths = [(entries, len(entries)) for entries in lists]
+
+    def restore(self) -> None:
+        self._symbols.roll_back(self._mark)
+        for entries, length in self._lengths:
+            del entries[length:]
+
+
 class _Overlay(dict[SSAValue, Type]):
     """The types of a region's own values, in front of those outside it."""
 
@@ -83,7 +98,10 @@ def carry_out(walker: Walker, inner: Visit, entered: Dim | None, facts: Sequence
             try:
                 walker.state(fact._replace(condition=condition))
             except ClashError:
-                walker.failures.append(Failure(fact.source, f"needs {condition}"))
+                problem = (
+                    f"it needs {condition}" if isinstance(condition, Expr) else "it fails in one of the iterations"
+                )
+                walker.failures.append(Failure(fact.source, problem))
 
 
 def rule_out(walker: Walker, cx: Context, inner: Visit, entered: Dim | None) -> None:
@@ -94,6 +112,13 @@ def rule_out(walker: Walker, cx: Context, inner: Visit, entered: Dim | None) -> 
         walker.failures += inner.failures
     else:
         cx.require(negate(entered), f"its region always fails ({inner.failures[0].problem})")
+
+
+def next_condition(inner: Visit) -> Dim | None:
+    """Return the condition that a loop's body yields, if it is known."""
+    test = inner.results[0]
+    goes_on = test.contents[0] if isinstance(test, Tensor) and test.contents else None
+    return goes_on if isinstance(goes_on, int | Expr) else None
 
 
 def required_in(inner: Visit) -> Dim:

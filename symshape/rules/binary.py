@@ -66,6 +66,10 @@ def _arithmetic(
     return op(name=name, keeps_dtype=True)(rule)
 
 
+def _remainder(name: str, summary: str, on_floats: Callable[[Any, Any], Any], divide: elements.Division) -> None:
+    _arithmetic(name, summary, REALS, on_floats, elements.remainder_of(divide), elements.ratio_remainder(divide))
+
+
 def _plain(function: Callable[[Dim, Dim], Dim]) -> OnSizes:
     return lambda _cx, a, b: function(a, b)
 
@@ -114,10 +118,8 @@ _arithmetic(
     "div", "`x / y`. Integers round toward 0.", NUMBERS, np.divide, elements.truncating_divide, elements.divide_ratios
 )
 _arithmetic("floor_div", "`x // y`.", REALS, np.floor_divide, elements.floor_divide)
-_arithmetic("mod", "The remainder, with the sign of `y`.", REALS, np.mod, elements.remainder_of(elements.floor_divide))
-_arithmetic(
-    "fmod", "The remainder, with the sign of `x`.", REALS, np.fmod, elements.remainder_of(elements.truncating_divide)
-)
+_remainder("mod", "The remainder, with the sign of `y`.", np.mod, elements.floor_divide)
+_remainder("fmod", "The remainder, with the sign of `x`.", np.fmod, elements.truncating_divide)
 minimum = _arithmetic(
     "minimum", "The lesser.", REALS, np.minimum, _plain(dims.minimum), elements.on_numerators(dims.minimum)
 )
@@ -179,6 +181,8 @@ def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
             return None
         if isinstance(base, float):
             return elements.compute(np.power, dtype, base, exponent)
+        if isinstance(base, Ratio) and exponent == 0.5:
+            return elements.square_root(cx, base)
         if base is None or not float(exponent).is_integer():
             return None
         if isinstance(base, Ratio):
@@ -200,9 +204,12 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     def pick(test: Element, a: Element, b: Element) -> Element:
         if isinstance(test, int):
             return a if test else b
-        if isinstance(test, Expr) and isinstance(a, int | Expr) and isinstance(b, int | Expr):
+        if not isinstance(test, Expr):
+            return None
+        if isinstance(a, int | Expr) and isinstance(b, int | Expr):
             return cx.choose(test, a, b)
-        return None
+        p, q = elements.as_ratio(a), elements.as_ratio(b)
+        return elements.choose_ratio(cx, test, p, q) if p and q else None
 
     return Tensor(dtype, shape, map(pick, *(spread(operand, shape) for operand in (condition, x, y))))
 

@@ -1,5 +1,8 @@
 """Ops that make tensors from constants and sizes, and the stand-in for ops that are not known."""
 
+import math
+import operator
+
 from symshape import dims
 from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
 from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
@@ -72,6 +75,8 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     if first is None or last is None or delta is None:
         return Tensor(dtype, [cx.untracked(start if first is None else stop if last is None else step)])
     cx.require(ne(delta.numerator, 0), "the step cannot be 0")
+    if (folded := _float_count(start, stop, step)) is not None:
+        return Tensor(dtype, [folded])
     span = elements.subtract_ratios(cx, last, first)
     cx.assume(dims.all_of(span.exact_if, delta.exact_if), "exact-cast")
     top, bottom = span.numerator * delta.denominator, span.denominator * delta.numerator
@@ -82,6 +87,16 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     if isinstance(count, int) and is_small([count]):
         contents = [first.numerator + delta.numerator * index for index in range(count)]
     return Tensor(dtype, [count], contents, Progression(first.numerator, (delta.numerator,)))
+
+
+def _float_count(*operands: Tensor) -> int | None:
+    """Count a range of constant floats as runtimes do. Exact arithmetic would put 4 steps of 0.3 below 0.9."""
+    numbers = [x.contents[0] for x in operands if x.contents and isinstance(x.contents[0], float)]
+    if len(numbers) < len(operands):
+        return None
+    first, last, delta = numbers
+    span = elements.compute(operator.sub, operands[0].dtype or "", last, first)
+    return None if span is None or not math.isfinite(span / delta) else max(math.ceil(span / delta), 0)
 
 
 @op

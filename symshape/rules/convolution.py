@@ -60,8 +60,7 @@ def conv_transpose(
     channels = cx.equal(channels, weight_channels, "input's and the weight's channels")
     cx.require(eq(channels % groups, 0), f"{channels} channels must divide into {groups} groups")
     sizes: Iterable[Dim] = [
-        window.covered(count) + (0 if window.padding is None else extra)
-        for window, count, extra in zip(windows, counts, extras, strict=True)
+        window.covered(count, extra) for window, count, extra in zip(windows, counts, extras, strict=True)
     ]
     if output_size:
         sizes = per_axis(cx, "output_size", output_size, len(kernel), least=0)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from symshape import dims
 from symshape.dims import Dim, Expr, all_of, eq, ge, le
-from symshape.dims.polynomial import content
+from symshape.dims.polynomial import content, factors_of, terms_of
 from symshape.ir import Context
 from symshape.ir.contents import Element, Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS, integer_range, numpy_dtype
+
+Division = Callable[[Context, Dim, Dim], Dim]
 
 _EXACT_UP_TO = {"float64": 2**53, "float32": 2**24, "float16": 2**11, "bfloat16": 2**8}
 """The floats that are followed, each with the size up to which it holds every integer."""
@@ -54,6 +57,44 @@ def divide_ratios(cx: Context, a: Ratio, b: Ratio) -> Ratio | None:
     return None
 
 
+def ratio_remainder(divide: Division) -> Callable[[Context, Ratio, Ratio], Ratio | None]:
+    """Lift a remainder to ratios. A float may be divided by 0, so the divisor must be known not to be."""
+
+    def remainder(cx: Context, a: Ratio, b: Ratio) -> Ratio | None:
+        if not cx.prove(dims.ne(b.numerator, 0)):
+            return None
+        rest = remainder_of(divide)(cx, a.numerator * b.denominator, b.numerator * a.denominator)
+        return _ratio(rest, a.denominator * b.denominator, a, b)
+
+    return remainder
+
+
+def square_root(cx: Context, ratio: Ratio) -> Ratio | None:
+    """The root of a perfect square, which is how vision models find a grid's side from its area."""
+    top, bottom = _exact_root(cx, ratio.numerator), _exact_root(cx, ratio.denominator)
+    return None if top is None or bottom is None else Ratio(top, bottom, ratio.exact_if)
+
+
+def _exact_root(cx: Context, square: Dim) -> Dim | None:
+    """Guess the root from the terms that are squares, as `n**2` and `4` are in `(n - 2)**2`, and check it."""
+    terms, constant = terms_of(square)
+    symbolic: Dim = 0
+    for monomial, coefficient in terms.items():
+        half = dims.product(factors_of(monomial)[::2])
+        if coefficient > 0 and half * half == monomial:
+            symbolic += math.isqrt(coefficient) * half
+    for root in (symbolic + sign * math.isqrt(abs(constant)) for sign in (1, -1)):
+        if root * root == square:
+            return cx.simplify(dims.maximum(root, -root))
+    return None
+
+
+def choose_ratio(cx: Context, condition: Dim, a: Ratio, b: Ratio) -> Ratio:
+    """Only the ratio that is chosen needs to be exact."""
+    chosen = on_numerators(partial(cx.choose, condition))(cx, a, b)
+    return chosen._replace(exact_if=all_of(dims.implies(condition, a.exact_if), dims.any_of(condition, b.exact_if)))
+
+
 def on_numerators(choose: Callable[[Dim, Dim], Dim]) -> Callable[[Context, Ratio, Ratio], Ratio]:
     """Lift an operation that commutes with scaling, such as `minimum`, to ratios."""
     return lambda _cx, a, b: _ratio(
@@ -81,26 +122,23 @@ def fits(size: Dim, dtype: str) -> Dim:
     return all_of(le(size, _EXACT_UP_TO[dtype]), ge(size, -_EXACT_UP_TO[dtype]))
 
 
-def floor_divide(cx: Context, a: Dim, b: Dim) -> Dim | None:
-    if b == 0:
-        return None
+def floor_divide(cx: Context, a: Dim, b: Dim) -> Dim:
     cx.require(dims.ne(b, 0), "a divisor cannot be 0")
     return a // b
 
 
-def truncating_divide(cx: Context, a: Dim, b: Dim) -> Dim | None:
-    if (floor := floor_divide(cx, a, b)) is None:
-        return None
+def truncating_divide(cx: Context, a: Dim, b: Dim) -> Dim:
+    floor = floor_divide(cx, a, b)
     a_sign, b_sign = (1 if cx.prove(ge(x, 0)) else -1 if cx.prove(le(x, 0)) else None for x in (a, b))
     if a_sign and b_sign:
         return floor if a_sign == b_sign else -(-a // b)
     return cx.choose(ge(a * (b_sign or b), 0), floor, -(-a // b))
 
 
-def remainder_of(divide: Callable[[Context, Dim, Dim], Dim | None]) -> Callable[[Context, Dim, Dim], Dim | None]:
-    def remainder(cx: Context, a: Dim, b: Dim) -> Dim | None:
+def remainder_of(divide: Division) -> Division:
+    def remainder(cx: Context, a: Dim, b: Dim) -> Dim:
         quotient = divide(cx, a, b)
-        return None if quotient is None else a % b if quotient == a // b else a - b * quotient
+        return a % b if quotient == a // b else a - b * quotient
 
     return remainder
 
@@ -147,7 +185,10 @@ def convert(cx: Context, element: Element, dtype: str) -> Element:
         cx.assume(ratio.exact_if, "exact-cast")
         whole = truncating_divide(cx, ratio.numerator, ratio.denominator)
         low, high = integer_range(dtype)
-        if whole is None or (isinstance(whole, int) and not low <= whole <= high):
+        if isinstance(whole, int) and not low <= whole <= high:
             return None
         return in_dtype(cx, cx.simplify(whole), dtype)
-    return ratio if dtype in ("float32", "float64") else None
+    if dtype in ("float32", "float64"):
+        return ratio
+    is_whole = dtype in _EXACT_UP_TO and ratio.denominator == 1
+    return ratio._replace(exact_if=all_of(ratio.exact_if, fits(ratio.numerator, dtype))) if is_whole else None

@@ -1,15 +1,16 @@
 """Ops that pick elements by position: slices and gathers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from symshape.dims import MAX_SIZE, Dim, Expr, ceildiv, ge, le, lt, maximum, minimum, mul, ne, total
 from symshape.ir import Context, Tensor, UnresolvedError, op
-from symshape.ir.contents import Extremes, Progression
+from symshape.ir.contents import Element, Extremes, Progression
 from symshape.ir.dtypes import INDICES
 from symshape.rules.joining import replaced
-from symshape.rules.tracking import is_small, moved, require_in_range, value_range
+from symshape.rules.tracking import MAX_CHOICES, is_small, moved, require_in_range, size_at, value_range
 
 _ENDLESS = MAX_SIZE - 2**16
 """Exporters write "to the end" as the largest integer, give or take a little."""
@@ -107,9 +108,21 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
         places = [_position(cx, at, x.shape[axis]) if isinstance(at, int | Expr) else None for at in indices.contents]
         contents = [None if place is None else start + step * place for place in places]
         return Tensor(x.dtype, shape, contents if is_small(shape) else None)
-    if x.contents is None or not is_small(shape) or (positions := constant_indices(indices)) is None:
+    if x.contents is None or indices.contents is None or not is_small(shape):
         return Tensor(x.dtype, shape)
+    if (positions := constant_indices(indices)) is None:
+        return Tensor(x.dtype, shape, [_pick(cx, x.contents, at) for at in indices.contents] if x.rank == 1 else None)
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
+
+
+def _pick(cx: Context, choices: Sequence[Element], index: Element) -> Element:
+    """Return the element at an index that is a formula, as a conditional dim."""
+    if isinstance(index, int):
+        return choices[index]
+    sizes = [choice for choice in choices if isinstance(choice, int | Expr)]
+    if not isinstance(index, Expr) or not 0 < len(sizes) == len(choices) <= MAX_CHOICES:
+        return None
+    return size_at(cx, sizes, _position(cx, index, len(sizes)))
 
 
 def require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
@@ -126,9 +139,15 @@ def gather_elements(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -
     for wanted, size in zip(replaced(indices.shape, axis), replaced(sizes, axis), strict=True):
         cx.require(le(wanted, size), "the indices cannot outsize the data off the gathered axis")
     require_indices(cx, indices, sizes[axis])
-    if x.rank != 1 or (positions := constant_indices(indices)) is None:
+    if (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, indices.shape)
-    return Tensor(x.dtype, indices.shape, moved(indices.shape, lambda array: array[positions], x))
+    return Tensor(x.dtype, indices.shape, moved(indices.shape, lambda array: array[along_axis(positions, axis)], x))
+
+
+def along_axis(positions: np.ndarray, axis: int) -> tuple[np.ndarray, ...]:
+    """Return the NumPy index that has these positions on one axis, and each element's own on the others."""
+    grid = np.indices(positions.shape, sparse=True)
+    return (*grid[:axis], positions, *grid[axis + 1 :])
 
 
 def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) -> int:
@@ -141,6 +160,8 @@ def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) ->
     columns = [value_range(cx, indices)] if depth == 1 else []
     if isinstance(indices.pattern, Extremes) and len(indices.pattern.columns) == depth:
         columns = list(indices.pattern.columns)
+    elif (positions := constant_indices(indices)) is not None and positions.size:
+        columns = [(int(column.min()), int(column.max())) for column in np.moveaxis(positions, -1, 0)]
     for known, size in zip(columns, x.shape[batch_dims:], strict=False):
         if known is not None:
             require_in_range(cx, Tensor(indices.dtype, indices.shape[:-1]), known, size)

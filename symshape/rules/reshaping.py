@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, negate, product, select
+from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.contents import Pattern, Progression
 from symshape.rules.tracking import extremes, is_small, moved, progression, spread
@@ -71,8 +72,10 @@ def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -
         if x.dims is None:
             return cx.unknown("an operand's rank is unknown")
         return cx.simplify(select(eq(size, 0), x.dims[axis], size))
-    if x.dims is not None and cx.prove(implies(eq(size, 0), _copy_fails(x, wanted))):
-        cx.require(ne(size, 0), "a size of 0 would copy the operand's, and the element counts would differ")
+    copies_zero = 0 if x.dims is None else eq(x.dims[axis], 0)
+    harmless = all_of(*(any_of(nonzero, copies_zero) for nonzero in conjuncts(ne(size, 0))))
+    if x.dims is not None and cx.prove(any_of(harmless, _copy_fails(x, wanted))):
+        cx.require(harmless, "a size of 0 would copy the operand's, and the element counts would differ")
     else:
         cx.assume(gt(size, 0), "nonzero-reshape")
     return size

@@ -7,9 +7,9 @@ import numpy as np
 from symshape.dims import eq, le, maximum
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import ALL, BOOL, INDICES, NUMBERS, REALS
-from symshape.rules.indexing import constant_indices, index_depth, require_indices
+from symshape.rules.indexing import along_axis, constant_indices, index_depth, require_indices
 from symshape.rules.joining import replaced
-from symshape.rules.tracking import Objects, moved, require_in_range, value_range
+from symshape.rules.tracking import Objects, moved, value_range
 
 Reduction = Literal["none", "add", "mul", "max", "min", "mean"]
 """How an element is combined with the updates that reach it. With "none" it is replaced."""
@@ -24,7 +24,7 @@ def _updated(x: Tensor, where: tuple[np.ndarray, ...], updates: Tensor) -> Tenso
     """Follow the contents through `x[where] = updates`, which is how exporters edit pads and shapes."""
 
     def write(array: Objects, values: Objects) -> Objects:
-        array[where] = values
+        array[where] = values if values.ndim else values.item()  # NumPy would store the array that holds a lone update
         return array
 
     return Tensor(x.dtype, x.shape, moved(x.shape, write, x, updates))
@@ -46,9 +46,7 @@ def scatter_elements(
     require_indices(cx, indices, shape[axis])
     if reduction != "none" or x.dims is None or (positions := constant_indices(indices)) is None:
         return Tensor(dtype, shape)
-    where: list[np.ndarray] = list(np.indices(positions.shape, sparse=True))
-    where[axis] = positions
-    return _updated(x, tuple(where), updates)
+    return _updated(x, along_axis(positions, axis), updates)
 
 
 @op(keeps_dtype=True)
@@ -64,15 +62,9 @@ def scatter_nd(cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, redu
     cx.require(eq(indices.shape[-1], depth), f"updates of rank {updates.rank} need tuples of {depth} indices")
     index_depth(cx, x, indices.replace(dims=(*indices.shape[:-1], depth)))
     cx.same_shape(updates.shape, indices.shape[:-1] + x.shape[depth:], "sizes of the updates and their targets")
-    if (positions := constant_indices(indices)) is None or not positions.size:
+    if reduction != "none" or (positions := constant_indices(indices)) is None or not positions.size:
         return Tensor(dtype, x.shape)
-    columns = tuple(np.moveaxis(positions, -1, 0))
-    for column, size in zip(columns, x.shape, strict=False):
-        require_in_range(cx, indices, (int(column.min()), int(column.max())), size)
-    if reduction != "none":
-        return Tensor(dtype, x.shape)
-    # A trailing `...` makes NumPy store a lone update's element, rather than the array that holds it.
-    return _updated(x, (*columns, ...), updates)  # type: ignore[arg-type]
+    return _updated(x, tuple(np.moveaxis(positions, -1, 0)), updates)
 
 
 @op(keeps_dtype=True)

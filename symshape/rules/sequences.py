@@ -8,10 +8,9 @@ from symshape.ir.dtypes import INDICES
 from symshape.limits import MAX_CONTENTS
 from symshape.rules.joining import concat, replaced, stack
 from symshape.rules.scalars import known_size, single_integer
+from symshape.rules.tracking import MAX_CHOICES, size_at
 
 _LOST_RANK = "the items' ranks are unknown, or differ"
-_MAX_CHOICES = 4
-"""A size that is picked from more items than this is too long a formula to be of use."""
 
 Sizes = tuple[Dim | None, ...]
 
@@ -87,12 +86,9 @@ def _item_size(cx: Context, sequence: SequenceType, axis: int, index: Dim | None
     if not sequence.items:
         return cx.fresh("item_size", at_most=whole)
     sizes = [item.shape[axis] for item in sequence.items]
-    if index is None or len(sizes) > _MAX_CHOICES:
+    if index is None or len(sizes) > MAX_CHOICES:
         return cx.fresh("item_size", at_least=minimum(*sizes), at_most=maximum(*sizes))
-    picked = sizes.pop()
-    for position, size in enumerate(sizes):
-        picked = cx.choose(eq(index, position), size, picked)
-    return picked
+    return size_at(cx, sizes, index)
 
 
 @op
@@ -126,7 +122,10 @@ def sequence_erase(cx: Context, sequence: SequenceType, position: Tensor | None 
     if sequence.items and isinstance(index, int):
         return _listing(sequence.dtype, sequence.items[:index] + sequence.items[index + 1 :])
     length = None if sequence.length is None else sequence.length - 1
-    return SequenceType(sequence.dtype, sequence.dims, length, totals=_shifted(sequence.totals, sequence.dims, -1))
+    erased = sequence.dims
+    if sequence.chunk is not None and index is not None:
+        erased = sequence_at(cx, sequence, Tensor("int64", (), [index])).dims
+    return SequenceType(sequence.dtype, sequence.dims, length, totals=_shifted(sequence.totals, erased, -1))
 
 
 @op

@@ -18,6 +18,9 @@ from symshape.limits import MAX_CONTENTS
 Objects = NDArray[np.object_]
 Range = tuple[Dim, Dim]
 
+MAX_CHOICES = 4
+"""A size that is picked from more than this many is too long a formula to be of use."""
+
 
 def is_small(shape: Sequence[Dim]) -> bool:
     """Whether a tensor of this shape may have its contents listed."""
@@ -53,6 +56,14 @@ def spread(x: Tensor, shape: Shape) -> Sequence[Element]:
     if len(x.contents) == count:
         return x.contents
     return cast("list[Element]", np.broadcast_to(as_array(x), cast("tuple[int, ...]", shape)).ravel().tolist())
+
+
+def size_at(cx: Context, sizes: Sequence[Dim], index: Dim) -> Dim:
+    """Return `sizes[index]` as a conditional dim. The index counts from the front, and is known to be in range."""
+    *others, picked = sizes
+    for position, size in enumerate(others):
+        picked = cx.choose(eq(index, position), size, picked)
+    return picked
 
 
 def progression(x: Tensor, shape: Shape | None = None) -> Progression | None:

@@ -9,7 +9,7 @@ from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Tensor, op
 from symshape.ir.contents import Element, Ratio
-from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS
+from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS, integer_range
 from symshape.rules import elements
 
 
@@ -20,7 +20,7 @@ def declare_unary(
     *,
     on_floats: Callable[[Any], Any] | None = None,
     on_sizes: Callable[[Dim], Dim] | None = None,
-    on_ratios: Callable[[Ratio], Ratio] | None = None,
+    on_ratios: Callable[[Context, Ratio], Ratio | None] | None = None,
     keeps_zero: bool = False,
 ) -> Op[..., Tensor]:
     """Declare an op that keeps shape and dtype. The `on_` functions fold contents; `keeps_zero` admits sparse ones."""
@@ -29,7 +29,7 @@ def declare_unary(
         if isinstance(element, float):
             return on_floats and elements.compute(on_floats, dtype, element)
         if isinstance(element, Ratio):
-            return on_ratios and on_ratios(element)
+            return on_ratios and on_ratios(cx, element)
         if element is None or on_sizes is None:
             return None
         return on_sizes(element) if dtype == "bool" else elements.in_dtype(cx, on_sizes(element), dtype)
@@ -44,12 +44,12 @@ def declare_unary(
     return op(name=name, keeps_dtype=True, sparse=keeps_zero)(rule)
 
 
-def _on_numerator(change: Callable[[Dim], Dim]) -> Callable[[Ratio], Ratio]:
-    return lambda ratio: ratio._replace(numerator=change(ratio.numerator))
+def _on_numerator(change: Callable[[Dim], Dim]) -> Callable[[Context, Ratio], Ratio]:
+    return lambda _cx, ratio: ratio._replace(numerator=change(ratio.numerator))
 
 
 def _rounding(name: str, summary: str, on_floats: Any, divide: Callable[[Dim, Dim], Dim]) -> Op[..., Tensor]:
-    def on_ratios(ratio: Ratio) -> Ratio:
+    def on_ratios(_cx: Context, ratio: Ratio) -> Ratio:
         return elements.rounded(ratio, divide)
 
     return declare_unary(
@@ -60,6 +60,10 @@ def _rounding(name: str, summary: str, on_floats: Any, divide: Callable[[Dim, Di
 def _scale_free(name: str, summary: str, among: frozenset[str], on_floats: Any, on_sizes: Callable[[Dim], Dim]) -> None:
     on_ratios = _on_numerator(on_sizes)
     declare_unary(name, summary, among, on_floats=on_floats, on_sizes=on_sizes, on_ratios=on_ratios, keeps_zero=True)
+
+
+def _sign(size: Dim) -> Dim:
+    return dims.maximum(dims.minimum(size, 1), -1)
 
 
 _rounding("floor", "Round down.", np.floor, dims.floordiv)
@@ -74,11 +78,12 @@ declare_unary(
     "-1, 0 or 1.",
     REALS,
     on_floats=np.sign,
-    on_sizes=lambda n: dims.maximum(dims.minimum(n, 1), -1),
+    on_sizes=_sign,
+    on_ratios=lambda _cx, ratio: Ratio(_sign(ratio.numerator), 1, ratio.exact_if),
     keeps_zero=True,
 )
 declare_unary("square", "`x * x`.", NUMBERS, on_floats=np.square, on_sizes=lambda size: size * size, keeps_zero=True)
-declare_unary("sqrt", "The square root.", INEXACT, on_floats=np.sqrt, keeps_zero=True)
+declare_unary("sqrt", "The square root.", INEXACT, on_floats=np.sqrt, on_ratios=elements.square_root, keeps_zero=True)
 declare_unary("rsqrt", "`1 / sqrt(x)`.", INEXACT)
 declare_unary("reciprocal", "`1 / x`.", INEXACT, on_floats=np.reciprocal)
 declare_unary("exp", "`e ** x`.", INEXACT, on_floats=np.exp)
@@ -130,6 +135,13 @@ def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: st
 
 
 @op
-def cast_like(cx: Context, x: Tensor, like: Tensor, *, saturate: bool = True, rounding: str = "up") -> Tensor:
-    """Convert to the dtype of another tensor."""
+def cast_like(
+    cx: Context, x: Tensor, like: Tensor, *, saturate: bool = True, rounding: str = "up", lossless: bool = False
+) -> Tensor:
+    """Convert to the dtype of another tensor. With `lossless`, a constant must fit an integer or bool dtype."""
+    if lossless and like.dtype is not None and like.dtype in INTEGERS | BOOL:
+        low, high = (0, 1) if like.dtype in BOOL else integer_range(like.dtype)
+        for number in x.contents or ():
+            if isinstance(number, int | float) and not (low <= number <= high and number % 1 == 0):
+                cx.fail(f"{number} does not fit the dtype {like.dtype}; cast the tensor first")
     return Tensor(None, x.dims) if like.dtype is None else cast(cx, x, to=like.dtype)

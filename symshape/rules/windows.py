@@ -30,11 +30,12 @@ class Window(NamedTuple):
             return ceildiv(size + before + minimum(after - self.span + self.stride, 0), self.stride)
         return (size + before + after - self.span) // self.stride + 1
 
-    def covered(self, count: Dim) -> Dim:
-        """The least size of an axis on which the window takes this many places."""
+    def covered(self, count: Dim, extra: int = 0) -> Dim:
+        """The size that this many windows and `extra` more elements cover, without the padding."""
+        reach = (count - 1) * self.stride + self.span + extra
         if self.padding is None:
-            return count * self.stride
-        return (count - 1) * self.stride + self.span - sum(self.padding)
+            return minimum(reach, count * self.stride)  # an automatic padding is never negative
+        return reach - sum(self.padding)
 
 
 def per_axis(cx: Context, name: str, values: Ints, count: int, *, least: int) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from symshape.dims import MAX_SIZE, Dim, Symbol, ceildiv, gt, maximum
+from symshape.dims import MAX_SIZE, Dim, ceildiv, gt, maximum
 from symshape.inference.branches import infer_branch
 from symshape.inference.calls import infer_call
 from symshape.inference.dialects.registry import handles
@@ -42,7 +42,7 @@ def _for(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) ->
         cx.require(gt(step, 0), "the step must be positive")
     trips = None if start is None or stop is None or step is None else maximum(ceildiv(stop - start, step), 0)
 
-    def body(index: Symbol, carried: Sequence[Type]) -> Sequence[Type]:
+    def body(index: Dim, carried: Sequence[Type]) -> Sequence[Type]:
         position = None if start is None or step is None else start + index * step
         return [_TRUE, *walker.run_block(op.regions[0].block, [Tensor(counter.dtype, (), [position]), *carried])]
 
@@ -60,7 +60,7 @@ def _while(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type])
     values = [*test.args, *(value for inner in test.walk() for value in values_defined_by(inner))]
     first_test = {value: types[value] for value in values if value in types}
 
-    def iterate(_index: Symbol, carried: Sequence[Type]) -> Sequence[Type]:
+    def iterate(_index: Dim, carried: Sequence[Type]) -> Sequence[Type]:
         return walker.run_block(test, walker.run_block(body, carried))
 
     results = infer_loop(walker, op, cx, MAX_SIZE, condition_in(cx, condition), initial, iterate)

@@ -34,12 +34,12 @@ def full(shape: Host, value: Array) -> Fresh:
 
 
 def arange(start: Host, stop: Host, step: Host) -> Fresh:
-    """The count comes from exact arithmetic, as in the rule."""
     first, last, delta = start.item(), stop.item(), step.item()
     require(delta != 0, "the step of a range cannot be 0")
-    (a, b), (c, d), (e, f) = (number.as_integer_ratio() for number in (first, last, delta))
-    count = max(-((a * d - c * b) * f // (b * d * e)), 0)
-    steps = xp.arange(count, dtype=np.int64 if start.dtype.kind in "iu" else np.float64)
+    if start.dtype.kind in "iu":
+        steps = xp.arange(max(-((first - last) // delta), 0), dtype=np.int64)
+    else:
+        steps = xp.arange(max(int(np.ceil((stop - start).item() / delta)), 0), dtype=np.float64)
     return xp.asarray(steps * delta + first, dtype=start.dtype)
 
 

@@ -119,7 +119,7 @@ def _plan_transposed_windows(
     ):
         full = (windows - 1) * step + window_span(taps, gap) + (output_padding[axis] if output_padding else 0)
         if output_size or isinstance(padding, str):
-            size = output_size[axis] if output_size else windows * step
+            size = output_size[axis] if output_size else min(windows * step, full)
             before, after = split_same_padding(full - size, padding)
         else:
             before, after = explicit_padding(padding, axis)

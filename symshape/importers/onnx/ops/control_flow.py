@@ -47,8 +47,7 @@ def loop(node: Node) -> Values:
                 counters[position] = node.one("unsqueeze", counters[position], node.constant([0]))
         return body(*counters, *values)
 
-    if limit is not None and condition is None:  # the specification ignores the body's condition then
-        return repeat(node, limit, carried, lambda *values: iteration(*values)[1:])
+    # Without a first condition the specification ignores the body's, but runtimes stop on it all the same.
     limit, condition = limit or node.constant(MAX_SIZE), condition or node.constant(True)
     return node.scope.emitter.loop(limit, condition, carried, iteration)
 
