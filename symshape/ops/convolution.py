@@ -5,17 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from symshape.errors import InputError
-from symshape.ops.tracing import Value, apply
+from symshape.ir.literals import freeze
+from symshape.ops.tracing import Value, apply_one
 
 Padding = int | str | Sequence[int] | Sequence[Sequence[int]]
 
 
 def per_axis(value: int | Sequence[int], what: str) -> tuple[int, ...]:
-    values = (value,) * 3 if isinstance(value, int) else tuple(value)
-    if len(values) != 3:
+    values = _spread(value)
+    if len(values) != 3 or not all(isinstance(item, int) for item in values):
         raise InputError(f"{what} must be one integer or three, not {value!r}")
-    return values
+    return tuple(values)
+
+
+def _spread(given: Any) -> list[Any]:
+    """Return the items of a list, or one value for all three axes. NumPy's integers become Python's."""
+    plain = freeze(given.tolist() if isinstance(given, np.ndarray) else given)
+    return list(plain) if isinstance(plain, tuple) else [plain] * 3
 
 
 def padding_of(padding: Padding, *, channels_last: bool) -> tuple[int, ...] | Literal["same"]:
@@ -24,7 +33,7 @@ def padding_of(padding: Padding, *, channels_last: bool) -> tuple[int, ...] | Li
         if padding.lower() not in ("same", "valid"):
             raise InputError(f"padding must be SAME or VALID, or numbers, not {padding!r}")
         return "same" if padding.lower() == "same" else (0,) * 6
-    amounts: list[Any] = [padding] * 3 if isinstance(padding, int) else list(padding)
+    amounts = _spread(padding)
     if len(amounts) == 5 and all(isinstance(pair, Sequence) and len(pair) == 2 for pair in amounts):
         if any(amounts.pop(-1 if channels_last else 1)) or any(amounts.pop(0)):
             raise InputError("the batch and channel axes cannot be padded")
@@ -50,7 +59,7 @@ def conv3d(
         raise InputError(f"data_format must be NCDHW or NDHWC, not {data_format!r}")
     channels_last = data_format == "NDHWC"
     amounts = padding_of(padding, channels_last=channels_last)
-    result: Value = apply(
+    return apply_one(
         "conv",
         x,
         weight,
@@ -61,4 +70,3 @@ def conv3d(
         groups=groups,
         channels_last=channels_last,
     )
-    return result

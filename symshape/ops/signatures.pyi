@@ -640,8 +640,8 @@ def bitwise_not(x: Any) -> Value:
 def cast(x: Any, *, to: Any, saturate: bool = ..., rounding: str = ...) -> Value:
     """Convert to another dtype. `saturate` and `rounding` concern only 8-bit floats."""
 
-def cast_like(x: Any, like: Any, *, saturate: bool = ..., rounding: str = ...) -> Value:
-    """Convert to the dtype of another tensor."""
+def cast_like(x: Any, like: Any, *, saturate: bool = ..., rounding: str = ..., lossless: bool = ...) -> Value:
+    """Convert to the dtype of another tensor. With `lossless`, a constant must fit an integer or bool dtype."""
 
 def ceil(x: Any) -> Value:
     """Round up."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from symshape.ops.convolution import Padding, padding_of, per_axis
 from symshape.ops.rulebooks import add_sparse_conv
-from symshape.ops.tracing import Value, apply, as_operand, current_builder, wrap
+from symshape.ops.tracing import Value, apply_one, as_operand, current_builder, wrap
 
 
 def sparse_conv3d(
@@ -41,11 +41,9 @@ def sparse_conv3d(
 
 def values(x: Any) -> Value:
     """The stored values of a sparse tensor, as `[nnz, dense dims...]`."""
-    stored: Value = apply("sparse_values", x)
-    return stored
+    return apply_one("sparse_values", x)
 
 
 def indices(x: Any) -> Value:
     """The stored sites of a sparse tensor, as int64 `[sparse dims, nnz]`."""
-    sites: Value = apply("sparse_indices", x)
-    return sites
+    return apply_one("sparse_indices", x)

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
 from xdsl.ir import OpResult, SSAValue
 
@@ -23,19 +24,25 @@ from symshape.ir.declaration import REQUIRED
 from symshape.ir.literals import freeze
 from symshape.ir.provenance import name_of, set_name
 from symshape.ir.type_syntax import parse_type
+from symshape.ops.subscripts import steps_for
 
 _builder: ContextVar[Builder] = ContextVar("the program being traced")
 _FORMULAS = (str, sympy.Basic)
 _PACKAGE = str(Path(__file__).parent)
 
 
-def _one(name: str, *operands: Any) -> Value:
-    result: Value = apply(name, *operands)
+def apply_one(name: str, /, *operands: Any, **settings: Any) -> Value:
+    """Add an op that has one result."""
+    result: Value = apply(name, *operands, **settings)
     return result
 
 
+def _unary(name: str) -> Callable[[Value], Value]:
+    return lambda self: apply_one(name, self)
+
+
 def _binary(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
-    return lambda self, other: _one(name, *((other, self) if reflected else (self, other)))
+    return lambda self, other: apply_one(name, *((other, self) if reflected else (self, other)))
 
 
 class Value:
@@ -48,13 +55,13 @@ class Value:
 
     def named(self, name: str) -> Value:
         """Give the value the name that reports use for it."""
-        set_name(self.ssa, name)
+        set_name(self.ssa, _checked_name(name))
         return self
 
     @property
     def shape(self) -> Value:
         """The sizes as a vector, to compute a shape with: `ops.reshape(x, [x.shape[0], -1])`."""
-        return _one("shape_of", self)
+        return apply_one("shape_of", self)
 
     def size(self, axis: int) -> Value:
         return self.shape[axis]
@@ -62,27 +69,25 @@ class Value:
     def __iter__(self) -> NoReturn:
         raise InputError("a traced value has no length yet, so it cannot be unpacked; index it, as in x.shape[0]")
 
-    def __getitem__(self, index: int | Value | slice | tuple[slice, ...]) -> Value:
-        if isinstance(index, int | Value):
-            return _one("gather", self, index)
-        cuts = index if isinstance(index, tuple) else (index,)
-        if not all(isinstance(cut, slice) for cut in cuts):
-            raise InputError("a traced value takes one index, or slices; use ops.gather for the rest")
-        steps = [1 if cut.step is None else cut.step for cut in cuts]
-        ends = [(-1, -MAX_SIZE) if isinstance(step, int) and step < 0 else (0, MAX_SIZE) for step in steps]
-        starts = [first if cut.start is None else cut.start for cut, (first, _) in zip(cuts, ends, strict=True)]
-        stops = [last if cut.stop is None else cut.stop for cut, (_, last) in zip(cuts, ends, strict=True)]
-        return _one("slice", self, starts, stops, None, steps)
+    def __getitem__(self, subscript: Any) -> Value:
+        result = self
+        for step in steps_for(subscript):
+            result = apply_one(step.op, result, *step.operands, **step.settings)
+        return apply_one("identity", self) if result is self else result
 
-    def __bool__(self) -> bool:
+    def __bool__(self) -> NoReturn:
         raise InputError("a traced value has no truth value yet; branch on it with ops.cond")
 
-    def __neg__(self) -> Value:
-        return _one("neg", self)
+    def __len__(self) -> NoReturn:
+        raise InputError("a traced value has no length yet; use x.shape[0]")
 
-    def __invert__(self) -> Value:
-        return _one("bitwise_not", self)
+    def __index__(self) -> NoReturn:
+        raise InputError("a traced value is no Python number yet; pass it to an op, such as ops.arange or ops.loop")
 
+    def __array__(self, *_arguments: Any, **_options: Any) -> NoReturn:
+        raise InputError("a traced value is no NumPy array; use the functions of symshape.ops")
+
+    __neg__, __invert__, __abs__ = _unary("neg"), _unary("bitwise_not"), _unary("abs")
     __add__, __radd__ = _binary("add"), _binary("add", reflected=True)
     __sub__, __rsub__ = _binary("sub"), _binary("sub", reflected=True)
     __mul__, __rmul__ = _binary("mul"), _binary("mul", reflected=True)
@@ -90,10 +95,20 @@ class Value:
     __floordiv__, __rfloordiv__ = _binary("floor_div"), _binary("floor_div", reflected=True)
     __mod__, __rmod__ = _binary("mod"), _binary("mod", reflected=True)
     __matmul__, __rmatmul__ = _binary("matmul"), _binary("matmul", reflected=True)
-    __and__, __or__, __xor__ = _binary("bitwise_and"), _binary("bitwise_or"), _binary("bitwise_xor")
+    __pow__, __rpow__ = _binary("pow"), _binary("pow", reflected=True)
+    __and__ = __rand__ = _binary("bitwise_and")
+    __or__ = __ror__ = _binary("bitwise_or")
+    __xor__ = __rxor__ = _binary("bitwise_xor")
+    __eq__, __ne__ = _binary("equal"), _binary("not_equal")  # type: ignore[assignment]  # elementwise, as in NumPy
+    __hash__ = object.__hash__
     __lt__, __le__ = _binary("less"), _binary("less_equal")
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
-    __pow__ = _binary("pow")
+
+
+def _checked_name(name: object) -> str:
+    if not isinstance(name, str) or not name:
+        raise InputError(f"a value's name must be text, not {name!r:.80}")
+    return name
 
 
 def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
@@ -116,12 +131,16 @@ def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
         outputs = _as_operands(list(returned.values()) if isinstance(returned, Mapping) else returned)
     finally:
         _builder.reset(token)
-    for position, (name, value) in enumerate(
-        zip(returned, outputs, strict=True) if isinstance(returned, Mapping) else ()
-    ):
-        outputs[position] = value if name_of(value) is None else builder.one("identity", value)
-        set_name(outputs[position], name)
+    if isinstance(returned, Mapping):
+        outputs = [_named_output(builder, name, value) for name, value in zip(returned, outputs, strict=True)]
     return builder.finish(outputs)
+
+
+def _named_output(builder: Builder, name: object, value: SSAValue) -> SSAValue:
+    """A value that has another name already keeps it, and the output is a copy."""
+    output = value if name_of(value) in (None, name) else builder.one("identity", value)
+    set_name(output, _checked_name(name))
+    return output
 
 
 def current_builder() -> Builder:
@@ -143,7 +162,19 @@ def as_operand(given: Any) -> SSAValue:
         return builder.one("sizes", value=as_dim(given))
     if isinstance(given, list | tuple) and (not given or any(isinstance(item, _FORMULAS) for item in given)):
         return builder.one("sizes", value=[as_dim(item) for item in given])
-    return builder.constant(given)
+    return builder.constant(_as_array(given))
+
+
+def _as_array(given: Any) -> NDArray[Any]:
+    try:
+        array = np.asarray(given)
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"the rows of a constant must have one length: {given!r:.80}") from None
+    if array.dtype == object and not all(isinstance(item, str | bytes) for item in array.flat):
+        raise InputError(f"expected a traced value, an array, a number or a size, not {given!r:.80}")
+    return array
 
 
 def _as_operands(returned: Any) -> list[SSAValue]:
@@ -158,7 +189,8 @@ def wrap(results: Sequence[SSAValue]) -> list[Value]:
     while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame = frame.f_back
     if results and isinstance(results[0], OpResult):
-        column = inspect.getframeinfo(frame, context=0).positions.col_offset or 0  # type: ignore[union-attr]
+        positions = inspect.getframeinfo(frame, context=0).positions
+        column = (positions.col_offset if positions else None) or 0
         filename = StringAttr(Path(frame.f_code.co_filename).name)
         results[0].op.location = FileLineColLoc(filename, IntAttr(frame.f_lineno), IntAttr(column + 1))
     return [Value(result, current_builder()) for result in results]
@@ -167,12 +199,7 @@ def wrap(results: Sequence[SSAValue]) -> list[Value]:
 def apply(name: str, /, *operands: Any, **settings: Any) -> Any:
     """Add an op to the program, and return its result or a tuple of them."""
     builder, declaration = current_builder(), REGISTRY[name]
-    if declaration.variadic and len(operands) == 1 and isinstance(operands[0], list | tuple):
-        operands = tuple(operands[0])
-    given = list(operands)
-    for position, parameter in enumerate(declaration.operands):
-        if parameter.name in settings and position >= len(given):
-            given += [None] * (position - len(given)) + [settings.pop(parameter.name)]
+    given = _gather_operands(declaration, operands, settings)
     settings = {key: _as_setting(declaration, key, value) for key, value in settings.items()}
     declaration.check_operands(given)
     declaration.check_settings(settings)
@@ -180,9 +207,28 @@ def apply(name: str, /, *operands: Any, **settings: Any) -> Any:
     if (peer := _dtype_giver(declaration, given)) is not None:
         for position, operand in enumerate(given):
             if type(operand) in (int, float):  # a Python number takes the tensor's dtype, as in NumPy
-                values[position] = builder.one("cast_like", values[position], peer.ssa)
+                (converted,) = wrap(builder.add("cast_like", values[position], peer.ssa, lossless=True))
+                values[position] = converted.ssa
     results = wrap(builder.add(declaration, *values, **settings))
     return results[0] if declaration.results == 1 else tuple(results)
+
+
+def _gather_operands(declaration: Op[..., Any], positional: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
+    """Return the operands in the rule's order. Those that are given by name are taken out of `keywords`."""
+    given = list(positional)
+    if declaration.variadic and given and isinstance(given[0], list | tuple):
+        if len(given) == 1:
+            return list(given[0])
+        if declaration.settings and isinstance(given[-1], int):
+            raise InputError(
+                f"{declaration.name} takes a list of operands; give {', '.join(declaration.settings)} by name"
+            )
+    for position, parameter in enumerate(declaration.operands):
+        if parameter.name in keywords:
+            if position < len(given):
+                raise InputError(f"{declaration.name} is given its operand {parameter.name!r} twice")
+            given += [None] * (position - len(given)) + [keywords.pop(parameter.name)]
+    return given
 
 
 def _as_setting(declaration: Op[..., Any], name: str, value: Any) -> Any:
@@ -193,9 +239,11 @@ def _as_setting(declaration: Op[..., Any], name: str, value: Any) -> Any:
 
 
 def _dtype_giver(declaration: Op[..., Any], operands: list[Any]) -> Value | None:
+    """Return the operand whose dtype Python numbers take, in an op whose operands share one."""
     if not declaration.rule.__module__.endswith("rules.binary") and declaration.name != "arange":
         return None
-    return next((x for x in operands[declaration.name == "where" :] if isinstance(x, Value)), None)
+    sharing = operands[1:] if declaration.name == "where" else operands
+    return next((operand for operand in sharing if isinstance(operand, Value)), None)
 
 
 @cache
@@ -215,11 +263,15 @@ def traced_function(declaration: Op[..., Any]) -> Callable[..., Any]:
 
 def assume(condition: Any) -> None:
     """Write an assumption about sizes into the program, such as `"N % 8 == 0"`."""
+    if isinstance(condition, Value):
+        raise InputError("an assumption is written with the symbols' names, such as 'N % 8 == 0'")
     current_builder().assume(read_claim(condition).value)
 
 
 def cond(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> tuple[Value, ...]:
     """Branch at run time. Both functions are traced, and return as many values."""
+    if not callable(then) or not callable(otherwise):
+        raise InputError("cond takes a function for each branch, such as lambda: x")
     sides = (lambda side=side: _as_operands(side()) for side in (then, otherwise))
     return tuple(wrap(current_builder().branch(as_operand(condition), *sides)))
 

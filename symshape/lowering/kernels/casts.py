@@ -28,7 +28,7 @@ def cast(x: Array, *, to: str, saturate: bool = True, rounding: str = "up") -> F
 
 @also_takes("")
 @refuses(dtypes=["object"])
-def cast_like(x: Array, like: Array, *, saturate: bool = True, rounding: str = "up") -> Fresh:
+def cast_like(x: Array, like: Array, *, saturate: bool = True, rounding: str = "up", lossless: bool = False) -> Fresh:
     return cast(x, to=like.dtype.name, saturate=saturate, rounding=rounding)
 
 
