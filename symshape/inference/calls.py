@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
 from xdsl.ir import Operation
 
 from symshape.dims import Dim, Symbol, substitute, symbols_of
-from symshape.errors import InputError, LimitError, did_you_mean
+from symshape.errors import InputError, LimitError, counted, did_you_mean
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Frame
 from symshape.inference.walker import Walker
@@ -61,7 +61,7 @@ def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Ty
         raise UnresolvedError("the callee has several blocks")
     parameters = [argument.type for argument in body.block.args]
     if len(parameters) != len(operands):
-        raise InputError(f"the callee takes {len(parameters)} arguments, not {len(operands)}")
+        raise InputError(f"the callee takes {counted(len(parameters), 'argument')}, not {len(operands)}")
     if not all(isinstance(parameter, Type) for parameter in parameters):
         from symshape.inference.dialects.declared import conform
 

@@ -9,6 +9,7 @@ from xdsl.ir import OpResult
 from symshape.dims import Dim, Expr, Symbol, eq
 from symshape.inference.walker import Walker
 from symshape.ir import Tensor
+from symshape.ir.provenance import origin_of
 from symshape.ir.types import UNKNOWN
 from symshape.ir.xdsl_private import type_of
 
@@ -54,12 +55,12 @@ def stale_types(
 ) -> Iterator[tuple[OpResult, Tensor, Tensor, bool]]:
     """Yield the written types that do not always hold, and whether each never does."""
     for value, theirs, ours in written:
-        verdicts = list(_compare(walker, theirs, ours))
+        verdicts = list(_compare(walker, theirs, ours, is_imported=origin_of(value.op) is not None))
         if not all(verdicts):
             yield value, theirs, ours, False in verdicts
 
 
-def _compare(walker: Walker, theirs: Tensor, ours: Tensor) -> Iterator[bool | None]:
+def _compare(walker: Walker, theirs: Tensor, ours: Tensor, *, is_imported: bool) -> Iterator[bool | None]:
     if theirs.dtype and ours.dtype:
         yield theirs.dtype == ours.dtype
     if theirs.dims is None or ours.dims is None:
@@ -67,8 +68,9 @@ def _compare(walker: Walker, theirs: Tensor, ours: Tensor) -> Iterator[bool | No
     yield len(theirs.dims) == len(ours.dims)
     yield theirs.layout == "dense" or (theirs.layout, theirs.sparse_dims) == (ours.layout, ours.sparse_dims)
     for given, found in _paired_sizes(theirs, ours):
-        if isinstance(given, Expr) and not all(symbol in walker.symbols for symbol in given.symbols):
+        is_foreign = isinstance(given, Expr) and not all(symbol in walker.symbols for symbol in given.symbols)
+        if given is ANY_SIZE or (is_foreign and is_imported):  # exporters make names up; by hand, one is a slip
             continue
-        verdict = walker.scope.facts.decide(eq(given, found))
+        verdict = None if is_foreign else walker.scope.facts.decide(eq(given, found))
         if verdict is not None or not any(walker.symbols[s].tier for s in getattr(found, "symbols", ())):
             yield verdict

@@ -163,6 +163,13 @@ def test_an_op_that_xdsl_does_not_define_is_read_in_generic_form():
     assert found["y"] == found["x"][::-1]
 
 
+@pytest.mark.parametrize(("written", "is_stale"), [("NN", True), ("2*NN", True), ("_", False), ("N", False)])
+def test_a_misspelt_symbol_in_a_written_type_gets_a_warning(written, is_stale):
+    text = f"sym.func @main(%x: float32[N]) {{ %y = sym.relu %x : float32[{written}] sym.return %y }}"
+    expected = [f"stale shape: 'y' is written as float32[{written}], but is float32[N]"]
+    assert symshape.infer(parse_program(text)).warnings == (expected if is_stale else [])
+
+
 def test_a_traced_program_prints_and_parses():
     program = symshape.trace(lambda x: ops.reshape(x[:, 1:] * 2, [x.size(0), -1, 2]), x="float32[B, 9]")
     assert parse_program(print_program(program)).is_structurally_equivalent(program)

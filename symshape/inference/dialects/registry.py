@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from xdsl.ir import Operation
 
-from symshape.errors import InputError, SymshapeError
+from symshape.errors import InputError, SymshapeError, counted
 from symshape.inference.dialects.declared import as_declared, conform
 from symshape.inference.rule_context import RuleContext
 from symshape.inference.state import Gap
@@ -96,7 +96,7 @@ def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, o
         # Inference does not verify the module, so a rule may be the first to see a malformed op.
         raise InputError(f"its rule cannot read it ({type(error).__name__}: {error})") from error
     if len(results) != len(op.results):
-        raise InputError(f"it has {len(op.results)} results, where {len(results)} are expected")
+        raise InputError(f"it gives {counted(len(results), 'result')}, not {len(op.results)}")
     why = "an operand's rank is unknown"
     return [conform(cx, found, result.type, why) for found, result in zip(results, op.results, strict=True)]
 
