@@ -56,12 +56,19 @@ def infer(
     from symshape.ir.collector import collector_paused
     from symshape.ir.type_syntax import parse_shape
 
-    assumptions = claims.read_claims(assume) + [claims.read_binding(*pair) for pair in (bind or {}).items()]
-    overrides = {name: parse_shape(shape) for name, shape in (inputs or {}).items()}
+    assumptions = claims.read_claims(assume)
+    assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
+    overrides = {name: parse_shape(shape) for name, shape in _by_name(inputs, "inputs", '{"x": "B, 3"}')}
     with collector_paused():
         module = load(source)
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
         return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
+
+
+def _by_name(given: Mapping[str, Any] | None, parameter: str, example: str) -> Iterable[tuple[str, Any]]:
+    if given and not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
+        raise InputError(f"{parameter} must be a dict with names as keys, such as {example}, not {given!r:.80}")
+    return given.items() if given else ()
 
 
 def compile(

@@ -40,12 +40,14 @@ _FOREIGN_CONTENTS = {
     rb".{4}ORTM": "a model in onnxruntime's own format; use the .onnx file that it was made from",
     rb"ML\xefR": "MLIR bytecode; only MLIR text can be read",
     rb"\x93NUMPY": "a NumPy array",
+    rb"PK\x03\x04.{26}[^\x00]*\.npy": "a zip archive of NumPy arrays, not a program",
     rb"PK\x03\x04": "a zip archive",
     rb"\x1f\x8b\x08": "compressed with gzip; unpack it first",
     rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10\xff{9}\x01": _CONVERT_PADDLE,
 }
 _FOREIGN_SUFFIXES = {
     ".pdmodel": _CONVERT_PADDLE,
+    ".py": "a Python script; export its model to ONNX, or pass a traced program to symshape.infer",
     ".pdiparams": "a file of Paddle weights; the program is the .json file beside it",
 }
 

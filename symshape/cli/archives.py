@@ -55,12 +55,9 @@ def _load(path: Path) -> Arrays:
             loaded = np.load(source, allow_pickle=False)
             arrays = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
         except Exception as error:  # zipfile, zlib and NumPy's header parser each raise their own
-            problem = (
-                "has Python objects, which are never loaded"
-                if "pickle" in str(error)
-                else f"is truncated or damaged: {error}"
-            )
-            raise InputError(f"{files.label(path)} {problem}") from None
+            if "pickle" in str(error):
+                raise InputError(f"{files.label(path)} has Python objects, which are never loaded") from None
+            raise InputError(f"{files.label(path)} is truncated or damaged: {error}") from None
     return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
 
 
@@ -83,7 +80,7 @@ def _with_dtype(array: NDArray[Any], dtype: str | None) -> NDArray[Any]:
     """Undo what saving does: strings get a fixed width, and ml_dtypes' types become raw bytes."""
     if dtype == "object" and array.dtype.kind == "U":
         return array.astype(object)
-    if dtype and array.dtype.kind == "V" and (wanted := numpy_dtype(dtype)).isbuiltin == 2:
+    if dtype and array.dtype.kind == "V" and _is_from_ml_dtypes(wanted := numpy_dtype(dtype)):
         return array.view(wanted) if wanted.itemsize == array.itemsize else array
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
@@ -117,4 +114,8 @@ def write_outputs(path: Path, arrays: Arrays) -> None:
 def _storable(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype == object:
         return array.astype(str)
-    return array.view(f"V{array.itemsize}") if array.dtype.isbuiltin == 2 else array
+    return array.view(f"V{array.itemsize}") if _is_from_ml_dtypes(array.dtype) else array
+
+
+def _is_from_ml_dtypes(dtype: np.dtype[Any]) -> bool:
+    return dtype.isbuiltin == 2  # NumPy's code for a dtype that another package has added

@@ -9,13 +9,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from symshape import files
 from symshape.cli.failures import Status, describe_failure
 from symshape.cli.options import add_inference_options, inference_options
 from symshape.cli.terminal import paint_for, with_progress
 from symshape.errors import InputError, SymshapeError
+
+if TYPE_CHECKING:
+    from symshape.testing.snapshot import Snapshot
 
 SUFFIX = ".shapes.json"
 
@@ -98,11 +101,24 @@ def _outcome_of(program: Path, options: Namespace) -> Outcome:
         return Outcome("broken" if status == Status.FAILED else "error", status, messages)
 
 
+def _recorded_at(path: Path) -> Snapshot | None:
+    """Not even `--update` replaces a file that it cannot read: that may hold options, or be no snapshot at all."""
+    from symshape.testing.snapshot import read_snapshot
+
+    if path == files.STDIN:
+        return read_snapshot(path)
+    try:
+        return read_snapshot(path) if path.exists() else None
+    except InputError as error:
+        error.add_note("To take a new snapshot, delete this one and run with --update.")
+        raise
+
+
 def _check(program: Path, path: Path, options: Namespace) -> Outcome:
     from symshape.testing.comparison import compare, summarize, verdict_of
-    from symshape.testing.snapshot import Options, read_snapshot, take_snapshot
+    from symshape.testing.snapshot import Options, take_snapshot
 
-    old = read_snapshot(path) if path == files.STDIN or path.exists() else None
+    old = _recorded_at(path)
     given = Options.of(**inference_options(options), all_values=options.all)
     applied = given.over(old.options) if old else given
     try:
@@ -110,6 +126,7 @@ def _check(program: Path, path: Path, options: Namespace) -> Outcome:
     except SymshapeError as error:
         if applied.flags() != given.flags():
             error.add_note(f"This is with the snapshot's options: {applied.flags()}")
+            error.add_note("To change them, give others. To drop them, delete the snapshot.")
         raise
     if old is None and not options.update:
         return Outcome("missing", Status.FAILED, [f"there is no snapshot {path}"])

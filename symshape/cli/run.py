@@ -41,8 +41,10 @@ def execute(options: Namespace) -> Status:
     from symshape.cli.archives import read_inputs, write_outputs
     from symshape.lowering import lower, random_inputs
 
-    if options.output == STDOUT or options.file == options.arrays == files.STDIN:
+    if options.file == options.arrays == files.STDIN:
         raise InputError("- stands for standard input, and for one file only")
+    if options.output == STDOUT or (options.output and options.output.suffix.lower() == ".npy"):
+        raise InputError(f"the outputs are saved by name in a .npz file, which {options.output} is not")
     if options.seed < 0:
         raise InputError("--seed cannot be negative")
     refuse_to_overwrite(options.output, options.file, options.arrays)

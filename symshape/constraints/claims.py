@@ -52,8 +52,12 @@ def read_claim(given: Any) -> Claim:
     return claim
 
 
-def read_claims(given: str | Iterable[Any]) -> list[Claim]:
-    return [read_claim(claim) for claim in ([given] if isinstance(given, str) else given)]
+def read_claims(given: Any) -> list[Claim]:
+    """Read one claim, several or None."""
+    if given is None:
+        return []
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return [read_claim(claim) for claim in ([given] if is_one else given)]
 
 
 def read_binding(name: str, size: Any) -> Claim:

@@ -24,7 +24,10 @@ def read_program(source: Any) -> ModuleOp:
 
         return import_model(source, None)
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"expected a program, an ONNX model or a path, not a {type(source).__name__}")
+        hint = "; make a program of it with symshape.trace" if callable(source) else ""
+        raise InputError(f"expected a program, an ONNX model or a path, not {type(source).__name__!r}{hint}")
+    if isinstance(source, str) and re.search(r"\.func\s.*@.*\{", source, re.DOTALL):
+        raise InputError("expected the path of a program, not its text; save that as a .mlir file")
     path = Path(source)
     return _parse_file(_read_file(path), path)
 

@@ -9,6 +9,7 @@ from typing import Any
 from symshape import api
 from symshape.constraints.claims import Claim
 from symshape.dims import Dim, Symbol, eq, evaluate, show, substitute, symbols_of
+from symshape.errors import InputError
 from symshape.files import printable
 from symshape.inference import Analysis
 from symshape.inference.written import ANY_SIZE
@@ -25,6 +26,8 @@ def assert_shapes(program: api.Source, /, **expected: str | Sequence[Any]) -> No
     stands for any size, and a new name for a size that depends on the data. The program may be an `Analysis`.
     """
     __tracebackhide__ = True
+    if not expected:
+        raise InputError('assert_shapes is given nothing to assert; name a value, as in y="B, N"')
     expectations = _Expectations(program if isinstance(program, Analysis) else api.infer(program))
     lines = [line for name, given in expected.items() for line in expectations.failures(name, given)]
     if lines:
@@ -66,11 +69,9 @@ class _Expectations:
         if self.analysis.prove(eq(*dims)):
             return None
         proved, sizes = self.domain.settle(eq(*dims), dims)
+        if proved:
+            return None
         if sizes is None:
-            return (
-                None
-                if proved
-                else f"is {show(found)}, which is neither proved equal to {show(wanted)} nor found to differ"
-            )
+            return f"is {show(found)}, which is neither proved equal to {show(wanted)} nor found to differ"
         example = f": at {describe_sizes(sizes, dims)} it is {evaluate(found, sizes)}, not {evaluate(dims[1], sizes)}"
         return f"is {show(found)}, not {show(wanted)}{example if sizes else ''}"

@@ -180,3 +180,11 @@ def test_any_mutated_snapshot_gives_a_verdict_or_an_error(cli, write):
         write("p.mlir.shapes.json", rng.choice([mutated_text, mutated_document])(text, rng))
         statuses.add(cli("check", path).status)
     assert statuses == {0, 1, 2}
+
+
+def test_update_leaves_a_snapshot_that_it_cannot_read_and_says_what_to_do(cli, write):
+    write("m.mlir", "sym.func @main(%x: bool[N]) { sym.return %x }")
+    snapshot = write("m.mlir.shapes.json", "notes")
+    status, out, _ = cli("check", "m.mlir", "--update")
+    assert (status, snapshot.read_text()) == (2, "notes")
+    assert "delete this one and run with --update" in out

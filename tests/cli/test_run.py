@@ -104,3 +104,9 @@ def test_a_wrong_file_of_inputs_is_named(cli, write):
     assert "truncated" in cli("run", path, write("cut.npz", Path("in.npz").read_bytes()[:300])).err
     assert "not a .npz file" in cli("run", path, write("a.csv", "1,2,3")).err
     assert "Git LFS pointer" in cli("run", path, write("a.npz", "version https://git-lfs.github.com/spec/v1")).err
+
+
+def test_arrays_in_the_wrong_place_are_named(cli):
+    np.savez("inputs.npz", x=X)
+    assert "NumPy arrays, not a program" in cli("run", "inputs.npz", "model.onnx").err
+    assert "saved by name in a .npz file" in cli("run", "model.onnx", "-o", "y.npy").err

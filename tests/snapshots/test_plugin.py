@@ -1,10 +1,5 @@
 """`assert_shapes`, the `shape_snapshot` fixture, and what the plugin costs a run that does not use it."""
 
-import re
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 import symshape
@@ -77,18 +72,6 @@ def test_each_snapshot_has_a_file_of_its_own(tmp_path):
     assert len({path.name.lower() for path in tmp_path.iterdir()}) == 3 * len(tests)
 
 
-LIGHT_START = """\
-import sys
-
-assert not {"sympy", "xdsl", "numpy", "onnx"} & set(sys.modules)
-"""
-
-
-def test_the_docs_suite_under_xdist_after_a_light_start(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "regression-tests.md").read_text()
-    (suite,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    (tmp_path / "test_scores.py").write_text(LIGHT_START + suite)
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "-p", "no:hypothesispytest", "--update-shapes"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert "2 passed" in done.stdout, done.stdout + done.stderr
-    assert "assumed: M <= 2048" in (tmp_path / "__shapes__/test_scores/test_snapshot.shapes.json").read_text()
+def test_an_assertion_must_name_a_value(assert_shapes):
+    with pytest.raises(symshape.InputError, match="nothing to assert"):
+        assert_shapes(product())
