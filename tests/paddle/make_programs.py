@@ -174,6 +174,16 @@ class Sparse(nn.Layer):
         return y.to_dense(), y.values(), y.indices(), sparse.isnan(y).values(), plane.to_dense()
 
 
+@program(x="float32 N W")
+class Backward(nn.Layer):
+    """At one of the sizes, these slices start before the first element."""
+
+    def forward(self, x):
+        edited = x * 1
+        edited[:, -7::-1] = 5.0
+        return x[:, -7::-1], x[:, -8:-20:-2], edited
+
+
 def flattened(results):
     return [leaf for item in results for leaf in flattened(item)] if isinstance(results, list | tuple) else [results]
 

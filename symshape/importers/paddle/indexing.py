@@ -26,9 +26,24 @@ def _slice(node: Node) -> Results:
     return x
 
 
+def _strided_bounds(node: Node, first: int) -> tuple[SSAValue, SSAValue, SSAValue]:
+    """Return the starts, ends and steps, which are the operands from `first` on.
+
+    A backward slice that starts before the first element is empty in Paddle, where ours would take that element.
+    """
+    starts, ends, steps = (node.vector(first + offset) for offset in range(3))
+    known_starts, known_steps = node.known(first), node.known(first + 2)
+    if (known_starts and min(known_starts) >= -1) or (known_steps and min(known_steps) > 0):
+        return starts, ends, steps
+    sizes = node.emit("gather", node.emit("shape_of", node[0]), node.integers("axes"))
+    is_empty = node.emit("logical_and", node.emit("less", steps, 0), node.emit("less", starts, node.emit("neg", sizes)))
+    return starts, node.emit("where", is_empty, 0, ends), steps
+
+
 @translates("strided_slice")
 def _strided_slice(node: Node) -> Results:
-    return node.emit("slice", node[0], node.vector(1), node.vector(2), node.integers("axes"), node.vector(3))
+    starts, ends, steps = _strided_bounds(node, 1)
+    return node.emit("slice", node[0], starts, ends, node.integers("axes"), steps)
 
 
 @translates("crop")
@@ -44,7 +59,7 @@ def _crop(node: Node) -> Results:
 def _set_slice(node: Node, value: SSAValue, first_bound: int) -> SSAValue:
     if node.integers("none_axes"):
         raise UntranslatableError("None among its indices")
-    bounds, axes = (node.vector(first_bound + offset) for offset in range(3)), node.integers("axes")
+    bounds, axes = _strided_bounds(node, first_bound), node.integers("axes")
     value = node.emit("cast_like", value, node[0])
     return node.emit("set_slice", node[0], value, *bounds, axes=axes, dropped=node.integers("decrease_axes"))
 
