@@ -91,7 +91,8 @@ def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterato
         return
     low, high = facts.bounds(free[0])
     preferred = [size for size in (_PREFERRED_SIZES[done % len(_PREFERRED_SIZES)], 2) if low <= size <= high]
-    sizes = itertools.chain(preferred, range(max(low, 1), min(high, low + _MOST_TRIES // 4) + 1), [0] * (low == 0))
+    positive = range(max(low, 1), min(high, low + _MOST_TRIES // 4) + 1)
+    sizes = itertools.chain(preferred, positive, [0] if low == 0 else [])
     for size, _ in zip(dict.fromkeys(sizes), budget, strict=False):
         narrowed = facts.fork()
         try:

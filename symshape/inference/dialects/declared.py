@@ -45,7 +45,7 @@ def dtype_of(element: Attribute) -> str | None:
             return "int64"
         case builtin.IntegerType():
             unsigned = element.signedness.data is builtin.Signedness.UNSIGNED
-            name = "bool" if element.bitwidth == 1 else f"{'u' * unsigned}int{element.bitwidth}"
+            name = "bool" if element.bitwidth == 1 else f"{'uint' if unsigned else 'int'}{element.bitwidth}"
             return name if name in dtypes.ALL else None
         case builtin.ComplexType():
             return _COMPLEX.get(element.element_type.name)

@@ -70,7 +70,8 @@ def _dim(cx: Context, _op: Operation, x: Tensor, index: Tensor) -> Tensor:
 
 @handles("tensor", "empty splat generate")
 def _allocate(walker: Walker, op: Operation, cx: RuleContext, _operands: list[Type]) -> Sequence[Type]:
-    static, dynamic = _declared_sizes(op), op.operands[op.name == "tensor.splat" :]
+    static = _declared_sizes(op)
+    dynamic = op.operands[1:] if op.name == "tensor.splat" else op.operands[:]
     cx.check(len(dynamic) == static.count(DYNAMIC_INDEX), "it needs one operand for each dynamic size")
     return [Tensor(None, _sizes(walker, cx, _mixed(static, iter(dynamic))))]
 
@@ -169,7 +170,8 @@ def _kept_axes(op: Operation, part: SSAValue) -> list[int]:
     kept: list[int] = []
     declared = declared_by(part.type)
     wanted = list(declared.sizes or ()) if declared else []
-    spare = len(static := setting(op, "static_sizes")) - len(wanted)
+    static = setting(op, "static_sizes")
+    spare = len(static) - len(wanted)
     for axis, size in enumerate(static):
         if size == 1 and spare > 0 and wanted[len(kept) : len(kept) + 1] != [1]:
             spare -= 1

@@ -98,10 +98,8 @@ def _pool(cx: Context, op: Operation, x: Tensor, *_zero_points: Tensor) -> Tenso
 
 @infers("tosa", "conv2d")
 def _conv(cx: Context, op: Operation, x: Tensor, weight: Tensor, bias: Tensor, *_zero_points: Tensor) -> Tensor:
-    (batch, *image, channels), (filters, *kernel, depth) = (
-        cx.shape(x, 4, "the input"),
-        cx.shape(weight, 4, "the weight"),
-    )
+    batch, *image, channels = cx.shape(x, 4, "the input")
+    filters, *kernel, depth = cx.shape(weight, 4, "the weight")
     cx.equal(channels, depth, "input's and weight's channels")
     cx.broadcast_to(bias.shape, [filters])
     return Tensor(None, [batch, *_slide(cx, op, image, kernel), filters])
@@ -109,7 +107,8 @@ def _conv(cx: Context, op: Operation, x: Tensor, weight: Tensor, bias: Tensor, *
 
 @infers("tosa", "depthwise_conv2d")
 def _depthwise(cx: Context, op: Operation, x: Tensor, weight: Tensor, bias: Tensor, *_zero_points: Tensor) -> Tensor:
-    (batch, *image, channels), (*kernel, depth, copies) = cx.shape(x, 4, "the input"), cx.shape(weight, 4, "the weight")
+    batch, *image, channels = cx.shape(x, 4, "the input")
+    *kernel, depth, copies = cx.shape(weight, 4, "the weight")
     filters = cx.equal(channels, depth, "input's and weight's channels") * copies
     cx.broadcast_to(bias.shape, [filters])
     return Tensor(None, [batch, *_slide(cx, op, image, kernel), filters])
