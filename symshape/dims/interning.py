@@ -4,29 +4,29 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Hashable
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+Key = tuple[Any, ...]
 
 
 class _Entry(weakref.ref[Any]):
     __slots__ = ("key",)
-    key: Hashable
+    key: Key
 
 
 class Interner(Generic[T]):
     """A thread-safe `WeakValueDictionary` with the two operations that interning needs, at a third of the cost."""
 
     def __init__(self) -> None:
-        self._entries: dict[Hashable, _Entry] = {}
+        self._entries: dict[Key, _Entry] = {}
         self._lock = threading.RLock()  # reentrant, as the collector may call `_drop` at any point
 
-    def find(self, key: Hashable) -> T | None:
+    def find(self, key: Key) -> T | None:
         entry = self._entries.get(key)
         return None if entry is None else entry()
 
-    def keep(self, key: Hashable, new: T) -> T:
+    def keep(self, key: Key, new: T) -> T:
         """Return the object for this key, which is `new` unless another thread was faster."""
         entry = _Entry(new, self._drop)
         entry.key = key

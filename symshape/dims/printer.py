@@ -68,7 +68,8 @@ def _factored(dim: Polynomial) -> _Text | None:
     """Write `batch*h*w + batch*h + batch*w + batch` as `batch*(h + 1)*(w + 1)`."""
     if len(dim.terms) == 1 or len(factors := factorise(dim)) == 1:
         return None
-    scale, parts = 1, []
+    scale = 1
+    parts: list[Dim] = []
     for factor in factors:
         terms, constant = terms_of(factor)
         common = content(factor) * (-1 if max(constant, *terms.values()) <= 0 else 1)
