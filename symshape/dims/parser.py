@@ -16,6 +16,7 @@ from symshape.errors import InputError, LimitError
 from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_INTEGER_BITS
 
 _TOKEN = re.compile(r"\s*([0-9]+|[^\W\d]\w*|\*\*|//|[<>=!]=|\S|\Z)")
+_END_OF_ITEM = re.compile(r"[,\]]")
 _FUNCTIONS = {"min": extrema.minimum, "max": extrema.maximum, "broadcast": extrema.broadcast}
 _PRODUCTS: dict[str, Callable[[Dim, Dim], Dim]] = {"*": mul, "//": floordiv, "floordiv": floordiv, "%": mod, "mod": mod}
 _RELATIONS = {
@@ -100,6 +101,8 @@ class DimParser:
             return self.expression()
 
     def expression(self) -> Dim:
+        if _END_OF_ITEM.match(self.text, self._token_end):  # most sizes are one name or number
+            return self._atom()
         with self._nested():
             value = self._joined("or", conditions.any_of, self._conjunction)
             if not self.accept("if"):
@@ -185,7 +188,7 @@ class DimParser:
         self.symbols.append(Symbol(self.advance()))
         if self.token == "(":
             name = self.symbols[-1].name
-            raise DimSyntaxError(f"there is no function {name!r}, only {', '.join(_FUNCTIONS)}", self.end - len(name))
+            raise DimSyntaxError(f"there is no function {name!r}, only {', '.join(_FUNCTIONS)}", self.start)
         return self.symbols[-1]
 
     def _call(self) -> Dim:

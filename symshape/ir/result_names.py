@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _GAP = r"(?:\s|//.*\n)*"
 _RESULT = rf"%([\w$.-]+)(?:{_GAP}:{_GAP}(\d{{1,6}}))?"
 _BINDING = re.compile(rf"{_RESULT}(?:{_GAP},{_GAP}{_RESULT})*{_GAP}=")
+_RESULT_OR_COMMENT = re.compile(rf"{_RESULT}|//.*")
 _BEFORE_COMMENT = re.compile(r'(?:[^"/]++|/(?!/)|"(?:[^"\\]++|\\.)*+")*+')
 _REVERSED_TOKEN = re.compile(r"[\w$.-]+%?|\S")
 
@@ -41,8 +42,11 @@ def names_behind(parser: Parser) -> list[str]:
 def names_in(binding: str) -> list[str]:
     """Return a name for each result in `%a, %b:2`."""
     names = []
-    for name, count in re.findall(_RESULT, re.sub(r"//.*", "", binding)):
-        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+    for name, count in _RESULT_OR_COMMENT.findall(binding):
+        if count:
+            names += [f"{name}#{index}" for index in range(int(count))]
+        elif name:
+            names.append(name)
     return names
 
 

@@ -23,16 +23,11 @@ _TUPLE = re.compile(r"\(([^()]*,[^()]*|\s*)\)")
 class _ProgramDimParser(DimParser):
     """In a program's text `//` starts a comment, except straight after a size, where it divides."""
 
-    _is_after_size = False
-
     def advance(self) -> str:
-        self._is_after_size = self.token == ")" or self.token.isdigit() or is_symbol_name(self.token)
-        return super().advance()
-
-    def _look(self, position: int) -> None:
-        super()._look(position)
-        while self.token == "//" and not self._is_after_size:
-            super()._look(self.start + len(self._rest_of_line()))
+        passed = super().advance()
+        while self.token == "//" and not (passed == ")" or passed.isdigit() or is_symbol_name(passed)):
+            self._look(self.start + len(self._rest_of_line()))
+        return passed
 
     def _product_operator(self) -> Callable[[Dim, Dim], Dim]:
         if self.token == "//" and not re.search(r"[,\])]", self._rest_of_line()):
