@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from symshape.dims import Dim, Expr, all_of, any_of, broadcast, broadcastable, eq, ge, select
 from symshape.ir import dtypes
-from symshape.ir.types import Shape, Tensor, UnresolvedError
+from symshape.ir.types import UNKNOWN_RANK, Shape, Tensor, UnresolvedError
 from symshape.limits import MAX_RANK
 
 __all__ = ["Context", "InvalidOpError", "UnresolvedError"]
@@ -126,7 +126,7 @@ class Context(ABC):
     def shape(self, x: Tensor, rank: int, what: str = "the operand") -> Shape:
         """Demand a rank, and return the dims. They are unknown symbols where the operand's rank was not known."""
         if x.dims is None:
-            return tuple(self.unknown("an operand's rank is unknown") for _ in range(rank))
+            return tuple(self.unknown(UNKNOWN_RANK) for _ in range(rank))
         self.check(len(x.dims) == rank, f"{what} must have rank {rank}, not {len(x.dims)}")
         return x.dims
 

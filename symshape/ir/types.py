@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 Shape: TypeAlias = tuple[Dim, ...]
 
+UNKNOWN_RANK = "an operand's rank is unknown"
+"""The commonest reason for which a rule gives up."""
+
 _interned: Interner[Type] = Interner()
 
 
@@ -138,7 +141,7 @@ class Tensor(Type):
     def shape(self) -> Shape:
         """The dims. A rule that reads them from a tensor of unknown rank gives up."""
         if self.dims is None:
-            raise UnresolvedError("an operand's rank is unknown")
+            raise UnresolvedError(UNKNOWN_RANK)
         return self.dims
 
     @property

@@ -8,6 +8,7 @@ from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
 from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
 from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules import elements
 from symshape.rules.tracking import is_small, progression, spread
 
@@ -39,7 +40,7 @@ def identity(cx: Context, x: Type) -> Type:
 def shape_of(cx: Context, x: Tensor, *, start: int = 0, end: int | None = None) -> Tensor:
     """The operand's sizes, or a slice of them."""
     if x.dims is None:
-        return Tensor("int64", [cx.unknown("an operand's rank is unknown")])
+        return Tensor("int64", [cx.unknown(UNKNOWN_RANK)])
     return Tensor("int64", [len(x.dims[start:end])], x.dims[start:end])
 
 

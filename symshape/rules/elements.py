@@ -151,8 +151,12 @@ def in_dtype(cx: Context, value: Dim, dtype: str) -> Dim:
     """Return an integer as this dtype holds it. A size is assumed to fit 32 bits, and wraps in fewer."""
     low, high = integer_range(dtype)
     if isinstance(value, Expr) and high >= 2**31 - 1 and (low < 0 or cx.prove(ge(value, 0))):
-        inside = 1 if high >= dims.MAX_SIZE else all_of(le(value, high), ge(value, low))
-        if not cx.prove(dims.negate(inside)):
+        # No real size overflows 64 bits, unless it is added to a constant that stands for "endless".
+        if high >= dims.MAX_SIZE and abs(terms_of(value)[1]) < dims.MAX_SIZE // 2:
+            return value
+        if cx.prove(inside := all_of(le(value, high), ge(value, low))):
+            return value
+        if high < dims.MAX_SIZE and not cx.prove(dims.negate(inside)):
             cx.assume(inside, "exact-cast")
             return value
     return (value - low) % (high - low + 1) + low

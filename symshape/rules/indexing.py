@@ -76,7 +76,7 @@ def _sliced_elements(x: Tensor, shape: list[Dim], cuts: dict[int, _Cut]) -> Tens
             start, steps[axis] = start + steps[axis] * cut.first, steps[axis] * cut.step
         pattern = Progression(start, tuple(steps))
     if pattern is not None and is_small(shape):
-        positions = np.ndindex(*cast("list[int]", shape))
+        positions = np.ndindex(*shape)
         return Tensor(x.dtype, shape, [pattern.start + total(map(mul, pattern.steps, at)) for at in positions], pattern)
     if any(isinstance(part, Expr) for cut in cuts.values() for part in cut):
         return Tensor(x.dtype, shape, None, pattern)

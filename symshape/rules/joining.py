@@ -1,7 +1,7 @@
 """Ops that join tensors, split them or pad them."""
 
 from itertools import accumulate, pairwise
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 
@@ -97,4 +97,4 @@ def pad(
     if not isinstance(shift := amounts[0] if amounts else 0, int):
         return Tensor(dtype, shape)
     kept = dict(enumerate(x.contents, shift))
-    return Tensor(dtype, shape, [kept.get(position, filling) for position in range(cast("int", shape[0]))])
+    return Tensor(dtype, shape, [kept.get(position, filling) for position in range(shape[0])])

@@ -3,6 +3,7 @@
 from symshape.dims import eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, INTEGERS, NUMBERS, REALS
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.scalars import require_single, single_size
 
 
@@ -16,7 +17,7 @@ def one_hot(
         cx.require(eq(values.count, 2), "there must be two values, for off and on")
     classes = single_size(cx, depth, "the depth", among=REALS)
     if indices.dims is None:
-        return cx.give_up(values.dtype, "an operand's rank is unknown")
+        return cx.give_up(values.dtype, UNKNOWN_RANK)
     axis = cx.axis(axis, indices.rank + 1)
     return Tensor(values.dtype, (*indices.shape[:axis], classes, *indices.shape[axis:]))
 

@@ -6,6 +6,7 @@ from typing import Literal
 from symshape.dims import Dim, any_of, ceildiv, eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INTEGERS, REALS
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.convolution import conv
 from symshape.rules.expectations import expect_one_element, expect_shape
 from symshape.rules.joining import replaced
@@ -112,7 +113,7 @@ def _expect_per_line(cx: Context, parameter: Tensor | None, x: Tensor, inner_axi
 
 def _matrix_product(cx: Context, dtype: str | None, x: Tensor, y: Tensor) -> Tensor:
     if x.dims is None or y.dims is None:
-        return cx.give_up(dtype, "an operand's rank is unknown")
+        return cx.give_up(dtype, UNKNOWN_RANK)
     return Tensor(dtype, matmul(cx, _widened(x), _widened(y)).dims)
 
 

@@ -11,6 +11,7 @@ from symshape.dims import Dim, ge, gt
 from symshape.ir import REGISTRY, Context, Shape, Tensor, op
 from symshape.ir.contents import Element, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, NUMBERS, REALS
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules import binary, elements
 from symshape.rules.expectations import expect_one_element
 from symshape.rules.tracking import as_array, is_small, progression, value_range
@@ -106,7 +107,7 @@ _declare_reduction("log_sum_exp", "The logarithm of the sum of exponentials.", R
 def _position_of_extreme(cx: Context, x: Tensor, axis: int, keepdims: bool) -> Tensor:
     cx.dtype(x, among=REALS | BOOL)
     if x.dims is None:
-        return cx.give_up("int64", "an operand's rank is unknown")
+        return cx.give_up("int64", UNKNOWN_RANK)
     axis = cx.axis(axis, x.rank)
     cx.require(ge(x.dims[axis], 1), "the axis cannot be empty")
     return Tensor("int64", _shape_after(x, [axis], keepdims))

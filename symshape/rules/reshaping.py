@@ -8,6 +8,7 @@ from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, ne
 from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.contents import Pattern, Progression
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.tracking import extremes, is_small, moved, progression, spread
 
 
@@ -43,8 +44,9 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
     for axis, size in enumerate(sizes):
         cx.require(ge(size, -1 if axis in open_axes else 0), f"a size cannot be {size}")
     if x.dims is None:
-        why = "an operand's rank is unknown"
-        return Tensor(x.dtype, [cx.unknown(why) if axis in open_axes else size for axis, size in enumerate(sizes)])
+        return Tensor(
+            x.dtype, [cx.unknown(UNKNOWN_RANK) if axis in open_axes else size for axis, size in enumerate(sizes)]
+        )
     for axis, size in [(axis, sizes[axis]) for axis in open_axes]:
         rest, inferred = product(sizes[:axis] + sizes[axis + 1 :]), eq(size, -1)
         cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
@@ -70,7 +72,7 @@ def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -
         return size
     if size == 0 or cx.depends_on_data(size) or cx.prove(negate(gt(size, 0))):
         if x.dims is None:
-            return cx.unknown("an operand's rank is unknown")
+            return cx.unknown(UNKNOWN_RANK)
         return cx.simplify(select(eq(size, 0), x.dims[axis], size))
     copies_zero = 0 if x.dims is None else eq(x.dims[axis], 0)
     harmless = all_of(*(any_of(nonzero, copies_zero) for nonzero in conjuncts(ne(size, 0))))

@@ -8,6 +8,7 @@ from symshape.dims import Dim, Expr, eq, ge, le, maximum, minimum, ne, product, 
 from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Element, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, REALS
+from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules import elements
 from symshape.rules.joining import replaced
 from symshape.rules.scalars import require_single, single_integer, single_size
@@ -35,7 +36,7 @@ def _positions(flags: list[Dim] | None) -> list[int] | None:
 def nonzero(cx: Context, x: Tensor) -> Tensor:
     """The positions of the elements that are not 0, with a row for each axis and a column for each element."""
     if x.dims is None:
-        return Tensor("int64", (cx.unknown("an operand's rank is unknown"), cx.fresh("hits")))
+        return Tensor("int64", (cx.unknown(UNKNOWN_RANK), cx.fresh("hits")))
     if (flags := _flags(cx, x.contents)) is not None:
         shape, positions = (x.rank, total(flags)), _positions(flags)
         if not positions or not x.rank or not is_small(shape):
@@ -87,8 +88,8 @@ def unique(
     """The distinct elements or slices, where each first occurs, which of them each original is, and their counts."""
     if x.dims is None:
         distinct = cx.fresh("distinct")
-        values = Tensor(x.dtype, [distinct]) if axis is None else cx.give_up(x.dtype, "an operand's rank is unknown")
-        size = cx.unknown("an operand's rank is unknown")
+        values = Tensor(x.dtype, [distinct]) if axis is None else cx.give_up(x.dtype, UNKNOWN_RANK)
+        size = cx.unknown(UNKNOWN_RANK)
     else:
         shape = (x.count,) if axis is None else x.shape
         along = cx.axis(axis or 0, len(shape))
@@ -110,7 +111,7 @@ def top_k(cx: Context, x: Tensor, k: Tensor, *, axis: int = -1, largest: bool = 
     """The k largest or smallest elements along an axis, in order, and their indices. Ties keep their order."""
     dtype = cx.dtype(x, among=_ORDERED)
     if x.dims is None:
-        return cx.give_up(dtype, "an operand's rank is unknown"), Tensor("int64")
+        return cx.give_up(dtype, UNKNOWN_RANK), Tensor("int64")
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, single_size(cx, k, "k", at_most=x.shape[axis]))
     return Tensor(dtype, shape), Tensor("int64", shape)

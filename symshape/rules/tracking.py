@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any, cast
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ MAX_CHOICES = 4
 """A size that is picked from more than this many is too long a formula to be of use."""
 
 
-def is_small(shape: Sequence[Dim]) -> bool:
+def is_small(shape: Sequence[Dim]) -> TypeGuard[Sequence[int]]:
     """Whether a tensor of this shape may have its contents listed."""
     sizes: list[int] = [size for size in shape if isinstance(size, int)]
     return len(sizes) == len(shape) and int(prod(size or 1 for size in sizes)) <= MAX_CONTENTS
@@ -48,14 +48,14 @@ def moved(shape: Sequence[Dim], move: Callable[..., Any], *operands: Tensor) -> 
     return cast("list[Element]", result.ravel().tolist()) if isinstance(result, np.ndarray) else [result]
 
 
-def spread(x: Tensor, shape: Shape) -> Sequence[Element]:
+def spread(x: Tensor, shape: Sequence[int]) -> Sequence[Element]:
     """Return a small tensor's elements, broadcast to a small shape."""
-    count = prod(cast("tuple[int, ...]", shape))
+    count = prod(shape)
     if x.contents is None or len(x.contents) == 1:
         return (x.contents or (None,)) * count
     if len(x.contents) == count:
         return x.contents
-    return cast("list[Element]", np.broadcast_to(as_array(x), cast("tuple[int, ...]", shape)).ravel().tolist())
+    return cast("list[Element]", np.broadcast_to(as_array(x), shape).ravel().tolist())
 
 
 def size_at(cx: Context, sizes: Sequence[Dim], index: Dim) -> Dim:

@@ -184,7 +184,8 @@ def test_a_misspelt_symbol_gets_the_nearest_name():
     [
         ("float32[N, M]", lambda x: [x.size(0), x.size(1)], []),
         ("float32[N, 3]", lambda x: [3, x.size(0)], [("N >= 1", "required", None)]),
-        ("float32[N, M]", lambda x: [x.size(1), x.size(0)], [("M >= 1", "assumed", "nonzero-reshape")]),
+        ("float32[N, M]", lambda x: [x.size(1), x.size(0)], [("M >= 1 or N == 0", "required", None)]),
+        ("float32[N, M, K]", lambda x: [x.size(1), x.size(0), x.size(2)], [("M >= 1", "assumed", "nonzero-reshape")]),
     ],
 )
 def test_a_computed_reshape_size_of_zero(given, target, expected):

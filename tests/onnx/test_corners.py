@@ -63,6 +63,12 @@ def test_sizes_are_followed_through(nodes):
     assert_agrees_with_runtime(model, *RUNS)
 
 
+@pytest.mark.parametrize("op", ["Add", "Sub"])
+def test_a_size_and_the_largest_integer_may_overflow(op):
+    model = model_of(f"{SIZES} end = {op}({{[{2**63 - 1}]}}, n) y = Slice(x, {{[0]}}, end)")
+    assert_agrees_with_runtime(model, *RUNS)
+
+
 def test_the_root_of_what_is_no_square_is_unknown():
     model = model_of(f"{SIZES} r = Sqrt(real) whole = Cast<to=7>(r) y = ConstantOfShape(whole)")
     assert shapes(model)["y"] == ["unknown"]
