@@ -91,3 +91,16 @@ def test_conv_never_unfolds_the_whole_input():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 3 * x.nbytes
+
+
+@pytest.mark.parametrize("slab", [(2, 3), (3, 8), (16, 20)])
+@pytest.mark.parametrize("stride", [(1, 1, 1), (1, 1, 2)])
+@pytest.mark.parametrize(("batch", "channels"), [(2, 3), (0, 3), (1, 1)])
+def test_slabs_agree_with_tiles(monkeypatch, slab, stride, batch, channels):
+    rng = np.random.default_rng(0)
+    x, weight, bias = (rng.standard_normal(shape) for shape in ((batch, channels, 9, 8, 7), (4, channels, 3, 2, 3), 4))
+    settings = {"stride": stride, "padding": (1, 0, 2, 0, 1, 1), "dilation": (1, 2, 1)}
+    expected = convolution.conv(x, weight, bias, **settings)
+    monkeypatch.setattr(convolution, "CONV_SLAB", slab)
+    monkeypatch.delattr(convolution, "_conv_by_tiles")
+    np.testing.assert_allclose(convolution.conv(x, weight, bias, **settings), expected, atol=1e-12)

@@ -27,6 +27,12 @@ CONV_TILE_VALUES = 1 << 17
 CONV_TILE_LEAST_COLUMNS = 512
 """Each product packs the weights anew, which narrower tiles would not repay."""
 
+CONV_SLAB = (16, 180)
+"""The planes, and the most columns of each, that a volume unfolds at a time."""
+
+CONV_SLAB_MOST_WEIGHTS = 1 << 17
+"""Slabs are narrow, so a larger weight costs more to pack than they save."""
+
 
 def conv(
     x: Array,
@@ -46,13 +52,22 @@ def conv(
     out = _empty_feature_map(x.shape[0], filters, [axis.windows for axis in plan], source, channels_last)
     target = _grouped_channels(out, groups, channels_last)
 
-    depth = math.prod(weight.shape[1:])
-    matrices = in_working_precision(weight).reshape(groups, filters // groups, depth)
-    offsets = _grouped_bias(bias, groups, rank)
-    # [group, channel, taps..., batch, windows...]
-    windows = xp.moveaxis(window_view(pad_for_windows(source, plan), plan), 2, 2 + rank)
-    all_taps = [slice(None)] * rank
-    for group, *positions in _conv_tiles((groups, *target.shape[2:]), max(matrices.shape[1:])):
+    padded, offsets = pad_for_windows(source, plan), _grouped_bias(bias, groups, rank)
+    if groups == 1 and not channels_last and _suits_slabs(plan, weight):
+        _conv_by_slabs(padded[0], in_working_precision(weight), plan, out)
+        if offsets is not None:
+            target += offsets
+    else:
+        _conv_by_tiles(padded, in_working_precision(weight), offsets, plan, target)
+    return out.astype(x.dtype, copy=False)
+
+
+def _conv_by_tiles(padded: Array, weight: Array, offsets: Array | None, plan: list[WindowAxis], target: Array) -> None:
+    groups, depth = len(padded), math.prod(weight.shape[1:])
+    matrices = weight.reshape(groups, len(weight) // groups, depth)
+    windows = xp.moveaxis(window_view(padded, plan), 2, 2 + len(plan))  # [group, channel, taps..., batch, windows...]
+    all_taps = [slice(None)] * len(plan)
+    for group, *positions in _conv_tiles((groups, *target.shape[2:]), _tile_columns(matrices)):
         tile = target[group, :, *positions]
         unfolded = xp.ascontiguousarray(windows[group, :, *all_taps, *positions])
         columns = unfolded.reshape(len(tile), depth, math.prod(tile.shape[2:]))
@@ -60,7 +75,35 @@ def conv(
         if offsets is not None:
             product += offsets[group]
         tile[...] = product
-    return out.astype(x.dtype, copy=False)
+
+
+def _suits_slabs(plan: list[WindowAxis], weight: Array) -> bool:
+    """Whether it is a volume whose windows share most of their planes, with a weight that stays in cache."""
+    if len(plan) != 3 or not 0 < weight.size <= CONV_SLAB_MOST_WEIGHTS:
+        return False
+    deep, high, wide = plan
+    return (
+        deep.stride == deep.dilation == 1 < min(deep.taps, deep.windows) and high.windows * wide.windows >= CONV_SLAB[1]
+    )
+
+
+def _conv_by_slabs(padded: Array, weight: Array, plan: list[WindowAxis], out: Array) -> None:
+    """Unfold each plane once, rather than for each tap in depth: neighbouring planes then form one matrix."""
+    (deep, *flat), (planes, width) = plan, CONV_SLAB
+    depth = math.prod(weight.shape[1:])
+    matrix = xp.moveaxis(weight, 2, 1).reshape(len(weight), depth)
+    windows = xp.moveaxis(window_view(padded, flat), 0, 2)  # [batch, plane, channel, taps..., windows...]
+    for image, first in itertools.product(range(len(out)), range(0, deep.windows, planes)):
+        count = min(planes, deep.windows - first)
+        reached = windows[image, first : first + count - 1 + deep.taps]
+        for positions in _conv_tiles(out.shape[3:], width):
+            slab = xp.ascontiguousarray(reached[..., *positions])
+            columns = math.prod(slab.shape[-2:])
+            slab = slab.reshape(len(slab), depth // deep.taps, columns)
+            overlapping = xp.lib.stride_tricks.as_strided(slab, (count, depth, columns), slab.strides)
+            # A tile is whole rows or part of one, so this reshape is a view.
+            tile = out[image, :, first : first + count, *positions].reshape(len(matrix), count, columns)
+            xp.matmul(matrix, overlapping, out=tile.swapaxes(0, 1))
 
 
 def conv_transpose(
@@ -86,7 +129,7 @@ def conv_transpose(
     depth = math.prod(weight.shape[1:])
     matrices = in_working_precision(weight).reshape(groups, source.shape[1], depth).swapaxes(1, 2)
     windows = window_view(padded, plan)  # [group, filter, batch, taps..., windows...]
-    for group, images, *positions in _conv_tiles((groups, *source.shape[2:]), max(matrices.shape[1:])):
+    for group, images, *positions in _conv_tiles((groups, *source.shape[2:]), _tile_columns(matrices)):
         tile = source[group, :, images, *positions]
         columns = xp.ascontiguousarray(tile).reshape(*tile.shape[:2], math.prod(tile.shape[2:]))
         product = xp.matmul(matrices[group], columns).reshape(len(tile), group_filters, *kernel, *tile.shape[2:])
@@ -146,11 +189,14 @@ def _empty_feature_map(batch: int, channels: int, sizes: Sequence[int], like: Ar
     return xp.empty((batch, *sizes, channels) if channels_last else (batch, channels, *sizes), like.dtype)
 
 
-def _conv_tiles(shape: Sequence[int], depth: int) -> Iterator[tuple[slice, ...]]:
-    """Cut a grid of columns, each of `depth` values, into even tiles that keep the trailing axes whole."""
+def _tile_columns(matrices: Array) -> int:
+    return max(CONV_TILE_VALUES // max(1, *matrices.shape[1:]), CONV_TILE_LEAST_COLUMNS)
+
+
+def _conv_tiles(shape: Sequence[int], room: int) -> Iterator[tuple[slice, ...]]:
+    """Cut a grid into even tiles of about `room` points at most, which keep the trailing axes whole."""
     if 0 in shape:
         return iter(())
-    room = max(CONV_TILE_VALUES // max(depth, 1), CONV_TILE_LEAST_COLUMNS)
     cuts = []
     for size in reversed(shape):
         pieces = -(-size // max(room, 1))
