@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import lcm
 
 from symshape.constraints.facts import ClashError, Fact, Facts
-from symshape.dims import Dim, Expr, Symbol, all_of, eq, evaluate, ge, le, negate, substitute
+from symshape.dims import Dim, Expr, Symbol, all_of, eq, evaluate, ge, le, negate, substitute, symbols_of
 from symshape.dims.nodes import Comparison, Equal, FloorDiv, Remainder
 
 _MAX_PERIOD = 1024
@@ -15,6 +15,8 @@ _MAX_THRESHOLD = 1024
 
 def reduce_facts(facts: Facts) -> list[Fact]:
     """Return facts that say what the store's log says, in the log's order."""
+    if all(_is_plain(fact.condition) for fact in facts.log) and _are_unrelated(facts.log):
+        return list(facts.log)
     solving = _solving_facts(facts)
     kept = list(solving.items())
     # The strongest facts go into a new store first, where they simplify or absorb the others.
@@ -32,6 +34,10 @@ def reduce_facts(facts: Facts) -> list[Fact]:
             kept.append((position, fact))
         kept += [(position, new) for new in store.log[known:]]
     return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
+
+
+def _are_unrelated(facts: list[Fact]) -> bool:
+    return len(symbols_of(fact.condition for fact in facts)) == len(facts)
 
 
 def _solving_facts(facts: Facts) -> dict[int, Fact]:

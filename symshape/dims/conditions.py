@@ -7,6 +7,7 @@ from math import gcd
 
 from symshape.dims.bounds import bounds
 from symshape.dims.nodes import (
+    MAX_SIZE,
     AllOf,
     AnyOf,
     AtLeast,
@@ -36,6 +37,8 @@ _MAX_CASES = 3
 def ge(a: Dim, b: Dim) -> Dim:
     if isinstance(b, int) and bounds(a)[0] >= b:  # most demands, such as a size not being negative, end here
         return 1
+    if type(a) is Symbol and isinstance(b, int) and b <= MAX_SIZE:
+        return AtLeast.of(a, b)
     return _is_nonnegative(a - b)
 
 

@@ -31,6 +31,15 @@ def _position(cx: Context, index: Dim, size: Dim) -> Dim:
 
 def _cut(cx: Context, size: Dim, start: Dim, stop: Dim, step: Dim) -> _Cut:
     cx.require(ne(step, 0), "a step cannot be 0")
+    if (
+        isinstance(size, int)
+        and isinstance(start, int)
+        and isinstance(stop, int)
+        and isinstance(step, int)
+        and step > 0
+    ):
+        taken = range(size)[start:stop:step]
+        return _Cut(taken.start, step, len(taken))
     start, stop = _position(cx, start, size), _position(cx, stop, size)
     forward = backward = _Cut(0, step, 0)
     if not cx.prove(le(step, 0)):
@@ -110,8 +119,10 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
         return Tensor(x.dtype, shape, contents if is_small(shape) else None)
     if x.contents is None or indices.contents is None or not is_small(shape):
         return Tensor(x.dtype, shape)
+    if x.rank == 1:
+        return Tensor(x.dtype, shape, [_pick(cx, x.contents, at) for at in indices.contents])
     if (positions := constant_indices(indices)) is None:
-        return Tensor(x.dtype, shape, [_pick(cx, x.contents, at) for at in indices.contents] if x.rank == 1 else None)
+        return Tensor(x.dtype, shape)
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
 
 

@@ -30,6 +30,8 @@ def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     columns = None
     if axis == rank - 1 and any(x.pattern for x in xs) and all(other[-1] == 1 for other in shapes):
         columns = Extremes(tuple(value_range(cx, x) for x in xs))
+    if axis == 0 and is_small(shape) and all(x.contents is not None for x in xs):  # how every shape is put together
+        return Tensor(dtype, shape, [element for x in xs for element in x.contents or ()], columns)
     return Tensor(dtype, shape, moved(shape, lambda *arrays: np.concatenate(arrays, axis), *xs), columns)
 
 

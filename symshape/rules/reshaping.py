@@ -38,11 +38,10 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
         cx.untracked(shape) if size is None else _resolve_zero(cx, x, wanted, axis) if copy_zero else size
         for axis, size in enumerate(wanted)
     ]
-    open_axes = [axis for axis, size in enumerate(sizes) if not cx.prove(ge(size, 0))]
-    if -1 in wanted:
-        open_axes = [wanted.index(-1)]
-    for axis, size in enumerate(sizes):
-        cx.require(ge(size, -1 if axis in open_axes else 0), f"a size cannot be {size}")
+    doubtful = [axis for axis, size in enumerate(sizes) if not cx.prove(ge(size, 0))]
+    open_axes = [wanted.index(-1)] if -1 in wanted else doubtful
+    for axis in doubtful:
+        cx.require(ge(sizes[axis], -1 if axis in open_axes else 0), f"a size cannot be {sizes[axis]}")
     if x.dims is None:
         return Tensor(
             x.dtype, [cx.unknown(UNKNOWN_RANK) if axis in open_axes else size for axis, size in enumerate(sizes)]
@@ -63,14 +62,16 @@ def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -
     """Return the size that an entry stands for, where 0 means "copy"."""
     size = wanted[axis]
     assert size is not None
+    if x.dims is not None and axis < x.rank and size in (0, x.dims[axis]):
+        return x.dims[axis]
     if size != 0 and (isinstance(size, int) or cx.prove(gt(size, 0))):
         return size
     if x.dims is not None and axis >= x.rank:
         cx.require(ne(size, 0), f"a size of 0 copies axis {axis}, but the operand has rank {x.rank}")
         return size
-    if x.dims is not None and cx.prove(implies(eq(size, 0), eq(x.dims[axis], 0))) and size != 0:
+    if x.dims is not None and cx.prove(implies(eq(size, 0), eq(x.dims[axis], 0))):
         return size
-    if size == 0 or cx.depends_on_data(size) or cx.prove(negate(gt(size, 0))):
+    if cx.depends_on_data(size) or cx.prove(negate(gt(size, 0))):
         if x.dims is None:
             return cx.unknown(UNKNOWN_RANK)
         return cx.simplify(select(eq(size, 0), x.dims[axis], size))
