@@ -96,13 +96,13 @@ def _conv_by_slabs(padded: Array, weight: Array, plan: list[WindowAxis], out: Ar
     for image, first in itertools.product(range(len(out)), range(0, deep.windows, planes)):
         count = min(planes, deep.windows - first)
         reached = windows[image, first : first + count - 1 + deep.taps]
-        for positions in _conv_tiles(out.shape[3:], width):
-            slab = xp.ascontiguousarray(reached[..., *positions])
+        for rows, across in _conv_tiles(out.shape[3:], width):
+            slab = xp.ascontiguousarray(reached[..., rows, across])
             columns = math.prod(slab.shape[-2:])
             slab = slab.reshape(len(slab), depth // deep.taps, columns)
             overlapping = xp.lib.stride_tricks.as_strided(slab, (count, depth, columns), slab.strides)
             # A tile is whole rows or part of one, so this reshape is a view.
-            tile = out[image, :, first : first + count, *positions].reshape(len(matrix), count, columns)
+            tile = out[image, :, first : first + count, rows, across].reshape(len(matrix), count, columns)
             xp.matmul(matrix, overlapping, out=tile.swapaxes(0, 1))
 
 
