@@ -112,7 +112,7 @@ def cached_attention(
     for new, past, what in ((key, past_key, "key"), (value, past_value, "value")):
         expect_shape(cx, new, (batch, steps, key_heads * width), f"the {what}")
         expect_shape(cx, past, (batch, key_heads, room, width), f"the past {what}s")
-    cx.check(total_length.count == 1, "the total length must have 1 element")
+    cx.check(total_length.count == 1, "the total length must have one element")
     total = cx.sizes(total_length)[0]
     cache = Tensor(dtype, (batch, key_heads, cx.simplify(maximum(room, total)), width))
     return Tensor(dtype, (batch, steps, heads * width)), cache, cache

@@ -17,4 +17,4 @@ def expect_shape(cx: Context, x: Tensor | None, shape: Sequence[Dim], what: str)
 
 def expect_one_element(cx: Context, x: Tensor | None, what: str) -> None:
     if x is not None and x.dims is not None:
-        cx.agree(eq(x.count, 1), f"{what} must have 1 element, not {{}}", x.count)
+        cx.agree(eq(x.count, 1), f"{what} must have one element, not {{}}", x.count)

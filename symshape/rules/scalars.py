@@ -1,16 +1,16 @@
 """Reading operands that hold one number, such as a length or a count. It declares no op."""
 
-from symshape.dims import Dim, Expr, eq, ge, le
+from symshape.dims import Dim, Expr, ge, le
 from symshape.ir import Context, Tensor
 from symshape.ir.dtypes import INTEGERS
 from symshape.rules import elements
+from symshape.rules.expectations import expect_one_element
 
 
 def require_single(cx: Context, x: Tensor | None, what: str, among: frozenset[str]) -> None:
     """Demand that the operand, if it is there, has one element of one of these dtypes."""
     cx.dtype(x, among=among)
-    if x is not None and x.dims is not None:
-        cx.require(eq(x.count, 1), f"{what} must have one element")
+    expect_one_element(cx, x, what)
 
 
 def single_integer(cx: Context, x: Tensor, what: str, among: frozenset[str] = INTEGERS) -> Dim | None:

@@ -62,6 +62,6 @@ def test_dropout_that_may_train_is_refused(training):
 def test_activations_name_what_is_wrong():
     assert_rejected("must be a float, not int32", "elu", "int32[N]")
     assert_rejected("alpha cannot be 0", "celu", "float32[N]", alpha=0.0)
-    assert_rejected("the ratio must have 1 element, not 2", "dropout", "float32[N]", floats(0, 0))
+    assert_rejected("the ratio must have one element, not 2", "dropout", "float32[N]", floats(0, 0))
     with pytest.raises(symshape.InputError, match="approximate must be 'none' or 'tanh', not 'fast'"):
         symshape.infer(layer("Gelu", "float32[N]", approximate="fast"))

@@ -91,7 +91,7 @@ def test_a_packed_tensor_needs_its_exact_number_of_bytes():
         ),
         ("dtypes int8 and uint8", "dequantize", ["int8[N]", SCALE, ZERO], {}),
         ("must be int8 or uint8, not int32", "matmul_integer", ["int32[M, K]", "int8[K, N]"], {}),
-        ("zero point must have 1 element", "conv_integer", ["int8[N, 2, L]", "int8[3, 2, 1]", "int8[2]"], {}),
+        ("zero point must have one element", "conv_integer", ["int8[N, 2, L]", "int8[3, 2, 1]", "int8[2]"], {}),
     ],
 )
 def test_quantized_ops_name_what_is_wrong(message, op, operands, settings):

@@ -134,4 +134,4 @@ def test_reductions_name_what_is_wrong():
     assert_rejected("must be an integer, not float32", "reduce_sum", "float32[N, C]", floats(0))
     assert_rejected("must be bool, not float32", "reduce_any", "float32[N, C]")
     assert_rejected("the axis cannot be empty", "argmax", "float32[0, C]")
-    assert_rejected("the axis must have 1 element, not 2", "cumsum", "float32[N, C]", np.array([0, 1]))
+    assert_rejected("the axis must have one element, not 2", "cumsum", "float32[N, C]", np.array([0, 1]))
