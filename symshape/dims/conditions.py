@@ -35,6 +35,8 @@ _MAX_CASES = 3
 
 
 def ge(a: Dim, b: Dim) -> Dim:
+    if type(a) is int and type(b) is int:
+        return int(a >= b)
     if isinstance(b, int) and bounds(a)[0] >= b:  # most demands, such as a size not being negative, end here
         return 1
     if type(a) is Symbol and isinstance(b, int) and b <= MAX_SIZE:
@@ -55,7 +57,7 @@ def lt(a: Dim, b: Dim) -> Dim:
 
 
 def eq(a: Dim, b: Dim) -> Dim:
-    return 1 if a is b else _is_zero(a - b)
+    return int(a == b) if a is b or type(a) is type(b) is int else _is_zero(a - b)
 
 
 def ne(a: Dim, b: Dim) -> Dim:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import combinations
 
 from symshape.dims.bounds import bounds
@@ -55,7 +55,9 @@ def _beats(kind: _Extremum, a: Dim, b: Dim) -> bool:
     return bounds(a)[1] <= bounds(b)[0]
 
 
-def _extremum(kind: _Extremum, sizes: Iterable[Dim]) -> Dim:
+def _extremum(kind: _Extremum, sizes: Sequence[Dim]) -> Dim:
+    if len(sizes) == 1:
+        return sizes[0]
     kept: list[Dim] = []
     for arm in sorted({arm for dim in sizes for arm in _arms(kind, dim)}, key=order_of):
         if not any(_beats(kind, other, arm) for other in kept):

@@ -25,7 +25,7 @@ def build_report(analysis: Analysis) -> dict[str, Any]:
         values[name] = copy = entry.copy()
         if copy["shape"] is not None:
             copy["shape"] = copy["shape"].copy()
-    sizes = {dim for found in entries for dim in found.as_written().all_dims()}
+    sizes = {dim for found in entries for dim in _reported_dims(found)}
     used = set(symbols_of(sizes | {fact.condition for fact in analysis.reduced_facts}))
     symbols = analysis.walker.symbols
     return {
@@ -37,6 +37,12 @@ def build_report(analysis: Analysis) -> dict[str, Any]:
         "constraints": [{key: text for key, text in vars(c).items() if text} for c in analysis.constraints],
         "warnings": analysis.warnings,
     }
+
+
+def _reported_dims(found: Type) -> Iterable[Dim]:
+    if isinstance(found, Tensor) and found.nnz is None:
+        return found.dims or ()
+    return found.as_written().all_dims()
 
 
 def _dim(dim: Dim | None) -> int | str | None:

@@ -69,11 +69,15 @@ class RuleContext(Context):
             raise InvalidOpError(f"no size meets {show(condition)}")
 
     def prove(self, condition: Dim) -> bool:
-        self.consulted |= isinstance(condition, Expr)
+        if isinstance(condition, int):
+            return bool(condition)
+        self.consulted = True
         return self._walker.scope.facts.holds(condition)
 
     def simplify(self, dim: Dim) -> Dim:
-        self.consulted |= isinstance(dim, Expr)
+        if isinstance(dim, int):
+            return dim
+        self.consulted = True
         return self._walker.scope.facts.simplify(dim)
 
     def fresh(self, name: str | None = None, *, at_least: Dim = 0, at_most: Dim | None = None) -> Dim:

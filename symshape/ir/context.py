@@ -112,6 +112,8 @@ class Context(ABC):
 
     def choose(self, condition: Dim, then: Dim, otherwise: Dim) -> Dim:
         """Return `then if condition else otherwise`, decided where that can be."""
+        if isinstance(condition, int):
+            return self.simplify(then if condition else otherwise)
         return self.simplify(select(self.simplify(condition), then, otherwise))
 
     def dtype(self, *operands: Tensor | None, among: frozenset[str] = dtypes.ALL) -> str | None:
