@@ -24,7 +24,7 @@ from symshape.dims.nodes import (
     Polynomial,
     Remainder,
 )
-from symshape.dims.polynomial import exact_quotient, factors_of, terms_of
+from symshape.dims.polynomial import divide_out, exact_quotient, factors_of, terms_of
 from symshape.dims.traversal import CONSTRUCTORS, rebuild
 
 _MAX_ARMS = 4
@@ -142,8 +142,7 @@ class Simplifier:
             if type(factor) is not FloorDiv or self._ranges.symbols.isdisjoint(factor.symbols):
                 continue
             top, divisor = factor.operands
-            rest = exact_quotient(coefficient * monomial, factor)
-            assert rest is not None
+            rest = divide_out(coefficient * monomial, factor)
             if isinstance(divisor, int):
                 common = gcd(coefficient, divisor)
                 if common > 1 and (left := self._ranges.residue(top, divisor)) is not None:

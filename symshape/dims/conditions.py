@@ -28,7 +28,7 @@ from symshape.dims.nodes import (
     Symbol,
     memoised,
 )
-from symshape.dims.polynomial import common_factor, exact_quotient, factors_of, split_core, terms_of
+from symshape.dims.polynomial import common_factor, divide_out, factors_of, split_core, terms_of
 
 _MAX_CASES = 3
 """A comparison is split into cases only while it stays easy to read."""
@@ -57,7 +57,9 @@ def lt(a: Dim, b: Dim) -> Dim:
 
 
 def eq(a: Dim, b: Dim) -> Dim:
-    return int(a == b) if a is b or type(a) is type(b) is int else _is_zero(a - b)
+    if type(a) is int and type(b) is int:
+        return int(a == b)
+    return 1 if a is b else _is_zero(a - b)
 
 
 def ne(a: Dim, b: Dim) -> Dim:
@@ -128,7 +130,7 @@ def _unfold_inequality(dim: Expr) -> Dim | None:
         connect = all_of if (type(node) is Minimum) == (weight > 0) else any_of
         return connect(*(ge(weight * operand + rest, 0) for operand in node.operands))
     if -abs(scale) <= constant < abs(scale) and (factor := _nonnegative_factor(core)) is not None:
-        rest = _without(core, factor) * (1 if scale > 0 else -1)
+        rest = divide_out(core, factor) * (1 if scale > 0 else -1)
         return all_of(gt(factor, 0), gt(rest, 0)) if constant < 0 else any_of(le(factor, 0), ge(rest, 0))
     return None
 
@@ -165,7 +167,7 @@ def _unfold_equation(core: Expr, limit: int) -> Dim | None:
         reached = any_of(*(eq(operand, target) for operand in node.operands))
         return all_of(reached, *(within(operand, target) for operand in node.operands))
     if limit == 0 and isinstance(factor := common_factor(core), Expr) and factor is not core:
-        return any_of(eq(factor, 0), eq(_without(core, factor), 0))
+        return any_of(eq(factor, 0), eq(divide_out(core, factor), 0))
     if type(core) is Monomial:
         factors = dict.fromkeys(factors_of(core))
         if limit == 0:
@@ -189,12 +191,6 @@ def _nonnegative_factor(core: Expr) -> Expr | None:
     if isinstance(common, int) or (common is core and type(core) is not Monomial):
         return None
     return next((factor for factor in factors_of(common) if bounds(factor)[0] >= 0), None)
-
-
-def _without(dim: Expr, factor: Expr) -> Dim:
-    quotient = exact_quotient(dim, factor)
-    assert quotient is not None
-    return quotient
 
 
 def _lone_choice(dim: Dim, kinds: tuple[type[Expr], ...]) -> tuple[Expr, int, Dim] | None:

@@ -10,7 +10,16 @@ from math import gcd
 
 from symshape.dims.bounds import bounds
 from symshape.dims.nodes import Dim, Expr, FloorDiv, Polynomial, Remainder, memoised
-from symshape.dims.polynomial import common_factor, content, exact_quotient, from_terms, mul, terms_of, total
+from symshape.dims.polynomial import (
+    common_factor,
+    content,
+    divide_out,
+    exact_quotient,
+    from_terms,
+    mul,
+    terms_of,
+    total,
+)
 
 
 @memoised
@@ -50,9 +59,7 @@ def _cancel(a: Dim, b: Expr) -> tuple[Dim, Dim, Dim]:
     """Return a common factor of `a` and `b`, and what is left of each."""
     for factor in (mul(common_factor(a, b), content(a, b)), _primitive_part(b)):
         if factor != 1 and (top := exact_quotient(a, factor)) is not None:
-            bottom = exact_quotient(b, factor)
-            assert bottom is not None
-            return factor, top, bottom
+            return factor, top, divide_out(b, factor)
     return 1, a, b
 
 

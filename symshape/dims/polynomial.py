@@ -215,6 +215,13 @@ def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
     return weighted_sum(quotient)
 
 
+def divide_out(dim: Dim, factor: Dim) -> Dim:
+    """Return the cofactor of something that is known to be a factor."""
+    quotient = exact_quotient(dim, factor)
+    assert quotient is not None
+    return quotient
+
+
 def _without(factors: tuple[Expr, ...], removed: tuple[Expr, ...]) -> tuple[Expr, ...] | None:
     left = list(factors)
     for factor in removed:
@@ -241,8 +248,7 @@ def factorise(dim: Dim) -> list[Dim]:
         return [dim]
     for atom in dict.fromkeys(atom for monomial in terms if type(monomial) is Monomial for atom in monomial.operands):
         with_atom = from_terms({monomial: own for monomial, own in terms.items() if atom in factors_of(monomial)})
-        cofactor = exact_quotient(with_atom, atom * content(with_atom))
-        assert cofactor is not None
+        cofactor = divide_out(with_atom, atom * content(with_atom))
         for factor in (cofactor, common_factor(cofactor)):
             if isinstance(factor, Expr) and isinstance(rest := exact_quotient(dim, factor), Expr):
                 return factorise(factor) + factorise(rest)
