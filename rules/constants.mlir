@@ -12,5 +12,6 @@ sym.func @main(%x: float32[N, M], %n: int64[], %flag: bool[]) {
   %fits = sym.sizes {value = dim(M <= 512), dtype = "bool"} : bool[]
   sym.demand %fits {what = "a row has 512 values at most"}
   %other = sym.unknown_op %x {kind = "vendor.Op", types = [type(float32[])]} : float32[*]
+  sym.declared_as %x {dtype = "float32", rank = 2}
   sym.return %filled, %thirds
 }

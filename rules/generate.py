@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 from symshape import ops
-from symshape.ir.declaration import REGISTRY, REQUIRED, Op, Parameter
+from symshape.ir import BUILT_IN, Op
+from symshape.ir.parameters import REQUIRED, Parameter
 from symshape.lowering.signatures import library_kernel
 
 README = Path(__file__).with_name("README.md")
@@ -15,9 +16,7 @@ MARK = "<!-- generate.py writes all that follows. -->"
 
 
 def own_ops() -> list[Op]:
-    """Return the declared ops, less any that a plugin or a test added."""
-    declared = [op for op in REGISTRY.values() if op.rule.__module__.startswith("symshape.")]
-    return sorted(declared, key=lambda op: (family_of(op), op.name))
+    return sorted(BUILT_IN.values(), key=lambda op: (family_of(op), op.name))
 
 
 def family_of(op: Op) -> str:
@@ -27,7 +26,7 @@ def family_of(op: Op) -> str:
 def signature_of(op: Op) -> str:
     operands = [operand.name + "?" * (operand.default is not REQUIRED) for operand in op.operands]
     operands += [f"*{op.variadic.name}"] if op.variadic else []
-    attributes = f" {{{', '.join(map(attribute_text, op.settings.values()))}}}" if op.settings else ""
+    attributes = f" {{{', '.join(map(attribute_text, op.attributes.values()))}}}" if op.attributes else ""
     results = "" if op.results == 1 else f" -> {op.results if isinstance(op.results, int) else '*'}"
     return f"({', '.join(operands)}){attributes}{results}"
 
@@ -60,8 +59,8 @@ def current_readme() -> str:
 
 def stub_of(op: Op) -> str:
     parameters = [f"{x.name}: Any" + " = None" * (x.default is not REQUIRED) for x in op.operands]
-    parameters += [f"*{op.variadic.name}: Any"] if op.variadic else ["*"] * bool(op.settings)
-    parameters += [f"{x.name}: {type_text(x)}" + " = ..." * (x.default is not REQUIRED) for x in op.settings.values()]
+    parameters += [f"*{op.variadic.name}: Any"] if op.variadic else ["*"] * bool(op.attributes)
+    parameters += [f"{x.name}: {type_text(x)}" + " = ..." * (x.default is not REQUIRED) for x in op.attributes.values()]
     results = ", ".join(["Value"] * op.results) if isinstance(op.results, int) else "Value, ..."
     returned = "Value" if op.results == 1 else f"tuple[{results or '()'}]"
     return f'def {op.name}({", ".join(parameters)}) -> {returned}:\n    """{summary_of(op)}"""\n'

@@ -1,4 +1,4 @@
-sym.func @main(%x: float32[N, M, 6], %column: float32[K, 1], %z: float32[L, 4]) {
+sym.func @main(%x: float32[N, M, 6], %column: float32[K, 1], %z: float32[L, 4], %line: float32[1, W]) {
   %split = sym.sizes {value = [dim(N), dim(M), 2, 3]} : int64[4]
   %heads = sym.reshape %x, %split : float32[N, M, 2, 3]
   %eights = sym.sizes {value = [-1, 8]} : int64[2]
@@ -16,5 +16,9 @@ sym.func @main(%x: float32[N, M, 6], %column: float32[K, 1], %z: float32[L, 4]) 
   %wide = sym.sizes {value = [2, 1, 5]} : int64[3]
   %expanded = sym.expand %column, %wide : float32[2, K, 5]
   %tiled = sym.tile %x, %wide : float32[2*N, M, 30]
+  %kept = sym.sizes {value = [2, dim(N), -1]}
+  %spread = sym.broadcast_to %line, %kept : float32[2, N, W]
+  %dropped = sym.squeeze_ones %line {axes = [0]} : float32[W]
+  %left = sym.squeeze_ones %x {axes = [2]} : float32[N, M, 6]
   sym.return %heads
 }

@@ -26,7 +26,7 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 def load(source: Source) -> ModuleOp:
     """Return the program as an xDSL module, without inferring anything."""
     from symshape.importers import read_program
-    from symshape.ir.collector import collector_paused
+    from symshape.ir.gc_pause import collector_paused
 
     with collector_paused():
         return read_program(source)
@@ -53,8 +53,8 @@ def infer(
     """
     from symshape.inference import analyse
     from symshape.inference.program import Request
-    from symshape.ir.collector import collector_paused
-    from symshape.ir.type_syntax import parse_shape
+    from symshape.ir.gc_pause import collector_paused
+    from symshape.ir.syntax.types import parse_shape
 
     assumptions = claims.read_claims(assume)
     assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
@@ -91,10 +91,10 @@ def compile(
         check_shapes: assert after every op that its results are as inferred.
 
     Raises:
-        UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
+        UnsupportedError: naming every op, dtype and attribute that the target has no kernel for.
     """
     from symshape.inference import Analysis
-    from symshape.ir.collector import collector_paused
+    from symshape.ir.gc_pause import collector_paused
     from symshape.lowering import lower
 
     if not isinstance(source, Analysis):

@@ -57,13 +57,6 @@ def label(path: Path) -> str:
     return "<stdin>" if path == STDIN else str(path)
 
 
-def printable(text: str) -> str:
-    """Spell out control characters, so that a name from a model cannot become a terminal escape."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     """Open a file for reading, or standard input for `-`. Any failure to read is an `InputError`."""

@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 
 from symshape.cli import main
-from symshape.importers.onnx.node import TRANSLATORS
-from symshape.ir import REGISTRY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "ir/README.md", ROOT / "rules/README.md"]
@@ -33,16 +31,11 @@ def with_blocks(language):
 
 
 @pytest.fixture(autouse=True)
-def scratch_checkout(tmp_path, monkeypatch):
+def scratch_checkout(tmp_path, monkeypatch, own_registries):
     for folder in ("examples", "rules", "ir"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copytree(ROOT / "examples/ci/models", tmp_path / "models", ignore=shutil.ignore_patterns("*.shapes.json"))
     monkeypatch.chdir(tmp_path)
-    registries = [(registry, dict(registry)) for registry in (REGISTRY, TRANSLATORS)]
-    yield
-    for registry, before in registries:
-        registry.clear()
-        registry.update(before)
 
 
 @with_blocks("python")

@@ -8,6 +8,7 @@ import pytest
 import symshape
 from symshape.dims import Expr
 from symshape.ir import OpaqueType, Payload, SymOp, Tensor
+from symshape.ir.provenance import position_of
 from symshape.lowering.signatures import library_kernel
 from symshape.testing.checker import check_program, program_of
 
@@ -20,8 +21,8 @@ def as_operand(analysis, value):
     if value is None:
         return None
     if getattr(value.owner, "name", None) == "sym.constant":
-        return value.owner.settings["value"]
-    found = analysis.walker.frame.types[value]
+        return value.owner.given_attributes["value"]
+    found = analysis.main.given_type(value)
     if isinstance(found, Tensor) and found.contents is not None:
         if all(isinstance(element, int | float) for element in found.contents):
             return Payload.of(np.reshape(found.contents, found.shape), found.dtype)
@@ -33,7 +34,7 @@ def as_operand(analysis, value):
 @pytest.mark.parametrize("path", BOOK, ids=lambda path: path.stem)
 def test_kernels_give_what_the_rules_say(path):
     book = symshape.infer(path)
-    ops = [op for op in book.request.body.ops if isinstance(op, SymOp) and op.operands]
+    ops = [op for op in book.main.body.ops if isinstance(op, SymOp) and op.operands]
     problems, checked = [], 0
     for op in ops:
         if library_kernel(op.declaration) is None:
@@ -41,11 +42,11 @@ def test_kernels_give_what_the_rules_say(path):
         operands = [as_operand(book, value) for value in op.arguments]
         # Nothing can make up a rulebook, so an op that takes one runs as a part of its whole file.
         is_alone = not any(isinstance(operand, OpaqueType) for operand in operands)
-        analysis = symshape.infer(program_of(op.declaration, operands, op.settings)) if is_alone else book
+        analysis = symshape.infer(program_of(op.declaration, operands, op.given_attributes)) if is_alone else book
         try:
-            check_program(analysis, f"{op.declaration.name} on line {op.location.line.data}", TRIALS, seed=0)
+            check_program(analysis, f"{op.declaration.name} on line {position_of(op).line.data}", TRIALS, seed=0)
         except symshape.UnsupportedError:
-            continue  # a dtype or a setting that the kernel refuses by name
+            continue  # a dtype or an attribute that the kernel refuses by name
         except AssertionError as error:
             problems.append(str(error))
         checked += 1

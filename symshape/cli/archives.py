@@ -17,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symshape import files
-from symshape.errors import InputError, did_you_mean
+from symshape.errors import InputError
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
 from symshape.ir.dtypes import numpy_dtype
+from symshape.wording import did_you_mean
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -94,11 +94,11 @@ def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
 def _typed_program(analysis: Analysis) -> str:
     """The types rest on the user's facts, so those become part of the program."""
     from symshape.inference.retype import retype
-    from symshape.ir.text import print_program
+    from symshape.ir.syntax.program import print_program
     from symshape.passes.assuming import assumption, put_first
 
     retype(analysis)
-    put_first(analysis.program, (assumption(claim.value) for claim in analysis.request.assumptions))
+    put_first(analysis.program, (assumption(claim.value) for claim in analysis.assumptions))
     return print_program(analysis.program)
 
 
@@ -119,7 +119,7 @@ def _unknown_values(analysis: Analysis) -> list[str]:
     from symshape.dims import symbols_of
     from symshape.ir import Tensor
 
-    types, symbols = analysis.types(), analysis.walker.symbols
+    types, symbols = analysis.types(), analysis.symbols
     unknown = {
         found
         for found in set(types.values())

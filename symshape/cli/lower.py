@@ -8,7 +8,7 @@ from pathlib import Path
 
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, add_target, analyse, refuse_to_overwrite
-from symshape.files import printable
+from symshape.wording import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

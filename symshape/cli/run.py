@@ -12,7 +12,8 @@ from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, add_target, analyse, refuse_to_overwrite
 from symshape.cli.terminal import aligned_together, format_sections, paint_for
-from symshape.errors import Contradiction, InputError, ShapeError
+from symshape.errors import InputError, ShapeError
+from symshape.findings import Contradiction
 
 if TYPE_CHECKING:
     from symshape.cli.archives import Arrays

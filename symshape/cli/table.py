@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from symshape.cli.terminal import Cell, Paint, aligned, aligned_together, format_sections, width_of
-from symshape.errors import ORIGINS
+from symshape.findings import ORIGINS
 
 if TYPE_CHECKING:
     from symshape.inference import Analysis

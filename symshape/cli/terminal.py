@@ -8,7 +8,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TextIO, TypeVar
 
-from symshape.files import printable
+from symshape.wording import printable
 
 T = TypeVar("T")
 

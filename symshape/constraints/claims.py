@@ -11,7 +11,9 @@ from symshape.constraints.symbols import SymbolInfo, SymbolTable
 from symshape.dims import MAX_SIZE, Dim, Symbol, all_of, as_dim, eq, symbols_of
 from symshape.dims.nodes import Condition
 from symshape.dims.parser import DimParser
-from symshape.errors import Constraint, Contradiction, InputError, ShapeError, did_you_mean
+from symshape.errors import InputError, ShapeError
+from symshape.findings import Constraint, Contradiction
+from symshape.wording import did_you_mean
 
 USER = "the user"
 

@@ -178,7 +178,7 @@ class Facts:
         return {fact: None for symbol in sorted(condition.symbols, key=order_of) for fact in self._facts_about(symbol)}
 
     def _is_for_isl(self, condition: Expr) -> bool:
-        return condition.size <= _MAX_CONSULTED_SIZE and self.symbols.lost.isdisjoint(condition.symbols)
+        return condition.size <= _MAX_CONSULTED_SIZE and self.symbols.unknown_symbols.isdisjoint(condition.symbols)
 
     def _excludes(self, condition: Dim) -> bool:
         """Ask isl whether the nearest facts rule the condition out."""

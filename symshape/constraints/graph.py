@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symshape.constraints.facts import Fact
 from symshape.constraints.symbols import SymbolTable
 from symshape.dims import show, symbols_of
-from symshape.files import printable
+from symshape.wording import printable
 
 if TYPE_CHECKING:
     import networkx

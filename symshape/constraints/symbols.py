@@ -52,13 +52,13 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
         self._info: dict[Symbol, SymbolInfo] = {}
         self._preferred = preferred or {}
         self._counts: dict[str, int] = {}
-        self.lost: set[Symbol] = set()
+        self.unknown_symbols: set[Symbol] = set()
         """The `unknown` symbols."""
 
     def declare(self, symbol: Symbol, info: SymbolInfo) -> Symbol:
         self._info.setdefault(symbol, info._replace(serial=len(self._info)))
         if info.kind == "unknown":
-            self.lost.add(symbol)
+            self.unknown_symbols.add(symbol)
         return symbol
 
     def fresh(self, stem: str, info: SymbolInfo) -> Symbol:
@@ -70,9 +70,9 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
             if (symbol := Symbol(self._preferred.get(name, name))) not in self._info:
                 return self.declare(symbol, info)
 
-    def is_guesswork(self, dim: Dim) -> bool:
+    def is_too_vague(self, dim: Dim) -> bool:
         """Whether it is a long formula of unknown symbols. Those tell nobody anything, and they grow without end."""
-        if not isinstance(dim, Expr) or self.lost.isdisjoint(dim.symbols):
+        if not isinstance(dim, Expr) or self.unknown_symbols.isdisjoint(dim.symbols):
             return False
         return dim.size > _MAX_GUESS_SIZE or dim.depth > 1 + isinstance(dim, Comparison)
 
@@ -82,7 +82,7 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
     def roll_back(self, mark: tuple[int, dict[str, int]]) -> None:
         """Forget the symbols declared since `mark`."""
         while len(self._info) > mark[0]:
-            self.lost.discard(self._info.popitem()[0])
+            self.unknown_symbols.discard(self._info.popitem()[0])
         self._counts = dict(mark[1])
 
     def __getitem__(self, symbol: Symbol) -> SymbolInfo:

@@ -77,7 +77,7 @@ def _parse_file(data: bytes, path: Path) -> ModuleOp:
 
 
 def _parse_text(text: str, name: str) -> ModuleOp:
-    from symshape.ir.text import parse_program
+    from symshape.ir.syntax.program import parse_program
 
     try:
         return parse_program(text, name)

@@ -2,5 +2,6 @@
 
 from symshape.inference.analysis import Analysis, analyse
 from symshape.inference.queries import Demand, Verdict
+from symshape.inference.steps import Activation, Step
 
-__all__ = ["Analysis", "Demand", "Verdict", "analyse"]
+__all__ = ["Activation", "Analysis", "Demand", "Step", "Verdict", "analyse"]

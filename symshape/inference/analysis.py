@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,28 +10,31 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from symshape.constraints import Fact
-from symshape.constraints.claims import read_claim
+from symshape.constraints import Fact, Facts, SymbolTable
+from symshape.constraints.claims import Claim, read_claim
 from symshape.constraints.graph import constraint_graph
 from symshape.constraints.reduction import reduce_facts
-from symshape.dims import symbols_of
-from symshape.errors import Constraint, InputError, ShapeError, did_you_mean
-from symshape.inference.blame import as_constraint, contradictions
-from symshape.inference.derivation import Derivation, derive
-from symshape.inference.incremental import Changes, restore_order, update_locally
-from symshape.inference.names import Located, name_values
+from symshape.dims import Dim, symbols_of
+from symshape.errors import InputError, ShapeError
+from symshape.findings import Constraint
+from symshape.inference.explain.contradictions import as_constraint, contradictions
+from symshape.inference.explain.derivation import Derivation, derive
+from symshape.inference.names import Located, name_values, output_names
 from symshape.inference.program import Request
 from symshape.inference.queries import Queries
 from symshape.inference.report import build_report
-from symshape.inference.state import Failure, Frame, describe_source
-from symshape.inference.walker import Walker
+from symshape.inference.steps import Activation
+from symshape.inference.walk.declared_types import authors_names, stale_types, written_types
+from symshape.inference.walk.incremental import Changes, restore_order, update_locally
+from symshape.inference.walk.state import Failure, Frame
+from symshape.inference.walk.walker import Walker
 from symshape.inference.warnings import collect_warnings
-from symshape.inference.written import authors_names, stale_types, written_types
 from symshape.ir import Type
-from symshape.ir.collector import collector_paused
-from symshape.ir.provenance import describe, origin_of
+from symshape.ir.gc_pause import collector_paused
+from symshape.ir.provenance import describe, describe_source, origin_of
 from symshape.ir.structure import yielded
 from symshape.ir.types import UNKNOWN
+from symshape.wording import did_you_mean
 
 if TYPE_CHECKING:
     import networkx
@@ -70,6 +73,29 @@ class Analysis(Queries):
         return self.request.module
 
     @property
+    def main(self) -> Activation:
+        """The program's function, to read op by op."""
+        return Activation(self.walker, self.walker.frame)
+
+    @property
+    def symbols(self) -> SymbolTable:
+        return self.walker.symbols
+
+    def facts(self) -> Facts:
+        """Return a copy of the fact store, as it is at the program's end."""
+        return self.walker.scope.facts.fork()
+
+    @property
+    def assumptions(self) -> Sequence[Claim]:
+        """The user's."""
+        return self.request.assumptions
+
+    @property
+    def overrides(self) -> Mapping[str, Sequence[Dim]]:
+        """The shapes that the user gave to inputs."""
+        return self.request.overrides
+
+    @property
     def inputs(self) -> list[str]:
         return self.request.input_names()
 
@@ -81,11 +107,17 @@ class Analysis(Queries):
 
     @property
     def outputs(self) -> list[str]:
-        return [self._names[value] for value in yielded(self.request.body)]
+        pairs = zip(yielded(self.request.body), output_names(self.request.body), strict=True)
+        return [
+            name if name is not None and self._is_named(value, name) else self._names[value] for value, name in pairs
+        ]
+
+    def _is_named(self, value: SSAValue, name: str) -> bool:
+        return name in self._named and self._named[name][1] is value
 
     @cached_property
     def _names(self) -> dict[SSAValue, str]:
-        return {value: name for name, (_, value) in self._named.items()}
+        return {value: name for name, (_, value) in reversed(self._named.items())}
 
     def name(self, value: SSAValue) -> str:
         """Return the value's name in the report. A value that an importer added is named after its op."""
@@ -120,7 +152,10 @@ class Analysis(Queries):
     @cached_property
     def reduced_facts(self) -> list[Fact]:
         """Those about unknown symbols are left out, as nobody can check them."""
-        facts, lost = reduce_facts(self.walker.scope.facts) + self.walker.inner_bounds, self.walker.symbols.lost
+        facts, lost = (
+            reduce_facts(self.walker.scope.facts) + self.walker.inner_bounds,
+            self.walker.symbols.unknown_symbols,
+        )
         return [fact for fact in facts if lost.isdisjoint(symbols_of([fact.condition]))] if lost else facts
 
     @property

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from xdsl.ir import Block, BlockArgument, OpResult, SSAValue
 
-from symshape.inference.state import Frame
+from symshape.inference.walk.state import Frame
 from symshape.ir.provenance import name_of, origin_of
+from symshape.ir.structure import ReturnOp, yielded
 
 Located = tuple[Frame, SSAValue]
 
@@ -13,8 +14,19 @@ Located = tuple[Frame, SSAValue]
 def name_values(frame: Frame, inputs: dict[str, SSAValue], outputs: tuple[SSAValue, ...]) -> dict[str, Located]:
     """Values keep their source's names. Those that an importer added have none, and are left out."""
     named: dict[str, Located] = {name: (frame, value) for name, value in inputs.items()}
-    _add_frame(named, frame, "", set(inputs.values()), set(outputs))
+    # An output whose value a rewrite replaced keeps its name.
+    pairs = zip(output_names(frame.body), outputs, strict=True)
+    kept = {name: value for name, value in pairs if name is not None and name != name_of(value)}
+    nameless = {value for value in kept.values() if name_of(value) is None}
+    _add_frame(named, frame, "", {*inputs.values(), *nameless}, set(outputs))
+    named.update((name, (frame, value)) for name, value in kept.items())
     return named
+
+
+def output_names(body: Block) -> list[str | None]:
+    if isinstance(body.last_op, ReturnOp):
+        return body.last_op.output_names()
+    return [name_of(value) for value in yielded(body)]
 
 
 def _add_frame(

@@ -13,16 +13,17 @@ import symshape.rules  # noqa: F401  (declares the ops)
 from symshape.constraints import Fact, SymbolInfo, SymbolTable
 from symshape.constraints.claims import Claim, read_expression
 from symshape.dims import Dim, ge, show, substitute, symbols_of
-from symshape.errors import InputError, did_you_mean
-from symshape.inference.branches import infer_branch
-from symshape.inference.calls import infer_call
-from symshape.inference.loops import infer_sym_loop
-from symshape.inference.rule_context import RuleContext
-from symshape.inference.state import Outcome
-from symshape.inference.walker import HANDLERS, Walker
+from symshape.errors import InputError
+from symshape.inference.control_flow.branches import infer_branch
+from symshape.inference.control_flow.calls import infer_call
+from symshape.inference.control_flow.loops import infer_sym_loop
+from symshape.inference.walk.context import RuleContext
+from symshape.inference.walk.state import Outcome
+from symshape.inference.walk.walker import HANDLERS, Walker
 from symshape.ir import Tensor, Type
 from symshape.ir.provenance import name_of
 from symshape.ir.structure import AssumeOp, CallOp, FuncOp, IfOp, LoopOp, entry_of
+from symshape.wording import did_you_mean
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Request:
         declared, generated = self._declared_types(names)
         types = [self._input_type(name, given) for name, given in zip(names, declared, strict=True)]
         originals = entry.original_names if isinstance(entry, FuncOp) else {}
-        made_up = set(entry.setting("unnamed", ())) if isinstance(entry, FuncOp) else generated
+        made_up = set(entry.note("unnamed", ())) if isinstance(entry, FuncOp) else generated
         for given in types:
             for dim in given.all_dims():
                 for symbol in symbols_of([dim]):

@@ -14,14 +14,14 @@ from symshape.constraints import ClashError, Fact, Facts
 from symshape.constraints.claims import USER, read_binding, read_expression
 from symshape.dims import Dim, Expr, all_of, broadcastable, eq, le, show, substitute, symbols_of, to_sympy
 from symshape.errors import InputError
-from symshape.inference.state import describe_source
 from symshape.ir import Shape, Tensor, Type
 from symshape.ir.contents import Element
+from symshape.ir.provenance import describe_source
 from symshape.ir.types import UNKNOWN
 
 if TYPE_CHECKING:
     from symshape.inference.names import Located
-    from symshape.inference.walker import Walker
+    from symshape.inference.walk.walker import Walker
 
 Value = SSAValue | str
 
@@ -140,7 +140,9 @@ class Queries(ABC):
             owner = op if isinstance(op, Operation) else self.locate(op)[1].owner
             outcome = self.walker.steps.get(owner) if isinstance(owner, Operation) else None
             facts = [demand.of(owner) for demand in outcome.demands] if outcome else []
-            facts += [Fact(0, "required", owner) for failure in self.walker.doomed if failure.source is owner]
+            facts += [
+                Fact(0, "required", owner) for failure in self.walker.failures_if_reached if failure.source is owner
+            ]
         return list(map(self._as_demand, facts))
 
     @property

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from symshape.constraints import SymbolInfo
 from symshape.dims import Dim, show, symbols_of
-from symshape.inference.state import describe_source
 from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
+from symshape.ir.provenance import describe_source
 
 if TYPE_CHECKING:
     from symshape.inference.analysis import Analysis
@@ -27,7 +27,7 @@ def build_report(analysis: Analysis) -> dict[str, Any]:
             copy["shape"] = copy["shape"].copy()
     sizes = {dim for found in entries for dim in _reported_dims(found)}
     used = set(symbols_of(sizes | {fact.condition for fact in analysis.reduced_facts}))
-    symbols = analysis.walker.symbols
+    symbols = analysis.symbols
     return {
         "format": FORMAT,
         "inputs": analysis.inputs,

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from symshape.inference.state import describe_source
-from symshape.inference.walker import Walker
-from symshape.inference.written import stale_types, written_types
-from symshape.ir.provenance import name_of
+from symshape.inference.walk.declared_types import stale_types, written_types
+from symshape.inference.walk.walker import Walker
+from symshape.ir.provenance import describe_source, name_of
 
 
 def collect_warnings(walker: Walker, *, compare_written: bool) -> list[str]:
@@ -19,7 +18,7 @@ def collect_warnings(walker: Walker, *, compare_written: bool) -> list[str]:
     for why, ops in places.items():
         more = f" and {len(ops) - 1} more" if len(ops) > 1 else ""
         warnings.append(f"gave up at {describe_source(next(iter(ops)))}{more}: {why}")
-    for failure in walker.doomed:
+    for failure in walker.failures_if_reached:
         warnings.append(f"{describe_source(failure.source)} fails whenever it is reached: {failure.problem}")
     for value, theirs, ours, _ in stale_types(walker, written_types(walker)) if compare_written else ():
         warnings.append(f"stale shape: '{name_of(value) or value.name_hint}' is written as {theirs}, but is {ours}")

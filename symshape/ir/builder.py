@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
-from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.dialects.builtin import LocationAttr, ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from symshape.dims import Dim
 from symshape.errors import LimitError
-from symshape.ir.declaration import REGISTRY, SKIPPED, Op
+from symshape.ir.declaration import SKIPPED, Op
 from symshape.ir.literals import Literal, Payload, freeze
-from symshape.ir.provenance import Origin, set_name, set_origin
+from symshape.ir.provenance import location_with, set_name
+from symshape.ir.registry import BUILT_IN, op_named
 from symshape.ir.structure import ENTRY, AssumeOp, FuncOp, IfOp, LoopOp, ReturnOp, YieldOp
 from symshape.ir.types import UNKNOWN, Type
-from symshape.ir.xdsl_private import append_op
+from symshape.ir.xdsl_private import NOWHERE, append_op
 from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
 
 Values = Sequence[SSAValue]
@@ -25,14 +26,14 @@ Body = Callable[..., Values]
 
 
 def encode(
-    declaration: Op[..., Any], operands: Sequence[SSAValue | None], settings: Mapping[str, Any]
+    declaration: Op[..., Any], operands: Sequence[SSAValue | None], attributes: Mapping[str, Any]
 ) -> tuple[Values, dict[str, Attribute], int]:
     """Return an op's operands, properties and number of results. Attributes at their defaults are dropped."""
     properties: dict[str, Attribute] = {}
     given = {}
-    for name, value in settings.items():
+    for name, value in attributes.items():
         given[name] = value = freeze(value)
-        if (parameter := declaration.settings.get(name)) is None or parameter.default != value:
+        if (parameter := declaration.attributes.get(name)) is None or parameter.default != value:
             properties[name] = Literal(value)
     present = [operand for operand in operands if operand is not None]
     if len(present) < len(operands):
@@ -47,24 +48,28 @@ class Builder:
 
     def __init__(self) -> None:
         self.block = self._entry = Block()
-        self.origin: Origin | None = None
-        """What the ops that are added next stand for."""
+        self.location: LocationAttr = NOWHERE
+        """That of the ops that are added next."""
         self._depth = self._ops = 0
+
+    def stand_for(self, origin: str) -> None:
+        """Say which node of the source the ops that are added next stand for."""
+        self.location = location_with(origin)
 
     def input(self, name: str, input_type: Type) -> SSAValue:
         argument = self._entry.insert_arg(input_type, len(self._entry.args))
         set_name(argument, name)
         return argument
 
-    def add(self, declaration: Op[..., Any] | str, /, *operands: SSAValue | None, **settings: Any) -> Values:
+    def add(self, declaration: Op[..., Any] | str, /, *operands: SSAValue | None, **attributes: Any) -> Values:
         """Append an op, and return its results. None stands for an optional operand that is left out."""
         if isinstance(declaration, str):
-            declaration = REGISTRY[declaration]
-        return self.append(declaration.op_class, *encode(declaration, operands, settings)).results
+            declaration = op_named(declaration, BUILT_IN)
+        return self.append(declaration.op_class, *encode(declaration, operands, attributes)).results
 
-    def one(self, declaration: Op[..., Any] | str, /, *operands: SSAValue | None, **settings: Any) -> SSAValue:
+    def one(self, declaration: Op[..., Any] | str, /, *operands: SSAValue | None, **attributes: Any) -> SSAValue:
         """Append an op, and return its first result."""
-        return self.add(declaration, *operands, **settings)[0]
+        return self.add(declaration, *operands, **attributes)[0]
 
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         return self.one("constant", value=value if isinstance(value, Payload) else Payload.of(value, dtype))
@@ -73,7 +78,8 @@ class Builder:
         self.append(AssumeOp, (), {"that": Literal(condition)}, 0)
 
     def branch(self, condition: SSAValue, then: Body, otherwise: Body) -> Values:
-        (then_region, count), (otherwise_region, _) = self._region(then, 0), self._region(otherwise, 0)
+        then_region, count = self._region(then, 0)
+        otherwise_region, _ = self._region(otherwise, 0)
         return self._append_with_regions(IfOp, [condition], count, then_region, otherwise_region)
 
     def loop(self, limit: SSAValue, condition: SSAValue, carried: Values, body: Body) -> Values:
@@ -85,7 +91,7 @@ class Builder:
         self, outputs: Values, *, renamed: Mapping[str, str] | None = None, unnamed: Iterable[str] = ()
     ) -> ModuleOp:
         """Return the program. See FuncOp for `renamed` and `unnamed`."""
-        append_op(self._entry, ReturnOp, outputs, 0, UNKNOWN, {})
+        append_op(self._entry, ReturnOp, outputs, 0, UNKNOWN, {}).keep_names()
         notes = {"renamed": tuple((renamed or {}).items()), "unnamed": tuple(unnamed)}
         properties = {"sym_name": StringAttr(ENTRY)} | {name: Literal(note) for name, note in notes.items() if note}
         return ModuleOp([FuncOp.create(properties=properties, regions=[Region(self._entry)])])
@@ -97,21 +103,18 @@ class Builder:
         self._ops += 1
         if self._ops > MAX_OPS or results > MAX_OPS:
             raise LimitError(f"a program may have {MAX_OPS:,} ops, and an op as many results, at most")
-        op = append_op(self.block, op_class, operands, results, UNKNOWN, properties)
-        if self.origin is not None:
-            set_origin(op, self.origin)
-        return op
+        return append_op(self.block, op_class, operands, results, UNKNOWN, properties, self.location)
 
     def _region(self, body: Body, arguments: int) -> tuple[Region, int]:
         if self._depth == MAX_REGION_DEPTH:
             raise LimitError(f"regions may nest {MAX_REGION_DEPTH} deep at most")
-        outer, origin = self.block, self.origin
+        outer = self.block, self.location
         self.block = block = Block(arg_types=[UNKNOWN] * arguments)
         self._depth += 1
         try:
             values = body(*block.args)
         finally:
-            self.block, self.origin = outer, origin
+            self.block, self.location = outer
             self._depth -= 1
         append_op(block, YieldOp, values, 0, UNKNOWN, {})
         return Region(block), len(values)

@@ -30,6 +30,25 @@ class Context(ABC):
         """Take a condition for granted, and report it with its reason."""
 
     @abstractmethod
+    def may_assume(self, condition: Dim, reason: str, *, narrow: bool = False) -> bool:
+        """Assume a condition for the sake of a simpler answer, unless it clashes with the program or the user's sizes.
+
+        On False nothing is assumed, and the rule must give the answer that holds without it. A `narrow` one
+        leaves out sizes that people do use, so a program is lowered without it.
+        """
+
+    @abstractmethod
+    def unchecked(self, why: str, *, unless_data: Tensor | None = None) -> None:
+        """Say that the op demands something of sizes that the rule cannot state.
+
+        With `unless_data`, the demand is on that operand's elements, and does not count if they are the caller's data.
+        """
+
+    @abstractmethod
+    def warn(self, text: str) -> None:
+        """Add a warning about this op to the report."""
+
+    @abstractmethod
     def bound(self, condition: Dim) -> None:
         """State what is always true of a symbol from `fresh`."""
 

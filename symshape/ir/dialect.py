@@ -2,8 +2,8 @@
 
 from xdsl.ir import Dialect, Operation
 
-from symshape.ir.declaration import REGISTRY
 from symshape.ir.literals import Literal
+from symshape.ir.registry import BUILT_IN, REGISTRY
 from symshape.ir.structure import STRUCTURE_OPS
 from symshape.ir.types import OpaqueType, OptionalType, SequenceType, Tensor
 
@@ -13,5 +13,6 @@ USER_OPS: dict[str, type[Operation]] = {}
 
 def sym_dialect() -> Dialect:
     """Return the dialect with every op that is declared so far. Import `symshape.rules` first."""
-    ops: list[type[Operation]] = [*STRUCTURE_OPS, *(declaration.op_class for declaration in REGISTRY.values())]
+    declarations = dict.fromkeys([*BUILT_IN.values(), *REGISTRY.values()])
+    ops: list[type[Operation]] = [*STRUCTURE_OPS, *(declaration.op_class for declaration in declarations)]
     return Dialect("sym", ops, [Tensor, SequenceType, OptionalType, OpaqueType, Literal])

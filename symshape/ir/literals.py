@@ -1,10 +1,10 @@
-"""Ops' settings as properties: plain Python values in one kind of attribute, and arrays that load on demand."""
+"""Ops' attributes as properties: plain Python values in one kind of attribute, and arrays that load on demand."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from xdsl.ir import Attribute, Data
 from symshape.dims import Dim, Expr
 from symshape.errors import InputError
 from symshape.ir import dtypes
+from symshape.ir.operation import Syntax
 from symshape.limits import MAX_CONTENTS
 
 if TYPE_CHECKING:
@@ -59,9 +60,10 @@ class Payload:
     def same_as(self, other: Payload) -> bool:
         if self is other or (self.dtype, self.shape) != (other.dtype, other.shape):
             return self is other
-        mine, theirs = self.available(), other.available()
-        if mine is None or theirs is None:
-            return mine is theirs
+        mine = self.available()
+        theirs = other.available()
+        if mine is None or theirs is None:  # `cse` must not merge weights that are merely both missing
+            return False
         return mine.tolist() == theirs.tolist() if self.dtype == "object" else mine.tobytes() == theirs.tobytes()
 
     def available(self) -> NDArray[Any] | None:
@@ -75,6 +77,7 @@ class Literal(Data[Any]):
     """None, a bool, a number, a string, a dim, a type, a payload, or a tuple of these."""
 
     name = "sym.literal"
+    SYNTAX: ClassVar[Syntax]
 
     def __init__(self, data: Any) -> None:
         self.__dict__["data"] = data
@@ -84,27 +87,23 @@ class Literal(Data[Any]):
             return False
         if isinstance(self.data, Payload) and isinstance(other.data, Payload):
             return self.data.same_as(other.data)
-        return bool(self.data == other.data)
+        return bool(self.data == other.data) and repr(self.data) == repr(other.data)  # 0.0 is not -0.0
 
     def __hash__(self) -> int:
         return hash(self.data.shape if isinstance(self.data, Payload) else self.data)
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> Any:
-        from symshape.ir.literal_syntax import read_literal
-
         with parser.in_angle_brackets():
-            return read_literal(parser)
+            return cls.SYNTAX.read(parser, cls)
 
     def print_parameter(self, printer: Printer) -> None:
-        from symshape.ir.literal_syntax import write_literal
-
         with printer.in_angle_brackets():
-            write_literal(printer, self.data)
+            self.SYNTAX.write(printer, self.data)
 
 
 def freeze(value: Any) -> Any:
-    """Return a setting in the hashable form that a Literal holds."""
+    """Return an attribute in the hashable form that a Literal holds."""
     if isinstance(value, list | tuple | range):
         return tuple(map(freeze, value))
     if isinstance(value, np.ndarray):
@@ -137,7 +136,7 @@ def fingerprint(attribute: Attribute) -> Hashable:
 
 
 def map_dims(function: Callable[[Expr], Dim], value: Any) -> Any:
-    """Return a setting with the function applied to each symbolic dim in it."""
+    """Return an attribute with the function applied to each symbolic dim in it."""
     if isinstance(value, tuple):
         return tuple(map_dims(function, item) for item in value)
     return function(value) if isinstance(value, Expr) else value

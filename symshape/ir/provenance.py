@@ -1,39 +1,92 @@
-"""Where ops and values come from: their names in the source file, which xDSL's name hints would mangle."""
+"""Where ops and values come from: the node of the source file that an op stands for, and its values' names there.
+
+Both are kept in locations, as the metadata of a fused one around the position in the text. xDSL copies a location with
+its op, and passes such as `cse` disregard it. Its name hints would not do, as they mangle names.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import cast
 
-from xdsl.dialects.builtin import FileLineColLoc, NameLoc, UnregisteredOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc, LocationAttr, NameLoc, UnknownLoc, UnregisteredOp
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
+from symshape.ir.literals import Literal
+from symshape.ir.xdsl_private import NOWHERE, fused_location
 
-class Origin(NamedTuple):
-    """The node of an imported model, or the source line, that an op stands for."""
+Names = tuple[str | None, ...]
 
-    kind: str
-    """The op's name there, such as `MatMul`."""
-    name: str = ""
-    position: str = ""
-
-    def __str__(self) -> str:
-        return self.kind + (f" '{self.name}'" if self.name else "") + (f" at {self.position}" if self.position else "")
+_NO_POSITION = ArrayAttr([NOWHERE])
 
 
-def set_name(value: SSAValue, name: str) -> None:
-    value.source_name = name  # type: ignore[attr-defined]
+def node_label(kind: str, name: str = "", position: str = "") -> str:
+    """Word an origin, as in `MatMul 'scores'`."""
+    label = f"{kind} '{name}'" if name else kind
+    return f"{label} at {position}" if position else label
+
+
+def location_with(origin: str | None, names: Names = (), around: LocationAttr = NOWHERE) -> LocationAttr:
+    """Return a location that has this provenance, and the position of `around`."""
+    if type(around) is FusedLoc and type(around.metadata) is Literal:
+        positions = around.locations
+    else:
+        positions = _NO_POSITION if type(around) is UnknownLoc else ArrayAttr([around])
+    return fused_location(positions, Literal((origin, names)))
+
+
+def _provenance(location: LocationAttr) -> tuple[str | None, Names]:
+    if type(location) is FusedLoc and type(metadata := location.metadata) is Literal:
+        return cast("tuple[str | None, Names]", metadata.data)
+    return None, ()
+
+
+def origin_of(op: Operation) -> str | None:
+    return _provenance(op.location)[0]
+
+
+def set_origin(op: Operation, origin: str) -> None:
+    op.location = location_with(origin, names_of(op), op.location)
+
+
+def names_of(op: Operation) -> Names:
+    """Return the names of an op's results or, for a return, those of the outputs."""
+    return _provenance(op.location)[1]
+
+
+def set_names(op: Operation, names: Sequence[str | None]) -> None:
+    op.location = location_with(origin_of(op), tuple(names), op.location)
 
 
 def name_of(value: SSAValue) -> str | None:
-    return getattr(value, "source_name", None)
+    if isinstance(value, OpResult):
+        names = _provenance(value.op.location)[1]
+        return names[value.index] if value.index < len(names) else None
+    names = _provenance(value.location)[1] if isinstance(value, BlockArgument) else ()
+    return names[0] if names else None
 
 
-def set_origin(op: Operation, origin: Origin) -> None:
-    op.origin = origin  # type: ignore[attr-defined]
+def set_name(value: SSAValue, name: str) -> None:
+    if isinstance(value, BlockArgument):
+        value.location = location_with(None, (name,), value.location)
+        return
+    assert isinstance(value, OpResult)
+    op = value.op
+    origin, names = _provenance(op.location)
+    names = names or (None,) * len(op.results)
+    op.location = location_with(origin, (*names[: value.index], name, *names[value.index + 1 :]), op.location)
 
 
-def origin_of(op: Operation) -> Origin | None:
-    return getattr(op, "origin", None)
+def position_of(op: Operation) -> LocationAttr:
+    """Return the op's location without its provenance."""
+    location = op.location
+    if type(location) is FusedLoc and type(location.metadata) is Literal:
+        return cast("ArrayAttr[LocationAttr]", location.locations).data[0]
+    return location
+
+
+def set_position(op: Operation, position: LocationAttr) -> None:
+    op.location = location_with(*_provenance(op.location), position)
 
 
 def full_name(op: Operation) -> str:
@@ -44,29 +97,22 @@ def full_name(op: Operation) -> str:
 def describe(op: Operation) -> str:
     """Name an op in a message: `MatMul 'scores'` or `bmm 'y' at model.mlir:4:3`."""
     if (origin := origin_of(op)) is not None:
-        return str(origin)
-    if isinstance(op.location, NameLoc):
-        return op.location.desc.data
+        return origin
+    where = position_of(op)
+    if isinstance(where, NameLoc):
+        return where.desc.data
+    kind = full_name(op).removeprefix("sym.")
     name = next((name_of(result) or result.name_hint or "" for result in op.results), "")
-    where = op.location
-    position = (
-        f"{where.filename.data}:{where.line.data}:{where.column.data}" if isinstance(where, FileLineColLoc) else ""
-    )
-    return str(Origin(full_name(op).removeprefix("sym."), name, position))
-
-
-def clone(root: Operation) -> Operation:
-    """Copy an op and all that it holds, with their names and origins."""
-    copy = root.clone()
-    for old, new in zip(root.walk(), copy.walk(), strict=True):
-        if (origin := origin_of(old)) is not None:
-            set_origin(new, origin)
-        for old_value, new_value in zip(values_defined_by(old), values_defined_by(new), strict=True):
-            if (name := name_of(old_value)) is not None:
-                set_name(new_value, name)
-    return copy
+    if isinstance(where, FileLineColLoc):
+        return node_label(kind, name, f"{where.filename.data}:{where.line.data}:{where.column.data}")
+    return node_label(kind, name)
 
 
 def values_defined_by(op: Operation) -> list[SSAValue]:
     """The op's results, and the arguments of its own regions."""
     return [*op.results, *(argument for region in op.regions for block in region.blocks for argument in block.args)]
+
+
+def describe_source(source: Hashable) -> str:
+    """Name what brought a fact: an op, or else words such as `the user`."""
+    return describe(source) if isinstance(source, Operation) else str(source)

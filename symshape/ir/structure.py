@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 from xdsl import irdl, traits
 from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
@@ -12,29 +12,15 @@ from xdsl.ir import Block, SSAValue
 from symshape.dims import Dim, as_dim
 from symshape.errors import InputError
 from symshape.ir.literals import Literal, value_of
-
-if TYPE_CHECKING:
-    from xdsl.parser import Parser
-    from xdsl.printer import Printer
+from symshape.ir.operation import DialectOp
+from symshape.ir.provenance import name_of, names_of, set_names, values_defined_by
+from symshape.wording import counted
 
 ENTRY = "main"
 
 
-class StructureOp(irdl.IRDLOperation):
-    """Keeps these ops' syntax, which few runs need, in a module of its own."""
-
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        from symshape.ir.structure_syntax import read_structure_op
-
-        return read_structure_op(parser, cls)
-
-    def print(self, printer: Printer) -> None:
-        from symshape.ir.structure_syntax import write_structure_op
-
-        write_structure_op(printer, self)
-
-    def setting(self, name: str, default: Any = None) -> Any:
+class StructureOp(DialectOp):
+    def note(self, name: str, default: Any = None) -> Any:
         return value_of(self.properties[name]) if name in self.properties else default
 
 
@@ -53,7 +39,7 @@ class FuncOp(StructureOp):
 
     @property
     def original_names(self) -> Mapping[str, str]:
-        return dict(self.setting("renamed", ()))
+        return dict(self.note("renamed", ()))
 
 
 @irdl.irdl_op_definition
@@ -62,6 +48,19 @@ class ReturnOp(StructureOp):
     values = irdl.var_operand_def()
     traits = irdl.traits_def(traits.IsTerminator(), traits.HasParent(FuncOp))
 
+    def keep_names(self) -> None:
+        """Note the outputs' names here, so that they outlast a rewrite that replaces their values."""
+        set_names(self, [name_of(value) for value in self.values])
+
+    def output_names(self) -> list[str | None]:
+        """An output has its value's name, unless a rewrite erased the value that had the name noted for it."""
+        own = [name_of(value) for value in self.values]
+        noted = list(names_of(self))
+        if noted == own or len(noted) != len(own) or (function := self.parent_op()) is None:
+            return own
+        in_use = {name_of(value) for op in function.walk() for value in values_defined_by(op)} | {None}
+        return [name if old in in_use else old for name, old in zip(own, noted, strict=True)]
+
 
 @irdl.irdl_op_definition
 class CallOp(StructureOp):
@@ -69,6 +68,17 @@ class CallOp(StructureOp):
     callee = irdl.prop_def(SymbolRefAttr)
     arguments = irdl.var_operand_def()
     outputs = irdl.var_result_def()
+
+    def check(self) -> None:
+        function = traits.SymbolTable.lookup_symbol(self, self.callee)
+        if function is None or not function.regions:
+            raise InputError(f"there is no function {self.callee}")
+        if len(blocks := function.regions[0].blocks) != 1:
+            return
+        if len(blocks[0].args) != len(self.arguments):
+            raise InputError(f"the callee takes {counted(len(blocks[0].args), 'argument')}, not {len(self.arguments)}")
+        if (count := len(yielded(blocks[0]))) != len(self.outputs):
+            raise InputError(f"it gives {counted(count, 'result')}, not {len(self.outputs)}")
 
 
 @irdl.irdl_op_definition
@@ -80,6 +90,15 @@ class IfOp(StructureOp):
     outputs = irdl.var_result_def()
     then = irdl.region_def("single_block")
     otherwise = irdl.region_def("single_block")
+
+    def check(self) -> None:
+        first, second = (len(yielded(region.block)) for region in self.regions)
+        if first != second:
+            raise InputError(f"its branches yield {first} and {second} values")
+        if first != len(self.outputs):
+            raise InputError(f"it gives {counted(first, 'result')}, not {len(self.outputs)}")
+        if any(region.block.args for region in self.regions):
+            raise InputError("its branches take no arguments")
 
 
 @irdl.irdl_op_definition
@@ -96,6 +115,16 @@ class LoopOp(StructureOp):
     carried = irdl.var_operand_def()
     outputs = irdl.var_result_def()
     body = irdl.region_def("single_block")
+
+    def check(self) -> None:
+        block = self.body.block
+        carried = len(self.carried)
+        if len(block.args) != 1 + carried:
+            raise InputError(f"its body must take the iteration's number and {counted(carried, 'carried value')}")
+        if len(yielded(block)) <= carried:
+            raise InputError(f"its body must yield a condition and {counted(carried, 'carried value')}")
+        if (count := len(yielded(block)) - 1) != len(self.outputs):
+            raise InputError(f"it gives {counted(count, 'result')}, not {len(self.outputs)}")
 
 
 @irdl.irdl_op_definition

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, cast
 
 from xdsl.ir import Data, TypeAttribute
 
-from symshape.dims import Dim, Expr, product, show
+from symshape.dims import Dim, Expr, Symbol, product, show
 from symshape.dims.interning import Interner
 from symshape.errors import LimitError
 from symshape.ir.contents import DimMap, Element, Pattern, Ratio, map_element, map_pattern
 from symshape.ir.dtypes import FLOATS
+from symshape.ir.operation import Syntax
 from symshape.limits import MAX_RANK
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ Shape: TypeAlias = tuple[Dim, ...]
 
 UNKNOWN_RANK = "an operand's rank is unknown"
 """The commonest reason for which a rule gives up."""
+
+ANY_SIZE = Symbol("_")
+"""Stands in a declared type for a dim of which the source says nothing."""
 
 _interned: Interner[Type] = Interner()
 
@@ -34,6 +38,7 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
     """The base of the dialect's types. `data` holds the fields that `_fields` names."""
 
     _fields: ClassVar[tuple[str, ...]]
+    SYNTAX: ClassVar[Syntax]
     __hash__ = object.__hash__
     __eq__ = object.__eq__
 
@@ -85,12 +90,10 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[Any, ...]:
-        from symshape.ir.type_syntax import read_type_parameter
-
-        return read_type_parameter(parser, cls).data
+        return cast("Type", cls.SYNTAX.read(parser, cls)).data
 
     def print_parameter(self, printer: Printer) -> None:
-        printer.print_string(f"<{self.text(mlir=True)}>")
+        self.SYNTAX.write(printer, self)
 
 
 def _list_text(sizes: Iterable[Dim | None] | None, mlir: bool) -> str:

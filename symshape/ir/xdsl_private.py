@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import UnknownLoc
+from xdsl.dialects.builtin import FusedLoc, LocationAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 OpT = TypeVar("OpT", bound=Operation)
-_NOWHERE = UnknownLoc()
+NOWHERE = UnknownLoc()
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 """`op.operands`, without the view that it builds."""
@@ -33,6 +33,15 @@ class _Result(OpResult):
         self._type, self.op, self.index = result_type, op, index
 
 
+def fused_location(locations: Attribute, metadata: Attribute) -> FusedLoc:
+    """`FusedLoc(locations, metadata)`, without the verification that takes nearly all of its time."""
+    location = object.__new__(FusedLoc)
+    fields = location.__dict__
+    fields["locations"] = locations
+    fields["metadata"] = metadata
+    return location
+
+
 def append_op(
     block: Block,
     op_class: type[OpT],
@@ -40,6 +49,7 @@ def append_op(
     results: int,
     result_type: Attribute,
     properties: dict[str, Attribute],
+    location: LocationAttr = NOWHERE,
 ) -> OpT:
     """Create an op at the end of a block, in a quarter of the time that `create` and `add_op` take."""
     op = op_class.__new__(op_class)
@@ -55,7 +65,7 @@ def append_op(
         op.results = SSAValues((_Result(result_type, op, 0),))
     else:
         op.results = SSAValues([_Result(result_type, op, index) for index in range(results)])
-    op.properties, op.attributes, op.location, op.parent = properties, {}, _NOWHERE, block
+    op.properties, op.attributes, op.location, op.parent = properties, {}, location, block
     if (last := block._last_op) is None:
         block._first_op = op
     else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from symshape.files import printable
 from symshape.lowering.calls import UserKernels
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.linker import link
@@ -14,6 +13,7 @@ from symshape.lowering.spelling import NUMPY_DTYPES, names_in
 from symshape.lowering.statements import INDENT, Statement, Value, lines_of, render
 from symshape.lowering.targets import Target
 from symshape.lowering.user_kernels import copy_kernel
+from symshape.wording import printable
 
 
 @dataclass

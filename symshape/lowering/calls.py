@@ -34,7 +34,7 @@ class Call:
     constants: Constants
     op: Op[..., Any]
     operands: Sequence[Value | None]
-    settings: Mapping[str, Any]
+    attributes: Mapping[str, Any]
     """The attributes, with their defaults."""
     results: Sequence[Value]
 
@@ -53,11 +53,11 @@ class Call:
                 if function not in user_kernels:
                     user_kernels[function] = self.scope.names.new(f"{self.op.name}_kernel")
                 arguments = [operand.code if operand else "None" for operand in self.operands]
-                return self._line(self._invocation(user_kernels[function], arguments, self.settings))
+                return self._line(self._invocation(user_kernels[function], arguments, self.attributes))
             if (kernel := library_kernel(self.op)) is None:
-                return self._refused(f"{self.settings['kind']}" if self.op.name == "unknown_op" else self.op.name)
+                return self._refused(f"{self.attributes['kind']}" if self.op.name == "unknown_op" else self.op.name)
             types = {p.name: x and x.simplest for p, x in zip(self.op.operands, self.operands, strict=False)}
-            if reasons := [*kernel.refusals(self.op.name, self.target, self.dtypes, {**types, **self.settings})]:
+            if reasons := [*kernel.refusals(self.op.name, self.target, self.dtypes, {**types, **self.attributes})]:
                 return self._refused(*reasons)
             line = (trusts_types and (self._pointwise() or self._inline())) or self._kernel_call(kernel)
             return replace(line, read_only=kernel.gives_read_only())
@@ -101,7 +101,7 @@ class Call:
         dense = [t for t in types if isinstance(t, Tensor) and t.layout == "dense" and t.dims is not None]
         if spell is None or len(dense) < len(types):
             return None
-        code = spell(inline.Use(self.scope, self.target.xp, self.operands, self.settings, dense[-1]))
+        code = spell(inline.Use(self.scope, self.target.xp, self.operands, self.attributes, dense[-1]))
         return None if code is None else self._line(code, fresh=lambda _: self.op.name in inline.COPIES)
 
     def _kernel_call(self, kernel: Kernel) -> Line:
@@ -109,23 +109,23 @@ class Call:
             "None" if x is None else host_code(x, self.target) if kernel.wants_on_host(position) else x.code
             for position, x in enumerate(self.operands)
         ]
-        settings = {
+        attributes = {
             name: value
-            for name, value in self.settings.items()
-            if value != kernel.defaults.get(name, self.op.settings[name].default)
+            for name, value in self.attributes.items()
+            if value != kernel.defaults.get(name, self.op.attributes[name].default)
         }
-        if lacking := [name for name in settings if name not in kernel.defaults]:
+        if lacking := [name for name in attributes if name not in kernel.defaults]:
             return self._refused(f"{self.op.name} with {' and '.join(lacking)}")
         first = self.given[0].type if self.given else None
         if isinstance(first, Tensor) and first.layout != "dense" and kernel.is_dense_only():
-            return self._line(self._invocation("map_stored", [kernel.name, *arguments], settings))
-        return self._line(self._invocation(kernel.name, arguments, settings), fresh=kernel.is_fresh)
+            return self._line(self._invocation("map_stored", [kernel.name, *arguments], attributes))
+        return self._line(self._invocation(kernel.name, arguments, attributes), fresh=kernel.is_fresh)
 
-    def _invocation(self, function: str, arguments: Sequence[str], settings: Mapping[str, Any]) -> str:
-        keywords = [f"{name}={self._setting(name, value)}" for name, value in settings.items()]
+    def _invocation(self, function: str, arguments: Sequence[str], attributes: Mapping[str, Any]) -> str:
+        keywords = [f"{name}={self._attribute(name, value)}" for name, value in attributes.items()]
         return f"{function}({', '.join([*arguments, *keywords])})"
 
-    def _setting(self, name: str, value: Any) -> str:
+    def _attribute(self, name: str, value: Any) -> str:
         match value:
             case None:
                 return "None"
@@ -134,12 +134,12 @@ class Call:
             case str() | bytes():
                 return quoted(value)
             case tuple():
-                return tuple_of(self._setting(name, item) for item in value)
+                return tuple_of(self._attribute(name, item) for item in value)
             case Type():
                 return quoted(str(value))
             case Payload():
                 return self.constants.stored(self.scope, value, name).code
-            case Expr() if self.scope.can_tell(value):
+            case Expr() if self.scope.is_computable(value):
                 return self.scope.size(value)
             case Expr():
                 raise _UnspeakableError(f"the size {show(value)}, which no value's shape shows")

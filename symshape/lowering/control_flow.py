@@ -11,7 +11,6 @@ from xdsl.ir import Block, Operation
 from symshape.dims import Symbol
 from symshape.ir import Tensor, Type
 from symshape.ir.structure import LoopOp
-from symshape.ir.types import UNKNOWN
 from symshape.lowering.scope import Scope, measurements_of
 from symshape.lowering.spelling import dtype_code
 from symshape.lowering.statements import Clause, Compound, Line, Value
@@ -24,14 +23,14 @@ _MAX_NESTED_LOOPS = 19  # Python compiles no deeper ones
 
 def was_inferred(translator: Translator, op: Operation) -> bool:
     """Whether inference went into a branch or a loop, and came to an end there."""
-    outcome = translator.frame.steps[op]
-    if isinstance(op, LoopOp) and outcome.local and set(outcome.results) == {UNKNOWN}:
+    if isinstance(op, LoopOp) and translator.step(op).gave_up:
         return False
     return any(_was_reached(translator, region.block) for region in op.regions)
 
 
 def translate_call(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
-    frame = outer.frame.calls[op]
+    frame = outer.step(op).callee
+    assert frame is not None
     return replace(outer, frame=frame, values={}).block(frame.body, operands)
 
 
@@ -64,7 +63,7 @@ def translate_loop(outer: Translator, op: Operation, operands: Sequence[Value]) 
     inner = replace(outer, scope=scope.inner(), loops=outer.loops + 1)
     counter = scope.names.new("iteration")
     inner.scope.statements.append(Line((), f"if not {going}: break", exits=True))
-    types = [outer.frame.types[argument] for argument in body.args]
+    types = [outer.frame.given_type(argument) for argument in body.args]
     arguments = [Value(name, given, given) for name, given in zip(carried, types[1:], strict=True)]
     index = _bind_counter(inner, counter, types[0])
     inner.scope.measure([pair for value in arguments for pair in measurements_of(value.code, value.type)])
@@ -86,13 +85,13 @@ def translate_loop(outer: Translator, op: Operation, operands: Sequence[Value]) 
 
 def _was_reached(translator: Translator, block: Block) -> bool:
     """Inference leaves out the side of a branch that its facts rule out."""
-    return block.first_op is block.last_op or block.first_op in translator.frame.steps
+    return block.first_op is block.last_op or translator.frame.step(next(iter(block.ops))) is not None
 
 
 def _bind_counter(inner: Translator, counter: str, given: Type) -> Value:
     assert isinstance(given, Tensor)
     (number,) = given.contents or (None,)
-    if isinstance(number, Symbol) and not inner.scope.can_tell(number):
+    if isinstance(number, Symbol) and not inner.scope.is_computable(number):
         inner.scope.measured[number] = counter
     code = f"np.array({counter}, np.int64)"
     return Value(f"cupy.asarray({code})" if inner.target.on_device else code, given, given, on_host=code)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping, Sequence
 
 from symshape.errors import InputError, UnsupportedError
-from symshape.files import printable
 from symshape.inference import Analysis
 from symshape.ir import Payload
 from symshape.lowering.assembly import Function, assemble
@@ -21,6 +20,7 @@ from symshape.lowering.spelling import Names, names_in, tuple_of, without_string
 from symshape.lowering.statements import Line, Statement, Value, blocks_of, lines_of
 from symshape.lowering.targets import Target, target_named
 from symshape.lowering.translator import Translator
+from symshape.wording import printable
 
 _WEIGHT = re.compile(r"\bweights\.(\w+)")
 _MOST_NAMED = 5
@@ -32,13 +32,13 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
     With `check_shapes`, every op runs as it is written, and an assertion compares each result with its inferred type.
 
     Raises:
-        UnsupportedError: naming every op, dtype and setting that the target has no kernel for.
+        UnsupportedError: naming every op, dtype and attribute that the target has no kernel for.
         InputError: if weights are missing.
     """
     chosen, scope = target_named(target), Scope(Names())
-    frame, facts = analysis.walker.frame, analysis.walker.scope.facts
+    frame, facts = analysis.main, analysis.facts()
     arguments = [
-        Value(scope.names.new(name), frame.types[value], analysis.type_in(frame, value))
+        Value(scope.names.new(name), frame.given_type(value), frame.type(value))
         for name, value in zip(analysis.inputs, frame.body.args, strict=True)
     ]
     check_arguments(scope, analysis.inputs, arguments, facts)

@@ -10,8 +10,8 @@ from symshape.constraints.reduction import reduce_facts
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, show, symbols_of
 from symshape.dims.nodes import Polynomial
 from symshape.errors import UnsupportedError
-from symshape.inference.state import describe_source
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.ir.provenance import describe_source
 from symshape.lowering.scope import Measurement, Scope, measurements_of
 from symshape.lowering.spelling import dtype_code, quoted
 from symshape.lowering.statements import Line, Value
@@ -45,10 +45,10 @@ def _check_sizes(scope: Scope, what: str, argument: Value, taken: Container[Meas
 
 def check_constraints(scope: Scope, facts: Facts) -> Facts:
     """Check the facts that the arguments' sizes decide, and return those."""
-    decided = [fact for fact in facts.log if fact.kind != "bound" and scope.can_tell(fact.condition)]
+    decided = [fact for fact in facts.log if fact.kind != "bound" and scope.is_computable(fact.condition)]
     on_entry = Facts(facts.symbols, decided)
     reduced = reduce_facts(on_entry)
-    for fact in reduced if all(scope.can_tell(fact.condition) for fact in reduced) else decided:
+    for fact in reduced if all(scope.is_computable(fact.condition) for fact in reduced) else decided:
         check_fact(scope, fact)
     _check_unsolved(scope, facts)
     return on_entry
@@ -60,13 +60,13 @@ def check_fact(scope: Scope, fact: Fact) -> None:
 
 def assumptions_left(scope: Scope, facts: Facts) -> list[Fact]:
     """Return the user's assumptions on sizes that the arguments do not show."""
-    return [fact for fact in facts.log if fact.reason == "user" and not scope.can_tell(fact.condition)]
+    return [fact for fact in facts.log if fact.reason == "user" and not scope.is_computable(fact.condition)]
 
 
 def _check_unsolved(scope: Scope, facts: Facts) -> None:
     """Check that a dim such as `4*(a + b) + 1`, whose symbols cannot be told apart, has a size that it could have."""
     unsolved = [dim for dim in scope.measured if not isinstance(dim, Symbol)]
-    hidden = {symbol for symbol in symbols_of(unsolved) if not scope.can_tell(symbol)}
+    hidden = {symbol for symbol in symbols_of(unsolved) if not scope.is_computable(symbol)}
     for fact in assumptions_left(scope, facts):
         if not hidden.isdisjoint(symbols_of([fact.condition])):
             raise UnsupportedError(f"no input's shape shows whether {show(fact.condition)}, so it cannot be assumed")

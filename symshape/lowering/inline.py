@@ -18,7 +18,7 @@ class Use(NamedTuple):
     scope: Scope
     xp: str
     operands: Sequence[Value | None]
-    settings: Mapping[str, Any]
+    attributes: Mapping[str, Any]
     result: Tensor
 
     @property
@@ -30,7 +30,7 @@ class Use(NamedTuple):
     def has_known_sizes(self) -> bool:
         """Whether the operands that list sizes, axes or positions are known, and so is the result's shape."""
         are_known = all(operand is None or operand.elements is not None for operand in self.operands[1:])
-        return are_known and self.scope.can_tell(*self.result.shape)
+        return are_known and self.scope.is_computable(*self.result.shape)
 
     @property
     def codes(self) -> list[str]:
@@ -50,7 +50,7 @@ def _expand(use: Use) -> str | None:
 
 
 def _transpose(use: Use) -> str:
-    return f"{use.x.code}.transpose({', '.join(str(int(axis)) for axis in use.settings['perm'] or ())})"
+    return f"{use.x.code}.transpose({', '.join(str(int(axis)) for axis in use.attributes['perm'] or ())})"
 
 
 def _cast(use: Use) -> str | None:
@@ -59,7 +59,7 @@ def _cast(use: Use) -> str | None:
 
 
 def _concat(use: Use) -> str:
-    return f"{use.xp}.concatenate([{', '.join(use.codes)}], axis={int(use.settings['axis'])})"
+    return f"{use.xp}.concatenate([{', '.join(use.codes)}], axis={int(use.attributes['axis'])})"
 
 
 def _where(use: Use) -> str:
@@ -70,7 +70,7 @@ def _gather(use: Use) -> str | None:
     indices = use.operands[1]
     if indices is None or indices.elements is None or indices.dims != () or not use.result.rank:
         return None
-    return _subscript(use.x, {use.settings["axis"] % (use.result.rank + 1): use.scope.size(indices.elements[0])})
+    return _subscript(use.x, {use.attributes["axis"] % (use.result.rank + 1): use.scope.size(indices.elements[0])})
 
 
 def _slice(use: Use) -> str | None:

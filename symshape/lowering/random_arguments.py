@@ -12,14 +12,15 @@ import numpy as np
 
 from symshape.constraints import ClashError, Fact, Facts
 from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, le, product, show, symbols_of
-from symshape.errors import InputError, LimitError, did_you_mean
-from symshape.inference import Analysis
-from symshape.inference.state import Frame, describe_source
+from symshape.errors import InputError, LimitError
+from symshape.inference import Activation, Analysis
 from symshape.ir import OptionalType, SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import COMPLEX, FLOATS, numpy_dtype
+from symshape.ir.provenance import describe_source
 from symshape.limits import MAX_RANDOM_ELEMENTS
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.kernels.sparse import Coo, to_csr
+from symshape.wording import did_you_mean
 
 _PREFERRED_SIZES = (3, 2, 4, 5)
 _INDEX_OPERANDS = ("indices", "target", "images", "positions", "choices")
@@ -35,16 +36,15 @@ def random_inputs(analysis: Analysis, sizes: Mapping[str, int], rng: np.random.G
 
     Integers are 0 or 1, so that they can index, and all 0 if an op may index an axis of size 1.
     """
-    frame = analysis.walker.frame
-    types = [frame.types[value] for value in frame.body.args]
+    types = list(analysis.input_types.values())
     chosen = _choose_sizes(analysis, types, sizes)
-    maker = _Maker(chosen, rng, largest_integer=int(min(_indexed_sizes(analysis, frame, chosen), default=2) >= 2))
+    maker = _Maker(chosen, rng, largest_integer=int(min(_indexed_sizes(analysis.main, chosen), default=2) >= 2))
     return [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
 
 
 def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int]) -> dict[Symbol, int]:
     symbols = {symbol.name: symbol for symbol in symbols_of(dim for found in types for dim in found.all_dims())}
-    table, log = analysis.walker.symbols, analysis.walker.scope.facts.log
+    table, log = analysis.symbols, analysis.facts().log
     aliases = {table[symbol].original or name: symbol for name, symbol in symbols.items()} | symbols
     for name, size in given.items():
         if name not in aliases:
@@ -102,18 +102,18 @@ def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterato
         yield from _assignments(narrowed, symbols, done + 1, budget)
 
 
-def _indexed_sizes(analysis: Analysis, frame: Frame, sizes: Mapping[Symbol, int]) -> Iterator[int]:
+def _indexed_sizes(frame: Activation, sizes: Mapping[Symbol, int]) -> Iterator[int]:
     """Yield the sizes of the axes that computed indices may point into. One that depends on data counts as 1."""
-    for op in frame.steps:
-        if op in frame.calls:
-            yield from _indexed_sizes(analysis, frame.calls[op], sizes)
+    for op, *_, callee in frame.steps():
+        if callee:
+            yield from _indexed_sizes(callee, sizes)
         if not isinstance(op, SymOp):
             continue
-        types = [value and analysis.type_in(frame, value) for value in op.arguments]
+        types = [value and frame.type(value) for value in op.arguments]
         named = dict(zip((operand.name for operand in op.declaration.operands), types, strict=False))
         indices = next((given for name, given in named.items() if name in _INDEX_OPERANDS), None)
         if isinstance(indices, Tensor) and indices.contents is None and isinstance(types[0], Tensor):
-            axis, dims = op.declaration.with_defaults(op.settings).get("axis"), types[0].dims or (1,)
+            axis, dims = op.declaration.with_defaults(op.given_attributes).get("axis"), types[0].dims or (1,)
             for dim in [dims[axis % len(dims)]] if isinstance(axis, int) else dims:
                 yield evaluate(dim, sizes) if set(symbols_of([dim])) <= sizes.keys() else 1
 

@@ -47,7 +47,7 @@ class Scope:
             computed=self.computed.new_child(),
         )
 
-    def can_tell(self, *dims: Dim) -> bool:
+    def is_computable(self, *dims: Dim) -> bool:
         return all(self._in_variables(dim) is not None for dim in dims)
 
     def formula(self, dim: Dim) -> str:
@@ -66,7 +66,7 @@ class Scope:
         return self.formulas[dim]
 
     def shape(self, dims: Sequence[Dim | None], unknown: str = "None") -> str:
-        return tuple_of(self.size(dim) if dim is not None and self.can_tell(dim) else unknown for dim in dims)
+        return tuple_of(self.size(dim) if dim is not None and self.is_computable(dim) else unknown for dim in dims)
 
     def require(self, condition: Dim, problem: str) -> None:
         """Check a condition that can be told. The error shows the sizes in it."""
@@ -90,7 +90,7 @@ class Scope:
                 self._bind(dim, code)
                 taken.add((dim, code))
         while pending := [
-            (dim, code) for dim, code in measurements if isinstance(dim, Expr) and not self.can_tell(dim)
+            (dim, code) for dim, code in measurements if isinstance(dim, Expr) and not self.is_computable(dim)
         ]:
             dim, code = pending[0]
             if not any(self._solve(*pair) for pair in pending) and not (facts and self._bind_fixed(dim, facts)):
@@ -124,8 +124,8 @@ class Scope:
         if self.measured[symbol] == symbol.name:
             self.namesakes.add(symbol)
 
-    def _define(self, wish: str, code: str) -> str:
-        name = self.names.new(wish)
+    def _define(self, name_hint: str, code: str) -> str:
+        name = self.names.new(name_hint)
         self.statements.append(Line((name,), code, holds_arrays=False))
         return name
 

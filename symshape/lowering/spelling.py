@@ -29,8 +29,8 @@ class Names:
         self._taken = {*keyword.kwlist, *vars(builtins), *library_names(), *_OWN_NAMES}
         self._counts: dict[str, int] = {}
 
-    def new(self, wish: str) -> str:
-        plain = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
+    def new(self, name_hint: str) -> str:
+        plain = unicodedata.normalize("NFKD", name_hint).encode("ascii", "ignore").decode()
         words = re.findall(r"[A-Za-z0-9]+", plain.removesuffix("_output_0")[-4 * _LONGEST_NAME :])
         while len(words) > 1 and len("_".join(words)) > _LONGEST_NAME:
             del words[0]

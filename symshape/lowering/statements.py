@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from symshape.dims import Dim
-from symshape.files import printable
 from symshape.ir import Tensor, Type
 from symshape.lowering.spelling import abridged, names_in, tuple_of
+from symshape.wording import printable
 
 INDENT = " " * 4
 

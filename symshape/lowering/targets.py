@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from symshape.errors import InputError, did_you_mean
+from symshape.errors import InputError
+from symshape.wording import did_you_mean
 
 
 class Target(NamedTuple):

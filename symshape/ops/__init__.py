@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 import symshape.rules  # noqa: F401  (declares the ops)
-from symshape.errors import did_you_mean
 from symshape.ir import REGISTRY
 from symshape.ops.convolution import conv3d
 from symshape.ops.sparse import indices, sparse_conv3d, values
 from symshape.ops.tracing import Value, assume, cond, loop, traced_function
+from symshape.wording import did_you_mean
 
 if TYPE_CHECKING:
     from symshape.ops.signatures import *  # noqa: F403

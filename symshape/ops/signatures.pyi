@@ -163,6 +163,9 @@ def arange(start: Any, stop: Any, step: Any) -> Value:
 def constant(*, value: Any) -> Value:
     """A fixed tensor."""
 
+def declared_as(x: Any, *, dtype: Any = ..., rank: int | None = ...) -> tuple[()]:
+    """Check the dtype or the rank that a file declares for a value, where a translation rests on it."""
+
 def demand(condition: Any, *, what: str = ...) -> tuple[()]:
     """Fail unless every element of the condition is true."""
 
@@ -189,18 +192,6 @@ def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., 
 
 def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., output_padding: Sequence[int] = ..., output_size: Sequence[int] = ..., channels_last: bool = ...) -> Value:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
-
-def broadcast_to(x: Any, shape: Any) -> Value:
-    """Broadcast to a shape, in which -1 keeps the operand's size."""
-
-def im2col(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Sequence[int] = ..., dilation: Sequence[int] = ...) -> Value:
-    """Lay each sliding block of an image out as a column: `[batch, channels * taps, blocks]`."""
-
-def set_slice(x: Any, value: Any, starts: Any, ends: Any, steps: Any, *, axes: Sequence[int], dropped: Sequence[int] = ...) -> Value:
-    """A copy of `x` with `value` broadcast into a slice. The `dropped` axes are indexed by their starts alone."""
-
-def squeeze_ones(x: Any, *, axes: Sequence[int]) -> Value:
-    """Drop those of the axes that have size 1, and leave the others."""
 
 def gather(x: Any, indices: Any, *, axis: int = ...) -> Value:
     """Take the slices at these indices along an axis, as `numpy.take` does."""
@@ -373,6 +364,9 @@ def col2im(x: Any, image_shape: Any, block_shape: Any, *, stride: Sequence[int] 
 def depth_to_space(x: Any, *, block: int, order: Literal['DCR', 'CRD'] = ...) -> Value:
     """Turn groups of an NCHW image's channels into square blocks of pixels."""
 
+def im2col(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Sequence[int] = ..., dilation: Sequence[int] = ...) -> Value:
+    """Lay each sliding block of an image out as a column: `[batch, channels * taps, blocks]`."""
+
 def reverse_sequence(x: Any, lengths: Any, *, batch_axis: int = ..., time_axis: int = ...) -> Value:
     """Reverse the first steps of each sequence in a batch, as many as its length."""
 
@@ -445,6 +439,9 @@ def reduce_sum_square(x: Any, axes: Any = None, *, keepdims: bool = ..., empty_i
 def as_matrix(x: Any, *, axis: int = ...) -> Value:
     """Merge the axes before `axis` into rows, and the others into columns."""
 
+def broadcast_to(x: Any, shape: Any) -> Value:
+    """Broadcast to a shape, in which -1 keeps the operand's size."""
+
 def expand(x: Any, shape: Any) -> Value:
     """Broadcast with a shape. A size of 1 in that shape keeps the operand's."""
 
@@ -462,6 +459,9 @@ def reshape(x: Any, shape: Any, *, copy_zero: bool = ...) -> Value:
 
 def squeeze(x: Any, axes: Any = None) -> Value:
     """Drop the given axes, which must have size 1, or else every axis of size 1."""
+
+def squeeze_ones(x: Any, *, axes: Sequence[int]) -> Value:
+    """Drop those of the axes that have size 1, and leave the others."""
 
 def tile(x: Any, repeats: Any) -> Value:
     """Repeat the whole tensor, with a count for each axis."""
@@ -498,6 +498,9 @@ def scatter_elements(x: Any, indices: Any, updates: Any, *, axis: int = ..., red
 
 def scatter_nd(x: Any, indices: Any, updates: Any, *, reduction: Literal['none', 'add', 'mul', 'max', 'min', 'mean'] = ...) -> Value:
     """Write updates to the slices that tuples of indices point to."""
+
+def set_slice(x: Any, value: Any, starts: Any, ends: Any, steps: Any, *, axes: Sequence[int], dropped: Sequence[int] = ...) -> Value:
+    """A copy of `x` with `value` broadcast into a slice. The `dropped` axes are indexed by their starts alone."""
 
 def tensor_scatter(cache: Any, update: Any, starts: Any = None, *, axis: int = ..., mode: Literal['linear', 'circular'] = ...) -> Value:
     """Write an update into a cache along an axis, from a start for each item of the batch."""

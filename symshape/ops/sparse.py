@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from symshape.importers.kit.rulebooks import add_sparse_conv
 from symshape.ops.convolution import Padding, padding_of, per_axis
-from symshape.ops.rulebooks import add_sparse_conv
 from symshape.ops.tracing import Value, apply_one, as_operand, current_builder, wrap
 
 
@@ -25,7 +25,7 @@ def sparse_conv3d(
     With `subm` the result has the input's sites, and stride and padding are ignored. Layers with the same sites and
     geometry share one rulebook.
     """
-    convolved, *new_rulebook = add_sparse_conv(
+    convolved = add_sparse_conv(
         current_builder(),
         as_operand(x),
         as_operand(weight),
@@ -35,7 +35,6 @@ def sparse_conv3d(
         dilation=per_axis(dilation, "dilation"),
         subm=subm,
     )
-    wrap(new_rulebook)  # so that messages about it name the user's line too
     return wrap([convolved])[0]
 
 

@@ -10,15 +10,15 @@ from symshape.dims import MAX_SIZE, as_dim
 from symshape.errors import InputError
 
 
-class Step(NamedTuple):
+class Application(NamedTuple):
     """An op to apply to what the step before it gave."""
 
     op: str
     operands: tuple[Any, ...]
-    settings: dict[str, Any]
+    attributes: dict[str, Any]
 
 
-def steps_for(subscript: Any) -> Iterator[Step]:
+def steps_for(subscript: Any) -> Iterator[Application]:
     """Yield the ops that `x[subscript]` stands for. The rank is not known yet, so axes after `...` are negative."""
     entries = subscript if isinstance(subscript, tuple) else (subscript,)
     _check(entries)
@@ -26,10 +26,10 @@ def steps_for(subscript: Any) -> Iterator[Step]:
     yield from _slices({axis: entry for axis, entry in by_axis.items() if isinstance(entry, slice)})
     picked = [axis for axis, entry in by_axis.items() if not isinstance(entry, slice)]
     for axis in sorted(picked, key=abs, reverse=True):  # innermost first, so that the other axes keep their numbers
-        yield Step("gather", (by_axis[axis],), {"axis": axis})
+        yield Application("gather", (by_axis[axis],), {"axis": axis})
     of_result = _by_axis([entry for entry in entries if not isinstance(entry, Integral)])
     if added := [axis for axis, entry in of_result.items() if entry is None]:
-        yield Step("unsqueeze", (added,), {})
+        yield Application("unsqueeze", (added,), {})
 
 
 def _check(entries: Sequence[Any]) -> None:
@@ -48,12 +48,12 @@ def _by_axis(entries: Sequence[Any]) -> dict[int, Any]:
     return dict(enumerate(entries[:gap])) | dict(enumerate(after, -len(after)))
 
 
-def _slices(cuts: dict[int, slice]) -> Iterator[Step]:
+def _slices(cuts: dict[int, slice]) -> Iterator[Application]:
     flips = {axis: slice(None, None, -1) for axis, cut in cuts.items() if _may_start_before_the_front(cut)}
     rest = {axis: _mirrored(cut) if axis in flips else cut for axis, cut in cuts.items() if not _is_whole(cut)}
     for group in filter(None, (flips, rest)):
         starts, stops, strides = zip(*map(_ends, group.values()), strict=True)
-        yield Step("slice", (starts, stops, list(group), strides), {})
+        yield Application("slice", (starts, stops, list(group), strides), {})
 
 
 def _may_start_before_the_front(cut: slice) -> bool:

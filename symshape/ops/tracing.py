@@ -14,26 +14,27 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import SSAValue
 
 from symshape.constraints.claims import read_claim
 from symshape.dims import MAX_SIZE, as_dim
 from symshape.errors import InputError
-from symshape.ir import REGISTRY, Builder, Op, Payload, Type
-from symshape.ir.declaration import REQUIRED
+from symshape.importers.kit import Emitter
+from symshape.ir import BUILT_IN, Op, Payload, Type
 from symshape.ir.literals import freeze
+from symshape.ir.parameters import REQUIRED
 from symshape.ir.provenance import name_of, set_name
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.syntax.types import parse_type
 from symshape.ops.subscripts import steps_for
 
-_builder: ContextVar[Builder] = ContextVar("the program being traced")
+_builder: ContextVar[Emitter] = ContextVar("the program being traced")
 _FORMULAS = (str, sympy.Basic)
 _PACKAGE = str(Path(__file__).parent)
 
 
-def apply_one(name: str, /, *operands: Any, **settings: Any) -> Value:
+def apply_one(name: str, /, *operands: Any, **attributes: Any) -> Value:
     """Add an op that has one result."""
-    result: Value = apply(name, *operands, **settings)
+    result: Value = apply(BUILT_IN[name], *operands, **attributes)
     return result
 
 
@@ -50,7 +51,7 @@ class Value:
 
     __array_ufunc__ = None  # so that `array + value` comes here
 
-    def __init__(self, ssa: SSAValue, builder: Builder) -> None:
+    def __init__(self, ssa: SSAValue, builder: Emitter) -> None:
         self.ssa, self.builder = ssa, builder
 
     def named(self, name: str) -> Value:
@@ -72,7 +73,7 @@ class Value:
     def __getitem__(self, subscript: Any) -> Value:
         result = self
         for step in steps_for(subscript):
-            result = apply_one(step.op, result, *step.operands, **step.settings)
+            result = apply_one(step.op, result, *step.operands, **step.attributes)
         return apply_one("identity", self) if result is self else result
 
     def __bool__(self) -> NoReturn:
@@ -123,39 +124,47 @@ def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
     for name, given in inputs.items():
         if not isinstance(given, str | Type):
             raise InputError(f"the type of {name} must be text such as 'float32[N, 3]', not {given!r:.80}")
-    builder = Builder()
+    builder = Emitter(lossless=True)
     types = {name: given if isinstance(given, Type) else parse_type(given) for name, given in inputs.items()}
     token = _builder.set(builder)
     try:
         returned = function(**{name: Value(builder.input(name, given), builder) for name, given in types.items()})
         outputs = _as_operands(list(returned.values()) if isinstance(returned, Mapping) else returned)
+        if isinstance(returned, Mapping):
+            outputs = list(map(_named_output, returned, outputs))
     finally:
         _builder.reset(token)
-    if isinstance(returned, Mapping):
-        outputs = [_named_output(builder, name, value) for name, value in zip(returned, outputs, strict=True)]
     return builder.finish(outputs)
 
 
-def _named_output(builder: Builder, name: object, value: SSAValue) -> SSAValue:
+def _named_output(name: object, value: SSAValue) -> SSAValue:
     """A value that has another name already keeps it, and the output is a copy."""
-    output = value if name_of(value) in (None, name) else builder.one("identity", value)
+    output = value if name_of(value) in (None, name) else current_builder().one("identity", value)
     set_name(output, _checked_name(name))
     return output
 
 
-def current_builder() -> Builder:
+def current_builder() -> Emitter:
+    """Return the program's builder, set to note on new ops which of the user's lines made them."""
     if (builder := _builder.get(None)) is None:
         raise InputError("ops can be called only inside symshape.trace")
+    frame = sys._getframe(1)
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame = frame.f_back
+    positions = inspect.getframeinfo(frame, context=0).positions
+    column = (positions and positions.col_offset) or 0
+    filename = StringAttr(Path(frame.f_code.co_filename).name)
+    builder.location = FileLineColLoc(filename, IntAttr(frame.f_lineno), IntAttr(column + 1))
     return builder
 
 
 def as_operand(given: Any) -> SSAValue:
     """Return the SSA value for a traced value, an array, a number, a formula such as `"2*N"`, or a list of sizes."""
+    if isinstance(given, Value) and given.builder is _builder.get(None):
+        return given.ssa
     builder = current_builder()
     if isinstance(given, Value):
-        if given.builder is not builder:
-            raise InputError("a value of another traced program cannot be used in this one")
-        return given.ssa
+        raise InputError("a value of another traced program cannot be used in this one")
     if isinstance(given, list | tuple) and any(isinstance(item, Value) for item in given):
         return builder.one("stack", *map(as_operand, given))
     if isinstance(given, _FORMULAS):
@@ -184,32 +193,18 @@ def _as_operands(returned: Any) -> list[SSAValue]:
 
 
 def wrap(results: Sequence[SSAValue]) -> list[Value]:
-    """Return an op's results as traced values, and note on the op which of the user's lines made it."""
-    frame = sys._getframe(1)
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame = frame.f_back
-    if results and isinstance(results[0], OpResult):
-        positions = inspect.getframeinfo(frame, context=0).positions
-        column = (positions.col_offset if positions else None) or 0
-        filename = StringAttr(Path(frame.f_code.co_filename).name)
-        results[0].op.location = FileLineColLoc(filename, IntAttr(frame.f_lineno), IntAttr(column + 1))
-    return [Value(result, current_builder()) for result in results]
+    return [Value(result, _builder.get()) for result in results]
 
 
-def apply(name: str, /, *operands: Any, **settings: Any) -> Any:
+def apply(declaration: Op[..., Any], /, *operands: Any, **attributes: Any) -> Any:
     """Add an op to the program, and return its result or a tuple of them."""
-    builder, declaration = current_builder(), REGISTRY[name]
-    given = _gather_operands(declaration, operands, settings)
-    settings = {key: _as_setting(declaration, key, value) for key, value in settings.items()}
+    given = _gather_operands(declaration, operands, attributes)
+    attributes = {key: _as_attribute(declaration, key, value) for key, value in attributes.items()}
     declaration.check_operands(given)
-    declaration.check_settings(settings)
-    values = [None if operand is None else as_operand(operand) for operand in given]
-    if (peer := _dtype_giver(declaration, given)) is not None:
-        for position, operand in enumerate(given):
-            if type(operand) in (int, float):  # a Python number takes the tensor's dtype, as in NumPy
-                (converted,) = wrap(builder.add("cast_like", values[position], peer.ssa, lossless=True))
-                values[position] = converted.ssa
-    results = wrap(builder.add(declaration, *values, **settings))
+    declaration.check_attributes(attributes)
+    # The builder gives Python's numbers their dtypes.
+    values = [operand if operand is None or type(operand) in (int, float) else as_operand(operand) for operand in given]
+    results = wrap(current_builder().add(declaration, *values, **attributes))
     return results[0] if declaration.results == 1 else tuple(results)
 
 
@@ -219,9 +214,9 @@ def _gather_operands(declaration: Op[..., Any], positional: Sequence[Any], keywo
     if declaration.variadic and given and isinstance(given[0], list | tuple):
         if len(given) == 1:
             return list(given[0])
-        if declaration.settings and isinstance(given[-1], int):
+        if declaration.attributes and isinstance(given[-1], int):
             raise InputError(
-                f"{declaration.name} takes a list of operands; give {', '.join(declaration.settings)} by name"
+                f"{declaration.name} takes a list of operands; give {', '.join(declaration.attributes)} by name"
             )
     for position, parameter in enumerate(declaration.operands):
         if parameter.name in keywords:
@@ -231,27 +226,19 @@ def _gather_operands(declaration: Op[..., Any], positional: Sequence[Any], keywo
     return given
 
 
-def _as_setting(declaration: Op[..., Any], name: str, value: Any) -> Any:
+def _as_attribute(declaration: Op[..., Any], name: str, value: Any) -> Any:
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
         return np.dtype(value).name
-    wants_array = name in declaration.settings and declaration.settings[name].annotation is Payload
+    wants_array = name in declaration.attributes and declaration.attributes[name].annotation is Payload
     return Payload.of(value) if wants_array and not isinstance(value, Payload) else freeze(value)
-
-
-def _dtype_giver(declaration: Op[..., Any], operands: list[Any]) -> Value | None:
-    """Return the operand whose dtype Python numbers take, in an op whose operands share one."""
-    if not declaration.rule.__module__.endswith("rules.binary") and declaration.name != "arange":
-        return None
-    sharing = operands[1:] if declaration.name == "where" else operands
-    return next((operand for operand in sharing if isinstance(operand, Value)), None)
 
 
 @cache
 def traced_function(declaration: Op[..., Any]) -> Callable[..., Any]:
     """Return the function that adds this op, with the rule's signature and docstring."""
 
-    def function(*operands: Any, **settings: Any) -> Any:
-        return apply(declaration.name, *operands, **settings)
+    def function(*operands: Any, **attributes: Any) -> Any:
+        return apply(declaration, *operands, **attributes)
 
     parameters = list(inspect.signature(declaration.rule).parameters.values())[1:]
     bare = [p if p.kind is p.KEYWORD_ONLY else p.replace(annotation=REQUIRED) for p in parameters]

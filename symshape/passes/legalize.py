@@ -14,11 +14,12 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from symshape.errors import InputError, ShapeError, UnsupportedError, did_you_mean
+from symshape.errors import InputError, ShapeError, UnsupportedError
 from symshape.inference import Analysis
 from symshape.ir import REGISTRY, Builder, SymOp, Tensor, Type, dtypes
-from symshape.ir.provenance import Origin, describe, name_of, origin_of, set_name, set_origin
+from symshape.ir.provenance import describe, location_with, name_of, set_name
 from symshape.passes.assuming import infer
+from symshape.wording import did_you_mean
 
 Rewrite = Callable[..., SSAValue]
 """Takes a builder, the first operand's dtype, and the op's operands and attributes. Returns the new result."""
@@ -146,7 +147,7 @@ def _rewritten(op: SymOp, used: set[str | None], target: _Target) -> list[Operat
     why = f"there is no rewrite for {dtype}"
     for rewrite in REWRITES.get((op.declaration.name, dtype), ()):
         builder = Builder()
-        result = rewrite(builder, dtype, *op.arguments, **op.settings)
+        result = rewrite(builder, dtype, *op.arguments, **op.given_attributes)
         if builder.block.last_op is not result.owner:
             builder.one("identity", result)
         new_ops = [builder.block.detach_op(new_op) for new_op in list(builder.block.ops)]
@@ -165,8 +166,7 @@ def _put_in_place(op: SymOp, new_ops: list[Operation], before: _Types) -> Sequen
     Rewriter.insert_op(new_ops, InsertPoint.before(op))
     new = Rewriter.replace_value_with_new_type(new_ops[-1].results[0], old.type)
     for new_op in new_ops:
-        new_op.location = op.location
-        set_origin(new_op, origin_of(op) or Origin(describe(op)))
+        new_op.location = location_with(describe(op), (), op.location)
     new.name_hint = old.name_hint
     if old in before.names:  # a name that was made up from the op's would change with the op
         set_name(new, name_of(old) or before.names[old].rpartition("/")[2])

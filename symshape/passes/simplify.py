@@ -13,24 +13,23 @@ from typing import Any
 
 import numpy as np
 from xdsl.context import Context
+from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from symshape.constraints.claims import prove, read_claim, read_claims
-from symshape.dims import as_dim
+from symshape.dims import as_dim, symbols_of, to_sympy
 from symshape.inference import Analysis, Demand
-from symshape.ir import REGISTRY, Payload, SymOp, Type
+from symshape.ir import BUILT_IN, Payload, SymOp, Type
 from symshape.ir.builder import encode
 from symshape.ir.dtypes import BOOL, INTEGERS
-from symshape.ir.provenance import Origin, name_of, origin_of, set_name, set_origin
-from symshape.ir.structure import IfOp, LoopOp, yielded
+from symshape.ir.provenance import location_with, name_of, origin_of, set_name, set_origin
+from symshape.ir.structure import IfOp, LoopOp, ReturnOp, yielded
 from symshape.ir.types import UNKNOWN
 from symshape.passes.assuming import AssumingPass, assumption, body_of, infer, put_first
-from symshape.passes.no_ops import does_nothing
-
-_LITERALS = ("sym.constant", "sym.sizes")
-_TESTING = ("sym.if", "sym.demand")
+from symshape.rules.constants import demand as demand_op
+from symshape.rules.constants import identity
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ class _Round:
     def __init__(self, analysis: Analysis, body: Block) -> None:
         self.analysis, self.output_names, self.took_branch = analysis, set(analysis.outputs), False
         # Rewrites give ops new operands, which the analysis does not know. So all that rests on operands comes first.
-        self.idle = {op for op in body.walk() if isinstance(op, SymOp) and does_nothing(analysis, op)}
-        self.tests = {op: self._known_integers(op.operands[0]) for op in body.walk() if op.name in _TESTING}
+        self.idle = {op for op in body.walk() if isinstance(op, SymOp) and _does_nothing(analysis, op)}
+        self.tests = {op: self._known_integers(op.operands[0]) for op in body.walk() if _tests_a_value(op)}
 
     def simplify(self, block: Block) -> None:
         literals: dict[Hashable, SSAValue] = {}
@@ -93,11 +92,11 @@ class _Round:
         if isinstance(op, IfOp | LoopOp):
             inner = (inner for region in op.regions for inner in region.block.ops if inner.next_op is not None)
             is_pure = not self._inner_demands(op) and all(map(self._is_removable, inner))
-        elif op.name == "sym.demand":
+        elif op in self.tests:
             is_pure = self.tests[op] is not None
         else:  # a random op also moves the generator that later ones draw from
-            is_pure = isinstance(op, SymOp) and bool(op.results) and not op.declaration.random
-        if not is_pure or op.name == "sym.unknown_op":
+            is_pure = isinstance(op, SymOp) and bool(op.results) and not _has_effects(op)
+        if not is_pure:
             return False
         return all(demand.on_inputs or demand.kind == "bound" for demand in self.analysis.demands(op))
 
@@ -134,7 +133,7 @@ class _Round:
         is_fixed = all(isinstance(element, int) for element in elements)
         if (key := (dtype, shape, elements, _foreign_type(value))) in literals and not _is_output(value):
             value.replace_all_uses_with(literals[key])
-        elif op.name in _LITERALS:
+        elif op.declaration.traits.literal:
             literals[key] = value
         elif is_fixed:
             array = np.array(elements, object).reshape(shape)
@@ -149,12 +148,31 @@ class _Round:
         """Use `source` for `value`. An output keeps an op of its own, to bear its name."""
         if not _is_output(value) and _foreign_type(value) == _foreign_type(source):
             value.replace_all_uses_with(source)
-        elif op.name != "sym.identity":
+        elif not isinstance(op, identity.op_class):
             _replace(op, value, _create("identity", source))
 
 
+def _does_nothing(analysis: Analysis, op: SymOp) -> bool:
+    """Sizes that depend on data may be equal only because a later op demands it, which it would then cease to do."""
+    no_op_if = op.declaration.traits.no_op_if
+    if no_op_if is None or len(op.results) != 1 or analysis.main.step(op) is None:
+        return False
+    types = [value and analysis.main.given_type(value) for value in (*op.results, *op.arguments)]
+    condition = no_op_if(*types, **op.declaration.with_defaults(op.given_attributes))
+    on_inputs = all(analysis.symbols[symbol].kind == "input" for symbol in symbols_of([condition]))
+    return on_inputs and bool(analysis.prove(to_sympy(condition)))
+
+
+def _tests_a_value(op: Operation) -> bool:
+    return isinstance(op, IfOp | demand_op.op_class)
+
+
+def _has_effects(op: SymOp) -> bool:
+    return op.declaration.traits.random or op.declaration.traits.opaque
+
+
 def _is_output(value: SSAValue) -> bool:
-    return any(use.operation.name in ("sym.return", "func.return") for use in value.uses)
+    return any(isinstance(use.operation, ReturnOp | func.ReturnOp) for use in value.uses)
 
 
 def _foreign_type(value: SSAValue) -> Attribute | None:
@@ -162,9 +180,9 @@ def _foreign_type(value: SSAValue) -> Attribute | None:
     return None if isinstance(value.type, Type) else value.type
 
 
-def _create(name: str, *operands: SSAValue, **settings: Any) -> Operation:
-    declaration = REGISTRY[name]
-    values, properties, count = encode(declaration, operands, settings)
+def _create(name: str, *operands: SSAValue, **attributes: Any) -> Operation:
+    declaration = BUILT_IN[name]
+    values, properties, count = encode(declaration, operands, attributes)
     return declaration.op_class.create(operands=values, properties=properties, result_types=[UNKNOWN] * count)
 
 
@@ -172,11 +190,8 @@ def _replace(op: Operation, value: SSAValue, new_op: Operation) -> SSAValue:
     """Let a new op, just before `op`, define the value, under the same name and written type."""
     Rewriter.insert_op(new_op, InsertPoint.before(op))
     result = Rewriter.replace_value_with_new_type(new_op.results[0], value.type)
-    result.name_hint, new_op.location = value.name_hint, op.location
-    if (name := name_of(value)) is not None:
-        set_name(result, name)
-    if (origin := origin_of(op)) is not None:
-        set_origin(new_op, origin)
+    result.name_hint = value.name_hint
+    new_op.location = location_with(origin_of(op), (name_of(value),), op.location)
     value.replace_all_uses_with(result)
     return result
 
@@ -213,5 +228,5 @@ def _stating(demand: Demand) -> Iterator[Operation]:
         test = _create("sizes", value=condition, dtype="bool")
         ops = [test, _create("demand", test.results[0])]
     for op in ops:
-        set_origin(op, Origin(demand.source))  # explanations go on naming the op that the demand came from
+        set_origin(op, demand.source)  # explanations go on naming the op that the demand came from
         yield op

@@ -2,7 +2,7 @@
 
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, REALS
-from symshape.rules.expectations import expect_one_element
+from symshape.rules.support.expectations import expect_one_element
 from symshape.rules.unary import declare_unary
 
 declare_unary("hard_swish", "`x * clip(x / 6 + 1 / 2, 0, 1)`.", FLOATS)
@@ -15,62 +15,62 @@ def _activated(cx: Context, x: Tensor) -> Tensor:
     return Tensor(cx.dtype(x, among=FLOATS), x.dims)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def gelu(cx: Context, x: Tensor, *, approximate: bool = False) -> Tensor:
     """`x` times the normal distribution function, or times its approximation by tanh."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def silu(cx: Context, x: Tensor, *, alpha: float = 1.0) -> Tensor:
     """`x * sigmoid(alpha * x)`, also called swish."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def leaky_relu(cx: Context, x: Tensor, *, alpha: float = 0.01) -> Tensor:
     """`alpha * x` below 0, and `x` elsewhere."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def thresholded_relu(cx: Context, x: Tensor, *, alpha: float = 1.0) -> Tensor:
     """`x` above `alpha`, and 0 elsewhere."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def elu(cx: Context, x: Tensor, *, alpha: float = 1.0) -> Tensor:
     """`alpha * (exp(x) - 1)` below 0, and `x` elsewhere."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def selu(cx: Context, x: Tensor, *, alpha: float = 1.6732632423543772, gamma: float = 1.0507009873554805) -> Tensor:
     """`gamma * elu(x, alpha)`."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def celu(cx: Context, x: Tensor, *, alpha: float = 1.0) -> Tensor:
     """`alpha * (exp(x / alpha) - 1)` below 0, and `x` elsewhere."""
     cx.check(alpha != 0, "alpha cannot be 0")
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def hard_sigmoid(cx: Context, x: Tensor, *, alpha: float = 0.2, beta: float = 0.5) -> Tensor:
     """`clip(alpha * x + beta, 0, 1)`."""
     return _activated(cx, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True)
 def shrink(cx: Context, x: Tensor, *, threshold: float = 0.5, bias: float = 0.0) -> Tensor:
     """0 within `threshold` of 0, and elsewhere `x` moved toward 0 by `bias`."""
     return Tensor(cx.dtype(x, among=REALS), x.dims)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, dtype_peers=[("x", "slope")])
 def prelu(cx: Context, x: Tensor, slope: Tensor) -> Tensor:
     """`slope * x` below 0, and `x` elsewhere. The slope broadcasts to `x`."""
     if x.dims is not None and slope.dims is not None:
@@ -85,13 +85,13 @@ def _gated(cx: Context, gate: Tensor, x: Tensor) -> Tensor:
     return Tensor(dtype, cx.same_shape(gate.dims, x.dims))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("gate", "x")])
 def geglu(cx: Context, gate: Tensor, x: Tensor, *, approximate: bool = False) -> Tensor:
     """`gelu(gate) * x`. Nothing broadcasts."""
     return _gated(cx, gate, x)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("gate", "x")])
 def swiglu(cx: Context, gate: Tensor, x: Tensor, *, alpha: float = 1.0) -> Tensor:
     """`silu(gate, alpha) * x`. Nothing broadcasts."""
     return _gated(cx, gate, x)

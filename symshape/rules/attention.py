@@ -5,7 +5,7 @@ from typing import Literal
 from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
-from symshape.rules.expectations import expect_one_element, expect_shape
+from symshape.rules.support.expectations import expect_one_element, expect_shape
 
 
 def _head_size(cx: Context, packed: Dim, heads: int, what: str) -> Dim:
@@ -158,7 +158,7 @@ def rotary_embedding(
     return Tensor(dtype, x.dims)
 
 
-@op(results=lambda _operands, settings: 3 if settings["every_state"] else 2)
+@op(results=lambda _operands, attributes: 3 if attributes["every_state"] else 2)
 def linear_attention(
     cx: Context,
     query: Tensor,

@@ -11,12 +11,15 @@ from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Shape, Tensor, op
 from symshape.ir.contents import Element, Pattern, Progression, Ratio
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INTEGERS, NUMBERS, REALS
-from symshape.rules import elements
-from symshape.rules.tracking import is_small, progression, spread
+from symshape.rules.support import elements
+from symshape.rules.support.tracking import is_small, progression, spread
 
 OnSizes = Callable[[Context, Dim, Dim], Dim | None]
 OnRatios = Callable[[Context, Ratio, Ratio], Ratio | None]
 OnProgressions = Callable[[Progression, Progression], Progression | None]
+
+
+_BINARY: dict[str, Any] = {"elementwise": True, "dtype_peers": [("x", "y")]}
 
 
 def broadcast_shape(cx: Context, *operands: Tensor) -> Shape | None:
@@ -40,6 +43,8 @@ def _arithmetic(
     on_sizes: OnSizes | None = None,
     on_ratios: OnRatios | None = None,
     on_progressions: OnProgressions | None = None,
+    *,
+    monotone: bool = True,
 ) -> Op[..., Tensor]:
     def fold(cx: Context, dtype: str, a: Element, b: Element) -> Element:
         if isinstance(a, float) and isinstance(b, float):
@@ -63,11 +68,13 @@ def _arithmetic(
         return Tensor(dtype, shape, _map_contents(lambda a, b: fold(cx, dtype, a, b), shape, x, y), pattern)
 
     rule.__doc__ = summary
-    return op(name=name, keeps_dtype=True)(rule)
+    return op(name=name, keeps_dtype=True, monotone=monotone, **_BINARY)(rule)
 
 
 def _remainder(name: str, summary: str, on_floats: Callable[[Any, Any], Any], divide: elements.Division) -> None:
-    _arithmetic(name, summary, REALS, on_floats, elements.remainder_of(divide), elements.ratio_remainder(divide))
+    _arithmetic(
+        name, summary, REALS, on_floats, elements.remainder_of(divide), elements.ratio_remainder(divide), monotone=False
+    )
 
 
 def _plain(function: Callable[[Dim, Dim], Dim]) -> OnSizes:
@@ -135,9 +142,14 @@ for _word, _on_ints, _on_conditions in (
     ("or", operator.or_, dims.any_of),
     ("xor", operator.xor, _either),
 ):
-    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions))
+    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions), monotone=False)
     _arithmetic(
-        f"bitwise_{_word}", f"`{_word}` of each bit.", INTEGERS | BOOL, None, _bitwise(_on_ints, _on_conditions)
+        f"bitwise_{_word}",
+        f"`{_word}` of each bit.",
+        INTEGERS | BOOL,
+        None,
+        _bitwise(_on_ints, _on_conditions),
+        monotone=False,
     )
 
 
@@ -159,7 +171,7 @@ def _comparison(
         return Tensor("bool", shape, _map_contents(lambda a, b: fold(cx, a, b), shape, x, y))
 
     rule.__doc__ = f"`x {sign} y`."
-    op(name=name)(rule)
+    op(name=name, **_BINARY)(rule)
 
 
 _comparison("equal", "==", operator.eq, dims.eq)
@@ -170,7 +182,7 @@ _comparison("greater", ">", operator.gt, dims.gt)
 _comparison("greater_equal", ">=", operator.ge, dims.ge)
 
 
-@op(name="pow", keeps_dtype=True)
+@op(name="pow", keeps_dtype=True, **_BINARY)
 def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     """`x ** y`, in the dtype of `x`."""
     dtype, shape = cx.dtype(x, among=NUMBERS), broadcast_shape(cx, x, y)
@@ -193,7 +205,7 @@ def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(dtype, shape, _map_contents(fold, shape, x, y))
 
 
-@op
+@op(elementwise=True, moves=["x", "y"], dtype_peers=[("x", "y")])
 def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """`x` where the condition holds, and `y` elsewhere."""
     cx.dtype(condition, among=BOOL)
@@ -214,7 +226,7 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(dtype, shape, map(pick, *(spread(operand, shape) for operand in (condition, x, y))))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, monotone=True, dtype_peers=[("x", "low", "high")])
 def clip(cx: Context, x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> Tensor:
     """`min(max(x, low), high)`."""
     for limit, keep in ((low, maximum), (high, minimum)):
@@ -223,7 +235,7 @@ def clip(cx: Context, x: Tensor, low: Tensor | None = None, high: Tensor | None 
     return x
 
 
-@op(results=lambda operands, _settings: operands, keeps_dtype=True)
+@op(results=lambda operands, _attributes: operands, keeps_dtype=True, dtype_peers=[("xs",)])
 def broadcast_tensors(cx: Context, *xs: Tensor) -> list[Tensor]:
     """Each operand, broadcast to the shape that all of them have in common."""
     cx.check(bool(xs), "there must be at least one tensor")

@@ -3,7 +3,7 @@
 from symshape.dims import ge
 from symshape.ir import Context, Tensor, op
 from symshape.rules.pooling import adaptive_max_pool
-from symshape.rules.windows import Ints, per_axis
+from symshape.rules.support.windows import Ints, per_axis
 
 
 @op

@@ -7,7 +7,7 @@ from symshape.dims import Dim, ceildiv
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, NUMBERS
 from symshape.rules.joining import replaced
-from symshape.rules.scalars import single_size
+from symshape.rules.support.scalars import single_size
 
 _CODES = frozenset({"uint8"})
 _WORDS = frozenset({"uint8", "uint32"})

@@ -5,21 +5,22 @@ import operator
 
 from symshape import dims
 from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
+from symshape.errors import InputError
 from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
 from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules import elements
-from symshape.rules.tracking import is_small, progression, spread
+from symshape.rules.support import elements
+from symshape.rules.support.tracking import is_small, progression, spread
 
 
-@op
+@op(pure=True, literal=True)
 def constant(cx: Context, *, value: Payload) -> Tensor:
     """A fixed tensor."""
     return Tensor(value.dtype, value.shape, value.contents())
 
 
-@op
+@op(pure=True, literal=True)
 def sizes(cx: Context, *, value: Dim | tuple[Dim, ...], dtype: str = "int64") -> Tensor:
     """A scalar or a vector that holds formulas of the function's symbols."""
     cx.check(dtype in INTEGERS | BOOL, f"sizes cannot be held as {dtype}")
@@ -30,13 +31,22 @@ def sizes(cx: Context, *, value: Dim | tuple[Dim, ...], dtype: str = "int64") ->
     )
 
 
-@op(sparse=True)
+@op(
+    sparse=True,
+    keeps_sites=True,
+    pure=True,
+    elementwise=True,
+    moves=["x"],
+    moves_all=True,
+    view=True,
+    no_op_if=lambda _result, _x: 1,
+)
 def identity(cx: Context, x: Type) -> Type:
     """Its operand."""
     return x
 
 
-@op(sparse=True)
+@op(sparse=True, pure=True, shape_only=["x"])
 def shape_of(cx: Context, x: Tensor, *, start: int = 0, end: int | None = None) -> Tensor:
     """The operand's sizes, or a slice of them."""
     if x.dims is None:
@@ -44,13 +54,13 @@ def shape_of(cx: Context, x: Tensor, *, start: int = 0, end: int | None = None) 
     return Tensor("int64", [len(x.dims[start:end])], x.dims[start:end])
 
 
-@op(sparse=True)
+@op(sparse=True, pure=True, shape_only=["x"])
 def element_count(cx: Context, x: Tensor) -> Tensor:
     """The product of the operand's sizes."""
     return Tensor("int64", (), None if x.dims is None else [x.count])
 
 
-@op
+@op(moves=["value"], moves_all=True)
 def full(cx: Context, shape: Tensor, value: Tensor) -> Tensor:
     """A tensor of the given shape, filled with a value that has one element."""
     if value.dims is not None:
@@ -65,7 +75,7 @@ def full(cx: Context, shape: Tensor, value: Tensor) -> Tensor:
     return Tensor(value.dtype, result, None, filling and Progression(filling.start, (0,) * len(result)))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("start", "stop", "step")])
 def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     """The numbers from `start` up to `stop`, which is left out."""
     dtype = cx.dtype(start, stop, step, among=REALS)
@@ -107,7 +117,16 @@ def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
     cx.require(dims.all_of(*(part for part in condition.contents or () if isinstance(part, int | Expr))), what)
 
 
-@op(results=lambda _operands, settings: len(settings["types"]), sparse=True)
+@op(sparse=True, shape_only=["x"])
+def declared_as(cx: Context, x: Tensor, *, dtype: str | None = None, rank: int | None = None) -> None:
+    """Check the dtype or the rank that a file declares for a value, where a translation rests on it."""
+    inferred_rank = None if x.dims is None else x.rank
+    for what, declared, inferred in (("dtype", dtype, x.dtype), ("rank", rank, inferred_rank)):
+        if declared is not None and inferred not in (None, declared):
+            raise InputError(f"it is translated for an operand of {what} {declared}, as the file says, not {inferred}")
+
+
+@op(results=lambda _operands, attributes: len(attributes["types"]), sparse=True, opaque=True)
 def unknown_op(cx: Context, *operands: Type, kind: str, types: tuple[Type, ...]) -> list[Type]:
     """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
     why = f"there is no rule for {kind}"

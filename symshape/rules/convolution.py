@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from symshape.dims import Dim, eq, ge
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import NUMBERS
-from symshape.rules.windows import Ints, Padding, per_axis, sliding_windows
+from symshape.rules.support.windows import Ints, Padding, per_axis, sliding_windows
 
 
 @op(keeps_dtype=True)

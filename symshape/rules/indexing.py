@@ -5,12 +5,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from symshape.dims import MAX_SIZE, Dim, Expr, ceildiv, ge, le, lt, maximum, minimum, mul, ne, total
+from symshape.dims import MAX_SIZE, Dim, Expr, all_of, ceildiv, ge, le, lt, maximum, minimum, mul, ne, total
 from symshape.ir import Context, Tensor, UnresolvedError, op
 from symshape.ir.contents import Element, Extremes, Progression
 from symshape.ir.dtypes import INDICES
 from symshape.rules.joining import replaced
-from symshape.rules.tracking import MAX_CHOICES, is_small, moved, require_in_range, size_at, value_range
+from symshape.rules.support.no_ops import every_element, keeps_shape
+from symshape.rules.support.tracking import MAX_CHOICES, is_small, moved, require_in_range, size_at, value_range
 
 _ENDLESS = MAX_SIZE - 2**16
 """Exporters write "to the end" as the largest integer, give or take a little."""
@@ -53,7 +54,14 @@ def _cut(cx: Context, size: Dim, start: Dim, stop: Dim, step: Dim) -> _Cut:
     return _Cut(*(cx.choose(ge(step, 0), a, b) for a, b in zip(forward, backward, strict=True)))
 
 
-@op(name="slice", keeps_dtype=True)
+def _takes_all(
+    result: Tensor, x: Tensor, _starts: Tensor, _ends: Tensor, _axes: Tensor | None = None, steps: Tensor | None = None
+) -> Dim:
+    is_forward = 1 if steps is None else every_element(steps, lambda step: ge(step, 1))
+    return all_of(keeps_shape(result, x), is_forward)
+
+
+@op(name="slice", keeps_dtype=True, moves=["x"], view=True, no_op_if=_takes_all)
 def strided_slice(
     cx: Context, x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor | None = None, steps: Tensor | None = None
 ) -> Tensor:
@@ -105,7 +113,7 @@ def constant_indices(indices: Tensor) -> np.ndarray | None:
     return np.array(indices.contents, np.int64).reshape(cast("tuple[int, ...]", indices.shape))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"])
 def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     """Take the slices at these indices along an axis, as `numpy.take` does."""
     cx.dtype(indices, among=INDICES)
@@ -141,7 +149,7 @@ def require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
         require_in_range(cx, indices, known, size)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"])
 def gather_elements(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     """Take one element along an axis for each index, as `numpy.take_along_axis` does."""
     cx.dtype(indices, among=INDICES)
@@ -179,7 +187,7 @@ def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) ->
     return batch_dims + depth
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"])
 def gather_nd(cx: Context, x: Tensor, indices: Tensor, *, batch_dims: int = 0) -> Tensor:
     """Take the slices that tuples of indices point to."""
     depth = index_depth(cx, x, indices, batch_dims)

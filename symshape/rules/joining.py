@@ -8,8 +8,9 @@ import numpy as np
 from symshape.dims import Dim, any_of, ceildiv, eq, ge, gt, le, total
 from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Extremes
-from symshape.rules import elements
-from symshape.rules.tracking import is_small, moved, value_range
+from symshape.rules.support import elements
+from symshape.rules.support.no_ops import every_element, keeps_shape
+from symshape.rules.support.tracking import is_small, moved, value_range
 
 
 def replaced(shape: tuple[Dim, ...], axis: int, *sizes: Dim) -> tuple[Dim, ...]:
@@ -17,7 +18,13 @@ def replaced(shape: tuple[Dim, ...], axis: int, *sizes: Dim) -> tuple[Dim, ...]:
     return (*shape[:axis], *sizes, *shape[axis + 1 :])
 
 
-@op(keeps_dtype=True)
+@op(
+    keeps_dtype=True,
+    moves=["xs"],
+    moves_all=True,
+    dtype_peers=[("xs",)],
+    no_op_if=lambda _result, *xs, axis: int(len(xs) == 1),
+)
 def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     """Join tensors along an axis that they have."""
     cx.check(bool(xs), "there must be at least one tensor")
@@ -35,7 +42,7 @@ def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     return Tensor(dtype, shape, moved(shape, lambda *arrays: np.concatenate(arrays, axis), *xs), columns)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["xs"], moves_all=True, dtype_peers=[("xs",)])
 def stack(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
     cx.check(bool(xs), "there must be at least one tensor")
@@ -44,7 +51,13 @@ def stack(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     return concat(cx, *lifted, axis=axis)
 
 
-@op(results=lambda _operands, settings: int(settings["parts"]), keeps_dtype=True)
+@op(
+    results=lambda _operands, attributes: int(attributes["parts"]),
+    keeps_dtype=True,
+    moves=["x"],
+    view=True,
+    no_op_if=keeps_shape,
+)
 def split(
     cx: Context, x: Tensor, sizes: Tensor | None = None, *, parts: int, axis: int = 0, uneven: bool = False
 ) -> list[Tensor]:
@@ -70,7 +83,11 @@ def split(
     return results
 
 
-@op(keeps_dtype=True)
+def _pads_nothing(_result: Tensor, _x: Tensor, pads: Tensor, *_others: Tensor | None, mode: str) -> Dim:
+    return every_element(pads, lambda amount: eq(amount, 0))
+
+
+@op(keeps_dtype=True, dtype_peers=[("x", "value")], no_op_if=_pads_nothing)
 def pad(
     cx: Context,
     x: Tensor,

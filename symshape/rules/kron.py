@@ -20,7 +20,7 @@ def _product_dtype(cx: Context, x: Tensor, y: Tensor) -> str | None:
     return cx.dtype(x, y, among=NUMBERS)
 
 
-@op
+@op(dtype_peers=[("x", "y")])
 def kron(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     """The Kronecker product, as `numpy.kron` computes it."""
     dtype = _product_dtype(cx, x, y)

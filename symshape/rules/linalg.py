@@ -30,7 +30,7 @@ def matmul(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(dtype, cx.broadcast(x.shape[:-2], y.shape[:-2]) + x.shape[-2:-1] + columns)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("a", "b", "c")])
 def gemm(
     cx: Context,
     a: Tensor,
@@ -53,7 +53,7 @@ def gemm(
     return Tensor(dtype, (*rows, columns))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("xs",)])
 def einsum(cx: Context, *xs: Tensor, equation: str) -> Tensor:
     """Sum products as `numpy.einsum` does. Between operands, a size of 1 broadcasts."""
     dtype = cx.dtype(*xs, among=NUMBERS)
@@ -99,7 +99,7 @@ def det(cx: Context, x: Tensor) -> Tensor:
     return Tensor(dtype, x.shape[:-2])
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True, view=True)
 def transpose_matrices(cx: Context, x: Tensor) -> Tensor:
     """Swap the last two axes. A vector stays as it is."""
     return Tensor(x.dtype, x.shape[:-2] + x.shape[-2:][::-1])

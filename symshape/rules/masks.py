@@ -4,7 +4,7 @@ from symshape.dims import eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, INTEGERS, NUMBERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules.scalars import require_single, single_size
+from symshape.rules.support.scalars import require_single, single_size
 
 
 @op
@@ -30,7 +30,7 @@ def trilu(cx: Context, x: Tensor, diagonal: Tensor | None = None, *, upper: bool
     return x.like()
 
 
-@op
+@op(shape_only=["x"])
 def eye_like(cx: Context, x: Tensor, *, diagonal: int = 0, dtype: str | None = None) -> Tensor:
     """A matrix of the operand's shape, with ones on a diagonal and zeros elsewhere."""
     result = Tensor(dtype or x.dtype, cx.shape(x, 2))

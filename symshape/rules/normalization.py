@@ -51,7 +51,7 @@ def _scaled(cx: Context, x: Tensor, axis: int, *parameters: Tensor | None) -> Te
     return _along(cx, x, axis)
 
 
-@op
+@op(dtype_peers=[("x", "scale", "bias")])
 def layer_norm(
     cx: Context,
     x: Tensor,
@@ -68,7 +68,7 @@ def layer_norm(
     return y, statistic, statistic
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("x", "scale")])
 def rms_norm(cx: Context, x: Tensor, scale: Tensor | None = None, *, axis: int = -1, epsilon: float = 1e-5) -> Tensor:
     """Divide by the root mean square over the axes from `axis` on."""
     return _scaled(cx, x, axis, scale)

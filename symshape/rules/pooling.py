@@ -3,7 +3,7 @@
 from symshape.dims import ge
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES, REALS
-from symshape.rules.windows import Ints, Padding, per_axis, sliding_windows
+from symshape.rules.support.windows import Ints, Padding, per_axis, sliding_windows
 
 
 def _pooled(

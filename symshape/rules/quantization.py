@@ -8,10 +8,10 @@ from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.convolution import conv
-from symshape.rules.expectations import expect_one_element, expect_shape
 from symshape.rules.joining import replaced
 from symshape.rules.linalg import matmul
-from symshape.rules.windows import Ints, Padding
+from symshape.rules.support.expectations import expect_one_element, expect_shape
+from symshape.rules.support.windows import Ints, Padding
 
 _BYTES = frozenset({"int8", "uint8"})
 
@@ -39,7 +39,7 @@ def _check_granularity(cx: Context, x: Tensor, scale: Tensor, zero: Tensor | Non
             expect_one_element(cx, parameter, f"as there is no axis {axis}, {what}")
 
 
-@op
+@op(dtype_peers=[("x", "scale")])
 def quantize(
     cx: Context,
     x: Tensor,
@@ -60,7 +60,7 @@ def quantize(
     return Tensor(cx.dtype(wanted, zero, among=REALS), x.dims)
 
 
-@op
+@op(dtype_peers=[("x", "zero")])
 def dequantize(
     cx: Context,
     x: Tensor,
@@ -117,7 +117,7 @@ def _matrix_product(cx: Context, dtype: str | None, x: Tensor, y: Tensor) -> Ten
     return Tensor(dtype, matmul(cx, _widened(x), _widened(y)).dims)
 
 
-@op
+@op(dtype_peers=[("x", "x_zero"), ("y", "y_zero")])
 def matmul_integer(
     cx: Context, x: Tensor, y: Tensor, x_zero: Tensor | None = None, y_zero: Tensor | None = None
 ) -> Tensor:
@@ -129,7 +129,7 @@ def matmul_integer(
     return product
 
 
-@op
+@op(dtype_peers=[("x", "x_zero"), ("y", "y_zero"), ("x_scale", "y_scale", "scale")])
 def quantized_matmul(
     cx: Context,
     x: Tensor,
@@ -153,7 +153,7 @@ def quantized_matmul(
     return product
 
 
-@op
+@op(dtype_peers=[("x", "x_zero"), ("weight", "weight_zero")])
 def conv_integer(
     cx: Context,
     x: Tensor,
@@ -175,7 +175,7 @@ def conv_integer(
     return result
 
 
-@op
+@op(dtype_peers=[("x", "x_zero"), ("weight", "weight_zero"), ("x_scale", "weight_scale", "scale")])
 def quantized_conv(
     cx: Context,
     x: Tensor,

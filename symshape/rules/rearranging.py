@@ -7,14 +7,14 @@ import numpy as np
 from symshape.dims import all_of, eq, ge, le, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import INDICES, INTEGERS
-from symshape.rules.tracking import extremes, moved, value_range
-from symshape.rules.windows import Ints, sliding_windows
+from symshape.rules.support.tracking import extremes, moved, value_range
+from symshape.rules.support.windows import Ints, sliding_windows
 
 BlockOrder = Literal["DCR", "CRD"]
 """Whether a block's offset is the slowest part of a channel's number (DCR), or the fastest (CRD)."""
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True)
 def roll(cx: Context, x: Tensor, shifts: Tensor, *, axes: tuple[int, ...] | None = None) -> Tensor:
     """Shift the elements cyclically along the axes, or else in row-major order."""
     cx.dtype(shifts, among=INTEGERS)
@@ -30,7 +30,7 @@ def roll(cx: Context, x: Tensor, shifts: Tensor, *, axes: tuple[int, ...] | None
     return Tensor(x.dtype, x.shape, contents, extremes(cx, x))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True)
 def reverse_sequence(cx: Context, x: Tensor, lengths: Tensor, *, batch_axis: int = 1, time_axis: int = 0) -> Tensor:
     """Reverse the first steps of each sequence in a batch, as many as its length."""
     cx.dtype(lengths, among=INDICES)
@@ -43,7 +43,7 @@ def reverse_sequence(cx: Context, x: Tensor, lengths: Tensor, *, batch_axis: int
     return x.like()
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True)
 def depth_to_space(cx: Context, x: Tensor, *, block: int, order: BlockOrder = "DCR") -> Tensor:
     """Turn groups of an NCHW image's channels into square blocks of pixels."""
     cx.check(block > 0, f"the block size must be positive, not {block}")
@@ -52,7 +52,7 @@ def depth_to_space(cx: Context, x: Tensor, *, block: int, order: BlockOrder = "D
     return Tensor(x.dtype, (batch, channels // block**2, height * block, width * block))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True)
 def space_to_depth(cx: Context, x: Tensor, *, block: int, order: BlockOrder = "DCR") -> Tensor:
     """Turn square blocks of an NCHW image's pixels into channels."""
     cx.check(block > 0, f"the block size must be positive, not {block}")
@@ -95,3 +95,16 @@ def col2im(
     cx.equal(columns, product(counts), "numbers of blocks")
     cx.require(eq(rows % product(block), 0), f"the {rows} rows must divide into blocks of {product(block)}")
     return Tensor(x.dtype, (batch, rows // product(block), *image))
+
+
+@op(keeps_dtype=True)
+def im2col(
+    cx: Context, x: Tensor, *, kernel: Ints, stride: Ints = (), padding: Ints = (), dilation: Ints = ()
+) -> Tensor:
+    """Lay each sliding block of an image out as a column: `[batch, channels * taps, blocks]`."""
+    windows = sliding_windows(cx, kernel, stride, padding, dilation)
+    batch, channels, *sizes = cx.shape(x, 2 + len(kernel), f"for a kernel of {list(kernel)}, the input")
+    counts = [window.count(size) for window, size in zip(windows, sizes, strict=True)]
+    for count in counts:
+        cx.require(ge(count, 1), "a block must fit into the image")
+    return Tensor(x.dtype, (batch, channels * product(kernel), product(counts)))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
-from symshape.rules.expectations import expect_shape
+from symshape.rules.support.expectations import expect_shape
 
 Direction = Literal["forward", "reverse", "bidirectional"]
 

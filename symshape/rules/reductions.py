@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from symshape.dims import Dim, ge, gt
-from symshape.ir import REGISTRY, Context, Shape, Tensor, op
+from symshape.ir import BUILT_IN, Context, Shape, Tensor, op
 from symshape.ir.contents import Element, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, NUMBERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules import binary, elements
-from symshape.rules.expectations import expect_one_element
-from symshape.rules.tracking import as_array, is_small, progression, value_range
+from symshape.rules import binary
+from symshape.rules.support import elements
+from symshape.rules.support.expectations import expect_one_element
+from symshape.rules.support.tracking import as_array, is_small, progression, value_range
 
 
 class _Fold(NamedTuple):
@@ -25,7 +26,7 @@ class _Fold(NamedTuple):
     neutral: int | None = None
 
     def combiner(self, cx: Context, dtype: str) -> Callable[[Element, Element], Element]:
-        rule = REGISTRY[self.on_bools] if dtype == "bool" else self.on_numbers
+        rule = BUILT_IN[self.on_bools] if dtype == "bool" else self.on_numbers
 
         def combine(a: Element, b: Element) -> Element:
             return (rule(cx, Tensor(dtype, (), [a]), Tensor(dtype, (), [b])).contents or [None])[0]

@@ -1,6 +1,7 @@
 """Ops that give the same elements another shape or order."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,13 @@ from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.contents import Pattern, Progression
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules.tracking import extremes, is_small, moved, progression, spread
+from symshape.rules.support.no_ops import keeps_shape
+from symshape.rules.support.tracking import extremes, is_small, moved, progression, spread, vector_of
+from symshape.rules.support.windows import Ints
+
+_REPEATING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "no_op_if": keeps_shape}
+_RESHAPING: dict[str, Any] = {**_REPEATING, "view": True}
+_REORDERING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "view": True}
 
 
 def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
@@ -26,7 +33,7 @@ def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
     return Tensor(x.dtype, shape, x.contents if fits else None, pattern)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -> Tensor:
     """Give a new shape, in which one -1 stands for the rest. With `copy_zero`, a 0 copies the operand's size."""
     wanted = cx.integers(shape)
@@ -96,7 +103,7 @@ def _copy_fails(x: Tensor, wanted: list[Dim | None]) -> Dim:
     return all_of(eq(x.count, 0), *filled)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def flatten(cx: Context, x: Tensor, *, start: int = 0, end: int = -1) -> Tensor:
     """Merge the axes from `start` to `end`, which is included."""
     shape = x.shape or (1,)
@@ -105,7 +112,7 @@ def flatten(cx: Context, x: Tensor, *, start: int = 0, end: int = -1) -> Tensor:
     return _with_shape(cx, x, (*shape[:start], product(shape[start:end]), *shape[end:]))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def as_matrix(cx: Context, x: Tensor, *, axis: int = 1) -> Tensor:
     """Merge the axes before `axis` into rows, and the others into columns."""
     if x.dims is None:
@@ -114,7 +121,7 @@ def as_matrix(cx: Context, x: Tensor, *, axis: int = 1) -> Tensor:
     return _with_shape(cx, x, (product(x.shape[:axis]), product(x.shape[axis:])))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def squeeze(cx: Context, x: Tensor, axes: Tensor | None = None) -> Tensor:
     """Drop the given axes, which must have size 1, or else every axis of size 1."""
     if axes is None:
@@ -127,7 +134,7 @@ def squeeze(cx: Context, x: Tensor, axes: Tensor | None = None) -> Tensor:
     return _with_shape(cx, x, [size for axis, size in enumerate(x.shape) if axis not in dropped])
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def unsqueeze(cx: Context, x: Tensor, axes: Tensor) -> Tensor:
     """Insert axes of size 1, at these positions of the result."""
     given = cx.constants(axes)
@@ -136,7 +143,11 @@ def unsqueeze(cx: Context, x: Tensor, axes: Tensor) -> Tensor:
     return _with_shape(cx, x, [1 if axis in added else next(sizes) for axis in range(rank)])
 
 
-@op(keeps_dtype=True)
+def _keeps_order(_result: Tensor, _x: Tensor, *, perm: tuple[int, ...] | None) -> Dim:
+    return int(perm is not None and perm == tuple(range(len(perm))))
+
+
+@op(keeps_dtype=True, no_op_if=_keeps_order, **_REORDERING)
 def transpose(cx: Context, x: Tensor, *, perm: tuple[int, ...] | None = None) -> Tensor:
     """Reorder the axes, by default into reverse."""
     order = range(x.rank)[::-1] if perm is None else cx.axes(perm, len(perm))
@@ -149,7 +160,7 @@ def transpose(cx: Context, x: Tensor, *, perm: tuple[int, ...] | None = None) ->
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.transpose(order), x), pattern)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_REORDERING)
 def move_axis(cx: Context, x: Tensor, *, source: int, destination: int) -> Tensor:
     """Move one axis to another position."""
     order = list(range(x.rank))
@@ -157,14 +168,14 @@ def move_axis(cx: Context, x: Tensor, *, source: int, destination: int) -> Tenso
     return transpose(cx, x, perm=tuple(order))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_REORDERING)
 def flip(cx: Context, x: Tensor, *, axes: tuple[int, ...]) -> Tensor:
     """Reverse the elements along these axes."""
     flipped = tuple(cx.axes(axes, x.rank))
     return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x), extremes(cx, x))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_RESHAPING)
 def expand(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     """Broadcast with a shape. A size of 1 in that shape keeps the operand's."""
     result: Shape = cx.broadcast(x.shape, cx.sizes(shape))
@@ -173,10 +184,37 @@ def expand(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     return Tensor(x.dtype, result, None, progression(x, result) or extremes(cx, x))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, **_REPEATING)
 def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
     """Repeat the whole tensor, with a count for each axis."""
     counts = cx.sizes(repeats)
     shape = [size * count for size, count in zip(cx.shape(x, len(counts)), counts, strict=True)]
     listed = not any(isinstance(count, Expr) for count in counts)
     return Tensor(x.dtype, shape, moved(shape, lambda array: np.tile(array, counts), x) if listed else None)
+
+
+@op(keeps_dtype=True, **_RESHAPING)
+def broadcast_to(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
+    """Broadcast to a shape, in which -1 keeps the operand's size."""
+    wanted, sizes = cx.integers(shape), []
+    cx.check(x.rank <= len(wanted), f"rank {x.rank} does not broadcast to rank {len(wanted)}")
+    for size, own in zip(wanted, [None] * (len(wanted) - x.rank) + list(x.shape), strict=True):
+        if size is None:
+            size = cx.untracked(shape)
+        sizes.append(size if own is None else cx.choose(eq(size, -1), own, size))
+        cx.require(ge(sizes[-1], 0), f"a size cannot be {size}")
+    cx.broadcast_to(x.shape, sizes)
+    if x.contents is None and x.pattern is None:
+        return Tensor(x.dtype, sizes)
+    return expand(cx, x, vector_of(*sizes)).replace(dims=sizes)
+
+
+@op(keeps_dtype=True, **_RESHAPING)
+def squeeze_ones(cx: Context, x: Tensor, *, axes: Ints) -> Tensor:
+    """Drop those of the axes that have size 1, and leave the others."""
+    if x.rank == 0:
+        return x
+    dropped = [axis for axis in axes if not cx.prove(ne(x.shape[cx.axis(axis, x.rank)], 1))]
+    if not all(cx.prove(eq(x.shape[axis], 1)) for axis in dropped):
+        raise UnresolvedError("the rank depends on which sizes are 1")
+    return squeeze(cx, x, vector_of(*dropped))

@@ -9,7 +9,7 @@ from symshape.dims import Dim, all_of, eq, ge, gt, implies
 from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS
-from symshape.rules import elements
+from symshape.rules.support import elements
 
 Aspect = Literal["stretch", "not_larger", "not_smaller"]
 

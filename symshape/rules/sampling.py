@@ -27,7 +27,7 @@ def random_uniform(
     return _drawn(cx, Tensor(dtype, cx.sizes(shape)), dtype, FLOATS)
 
 
-@op(random=True)
+@op(random=True, shape_only=["x"])
 def random_normal_like(
     cx: Context, x: Tensor, *, dtype: str | None = None, mean: float = 0, scale: float = 1, seed: float | None = None
 ) -> Tensor:
@@ -35,7 +35,7 @@ def random_normal_like(
     return _drawn(cx, x, dtype, FLOATS)
 
 
-@op(random=True)
+@op(random=True, shape_only=["x"])
 def random_uniform_like(
     cx: Context, x: Tensor, *, dtype: str | None = None, low: float = 0, high: float = 1, seed: float | None = None
 ) -> Tensor:

@@ -4,12 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from symshape.dims import eq, le, maximum
+from symshape.dims import all_of, eq, ge, le, lt, maximum
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import ALL, BOOL, INDICES, NUMBERS, REALS
-from symshape.rules.indexing import along_axis, constant_indices, index_depth, require_indices
+from symshape.rules.indexing import along_axis, constant_indices, index_depth, require_indices, strided_slice
 from symshape.rules.joining import replaced
-from symshape.rules.tracking import Objects, moved, value_range
+from symshape.rules.support.tracking import Objects, moved, value_range, vector_of
+from symshape.rules.support.windows import Ints
 
 Reduction = Literal["none", "add", "mul", "max", "min", "mean"]
 """How an element is combined with the updates that reach it. With "none" it is replaced."""
@@ -30,7 +31,7 @@ def _updated(x: Tensor, where: tuple[np.ndarray, ...], updates: Tensor) -> Tenso
     return Tensor(x.dtype, x.shape, moved(x.shape, write, x, updates))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("x", "updates")])
 def scatter_elements(
     cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, axis: int = 0, reduction: Reduction = "none"
 ) -> Tensor:
@@ -49,7 +50,7 @@ def scatter_elements(
     return _updated(x, along_axis(positions, axis), updates)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, dtype_peers=[("x", "updates")])
 def scatter_nd(cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, reduction: Reduction = "none") -> Tensor:
     """Write updates to the slices that tuples of indices point to."""
     dtype = _dtype(cx, x, indices, updates, reduction)
@@ -92,3 +93,31 @@ def tensor_scatter(
     last_start = 0 if known is None else maximum(known[1], 0)
     cx.require(le(last_start + written[axis], shape[axis]), "the update must fit into the cache")
     return Tensor(dtype, shape)
+
+
+@op(keeps_dtype=True, moves=["x", "value"], dtype_peers=[("x", "value")])
+def set_slice(
+    cx: Context,
+    x: Tensor,
+    value: Tensor,
+    starts: Tensor,
+    ends: Tensor,
+    steps: Tensor,
+    *,
+    axes: Ints,
+    dropped: Ints = (),
+) -> Tensor:
+    """A copy of `x` with `value` broadcast into a slice. The `dropped` axes are indexed by their starts alone."""
+    dtype, indexed = cx.dtype(x, value), cx.axes(dropped, x.rank)
+    cx.check(set(indexed) <= set(cx.axes(axes, x.rank)), "only an axis that is sliced can be dropped")
+    for axis, start in zip(axes, cx.integers(starts), strict=True):
+        if start is not None and axis % x.rank in indexed:
+            size = x.shape[axis]
+            cx.require(
+                all_of(ge(start, -size), lt(start, size)), f"the index {start} must lie on an axis of size {size}"
+            )
+    if value.dims is not None and any(size != 1 for size in value.dims):
+        cut = strided_slice(cx, Tensor(dtype, x.dims), starts, ends, vector_of(*axes), steps).shape
+        region = [size for axis, size in enumerate(cut) if axis not in indexed]
+        cx.broadcast_to(value.dims, [1] * (value.rank - len(region)) + region)
+    return Tensor(dtype, x.dims)

@@ -9,10 +9,10 @@ from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Element, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules import elements
 from symshape.rules.joining import replaced
-from symshape.rules.scalars import require_single, single_integer, single_size
-from symshape.rules.tracking import is_small, moved, spread
+from symshape.rules.support import elements
+from symshape.rules.support.scalars import require_single, single_integer, single_size
+from symshape.rules.support.tracking import is_small, moved, spread
 
 _ORDERED = REALS | BOOL
 
@@ -32,7 +32,7 @@ def _positions(flags: list[Dim] | None) -> list[int] | None:
     return [position for position, flag in enumerate(flags) if flag]
 
 
-@op
+@op(pure=True)
 def nonzero(cx: Context, x: Tensor) -> Tensor:
     """The positions of the elements that are not 0, with a row for each axis and a column for each element."""
     if x.dims is None:
@@ -49,7 +49,7 @@ def nonzero(cx: Context, x: Tensor) -> Tensor:
     return Tensor("int64", (x.rank, cx.fresh("hits", at_most=x.count)))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"])
 def masked_select(cx: Context, x: Tensor, mask: Tensor) -> Tensor:
     """The elements where the mask is true, as a vector. The operands broadcast."""
     cx.dtype(mask, among=BOOL)
@@ -62,7 +62,7 @@ def masked_select(cx: Context, x: Tensor, mask: Tensor) -> Tensor:
     return Tensor(x.dtype, [total(flags)], None if positions is None else [values[at] for at in positions])
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"])
 def compress(cx: Context, x: Tensor, mask: Tensor, *, axis: int | None = None) -> Tensor:
     """The slices along an axis, or else the elements, where a vector is true. Those beyond its end are dropped."""
     cx.dtype(mask, among=BOOL)

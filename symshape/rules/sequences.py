@@ -7,8 +7,8 @@ from symshape.ir import Context, SequenceType, Tensor, op
 from symshape.ir.dtypes import INDICES
 from symshape.limits import MAX_CONTENTS
 from symshape.rules.joining import concat, replaced, stack
-from symshape.rules.scalars import known_size, single_integer
-from symshape.rules.tracking import MAX_CHOICES, size_at
+from symshape.rules.support.scalars import known_size, single_integer
+from symshape.rules.support.tracking import MAX_CHOICES, size_at
 
 _LOST_RANK = "the items' ranks are unknown, or differ"
 
@@ -52,13 +52,13 @@ def _position(cx: Context, sequence: SequenceType, position: Tensor | None, *, i
     return cx.choose(lt(index, 0), index + length, index)
 
 
-@op
+@op(pure=True, dtype_peers=[("items",)])
 def sequence_of(cx: Context, *items: Tensor, dtype: str | None = None) -> SequenceType:
     """A sequence of these tensors. Without any it is empty, and `dtype` says what it may come to hold."""
     return _listing(cx.dtype(Tensor(dtype), *items), items)
 
 
-@op
+@op(pure=True, shape_only=["sequence"])
 def sequence_length(cx: Context, sequence: SequenceType) -> Tensor:
     """The number of items."""
     return Tensor("int64", (), [sequence.length])

@@ -4,7 +4,7 @@ from symshape.dims import Dim, all_of, eq, ge, le
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INTEGERS, REALS
 from symshape.rules.joining import replaced
-from symshape.rules.scalars import known_size, require_single, single_integer, single_size
+from symshape.rules.support.scalars import known_size, require_single, single_integer, single_size
 
 
 def _require_parts(cx: Context, parts: Dim) -> None:

@@ -105,7 +105,7 @@ def to_dense(cx: Context, x: Tensor) -> Tensor:
     return Tensor(x.dtype, x.dims)
 
 
-@op(keeps_dtype=True, sparse=True)
+@op(keeps_dtype=True, sparse=True, keeps_sites=True)
 def coalesce(cx: Context, x: Tensor) -> Tensor:
     """Sort a COO tensor's sites, and add up its duplicates."""
     check_layout(cx, x, "coo")
@@ -118,7 +118,7 @@ def sparse_values(cx: Context, x: Tensor) -> Tensor:
     return Tensor(x.dtype, (stored(cx, x), *(x.shape[x.sparse_dims :] if x.layout == "coo" else ())))
 
 
-@op(sparse=True)
+@op(sparse=True, keeps_sites=True)
 def with_values(cx: Context, x: Tensor, values: Tensor) -> Tensor:
     """The sites of `x` with other stored values, whose dense dims may differ."""
     nnz, dtype = stored(cx, x), cx.dtype(values, among=_STORABLE)

@@ -10,7 +10,8 @@ from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Tensor, op
 from symshape.ir.contents import Element, Ratio
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS, integer_range
-from symshape.rules import elements
+from symshape.rules.support import elements
+from symshape.rules.support.no_ops import keeps_dtype
 
 
 def declare_unary(
@@ -41,7 +42,8 @@ def declare_unary(
         return Tensor(dtype, x.dims, [fold(cx, element, dtype) for element in x.contents])
 
     rule.__doc__ = summary
-    return op(name=name, keeps_dtype=True, sparse=keeps_zero)(rule)
+    traits: dict[str, Any] = {"sparse": keeps_zero, "keeps_sites": keeps_zero, "monotone": on_sizes is not None}
+    return op(name=name, keeps_dtype=True, pure=True, elementwise=True, **traits)(rule)
 
 
 def _on_numerator(change: Callable[[Dim], Dim]) -> Callable[[Context, Ratio], Ratio]:
@@ -97,7 +99,7 @@ for _name in ("sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "c
     declare_unary(_name, f"`{_name}(x)`.", INEXACT, keeps_zero="cos" not in _name)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, elementwise=True, pure=True, monotone=True)
 def bitwise_not(cx: Context, x: Tensor) -> Tensor:
     """Flip every bit of an integer, or negate a bool."""
     dtype = cx.dtype(x, among=INTEGERS | BOOL)
@@ -110,21 +112,21 @@ def bitwise_not(cx: Context, x: Tensor) -> Tensor:
     return Tensor(dtype, x.dims, x.contents and map(flip, x.contents))
 
 
-@op(sparse=True)
+@op(sparse=True, keeps_sites=True, elementwise=True, pure=True)
 def isnan(cx: Context, x: Tensor) -> Tensor:
     """Whether each element, or either part of a complex one, is NaN. A sparse result keeps every stored entry."""
     cx.dtype(x, among=NUMBERS)
     return x.like("bool")
 
 
-@op
+@op(elementwise=True, pure=True)
 def isinf(cx: Context, x: Tensor, *, negative: bool = True, positive: bool = True) -> Tensor:
     """Whether each element is an infinity of a sign that is asked for."""
     cx.dtype(x, among=REALS)
     return x.like("bool")
 
 
-@op(sparse=True)
+@op(sparse=True, keeps_sites=True, elementwise=True, pure=True, monotone=True, no_op_if=keeps_dtype)
 def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: str = "up") -> Tensor:
     """Convert to another dtype. `saturate` and `rounding` concern only 8-bit floats."""
     cx.check(to in ALL, f"there is no dtype {to!r}")
@@ -134,7 +136,7 @@ def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: st
     return Tensor(to, x.dims, contents, x.pattern if to == "int64" else None)
 
 
-@op
+@op(elementwise=True, monotone=True, shape_only=["like"], no_op_if=keeps_dtype)
 def cast_like(
     cx: Context, x: Tensor, like: Tensor, *, saturate: bool = True, rounding: str = "up", lossless: bool = False
 ) -> Tensor:

@@ -5,8 +5,8 @@ from typing import Literal
 from symshape.dims import all_of, eq, ge, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
-from symshape.rules.tracking import require_in_range, value_range
-from symshape.rules.windows import Ints, sliding_windows
+from symshape.rules.support.tracking import require_in_range, value_range
+from symshape.rules.support.windows import Ints, sliding_windows
 
 
 @op(keeps_dtype=True)

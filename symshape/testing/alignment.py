@@ -12,8 +12,8 @@ from typing import NamedTuple
 from symshape.constraints import SymbolInfo, SymbolTable
 from symshape.dims import Dim, Expr, Symbol, all_of, eq, ge, show, substitute, symbols_of
 from symshape.dims.polynomial import terms_of
-from symshape.inference.state import describe_source
 from symshape.ir import Type
+from symshape.ir.provenance import describe_source
 from symshape.testing.aspects import paired_sizes
 from symshape.testing.snapshot import Snapshot
 

@@ -12,13 +12,14 @@ from xdsl.ir import SSAValue
 from symshape import api
 from symshape.constraints import ClashError, Fact
 from symshape.dims import Dim, Expr, Symbol, as_dim, eq, show, substitute, symbols_of
-from symshape.errors import InputError, ShapeError, did_you_mean
+from symshape.errors import InputError, ShapeError
 from symshape.inference import Analysis
-from symshape.ir import REGISTRY, Builder, Op, OptionalType, Payload, SequenceType, Tensor, Type
+from symshape.ir import Builder, Op, OptionalType, Payload, SequenceType, Tensor, Type
 from symshape.ir.dtypes import INEXACT, INTEGERS
 from symshape.ir.literals import freeze
+from symshape.ir.registry import op_named
 from symshape.ir.structure import yielded
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.syntax.types import parse_type
 from symshape.lowering import random_inputs
 
 Sizes = dict[Symbol, int]
@@ -44,11 +45,12 @@ def check_rule(op: Any, /, *operands: Any, trials: int = 20, seed: int = 0, **at
         UnsupportedError: if there is no kernel for these operands.
     """
     __tracebackhide__ = True
-    name = op if isinstance(op, str) else op.name if isinstance(op, Op) else getattr(op, "__name__", repr(op))
-    if name not in REGISTRY:
-        raise InputError(f"there is no op {name!r}{did_you_mean(name, REGISTRY)}")
+    declaration = (
+        op if isinstance(op, Op) else op_named(op if isinstance(op, str) else getattr(op, "__name__", repr(op)))
+    )
+    name = declaration.name
     try:
-        analysis = api.infer(program_of(REGISTRY[name], operands, attributes))
+        analysis = api.infer(program_of(declaration, operands, attributes))
     except ShapeError as error:
         raise AssertionError(f"the rule of {name} accepts these operands at no size:\n{error}") from None
     check_program(analysis, name, trials, seed)
@@ -56,24 +58,24 @@ def check_rule(op: Any, /, *operands: Any, trials: int = 20, seed: int = 0, **at
 
 def program_of(op: Op[..., Any], operands: Sequence[Any], attributes: dict[str, Any]) -> ModuleOp:
     """Return the program that applies the op once."""
-    settings = {name: freeze(value) for name, value in attributes.items()}
+    attributes = {name: freeze(value) for name, value in attributes.items()}
     op.check_operands(operands)
-    op.check_settings(settings)
+    op.check_attributes(attributes)
     builder, names = Builder(), [parameter.name for parameter in op.operands]
     names += [f"operand{position}" for position in range(len(names), len(operands))]
     described = [_described(operand) for operand in operands]
     values = [_operand(builder, name, given) for name, given in zip(names, described, strict=False)]
     # An input for each symbol, from which the program can read it however the operands use it.
     dims = [dim for given in described if isinstance(given, Type) for dim in given.all_dims()]
-    for symbol in symbols_of([*dims, *_dims_in(tuple(settings.values()))]):
+    for symbol in symbols_of([*dims, *_dims_in(tuple(attributes.values()))]):
         builder.input(f"size_of_{symbol}", Tensor("bool", [symbol]))
-    return builder.finish(builder.add(op, *values, **settings))
+    return builder.finish(builder.add(op, *values, **attributes))
 
 
-def _dims_in(setting: Any) -> list[Dim]:
-    if isinstance(setting, tuple):
-        return [dim for item in setting for dim in _dims_in(item)]
-    return [setting] if isinstance(setting, Expr) else []
+def _dims_in(attribute: Any) -> list[Dim]:
+    if isinstance(attribute, tuple):
+        return [dim for item in attribute for dim in _dims_in(item)]
+    return [attribute] if isinstance(attribute, Expr) else []
 
 
 def _described(operand: Any) -> Type | Payload | None:
@@ -98,8 +100,8 @@ def check_program(analysis: Analysis, name: str, trials: int, seed: int) -> None
     """Run a program at random sizes, and compare its values with what was inferred."""
     __tracebackhide__ = True
     run, rng = api.compile(analysis, check_shapes=True), np.random.default_rng(seed)
-    inputs = [analysis.walker.frame.types[value] for value in analysis.request.body.args]
-    outputs = [analysis.type(value) for value in yielded(analysis.request.body)]
+    inputs = list(analysis.input_types.values())
+    outputs = [analysis.type(value) for value in yielded(analysis.main.body)]
     refusals: list[AssertionError] = []
     for trial in range(trials):
         arguments = _draw_arguments(analysis, trial, rng)
@@ -148,12 +150,12 @@ def _draw_arguments(analysis: Analysis, trial: int, rng: np.random.Generator) ->
 
 
 def _draw_sizes(analysis: Analysis, trial: int, rng: np.random.Generator) -> dict[str, int]:
-    facts, sizes = analysis.walker.scope.facts.fork(), {}
+    facts, sizes = analysis.facts(), {}
     symbols = [symbol for symbol, info in facts.symbols.items() if info.kind == "input"]
     for symbol in (symbols[position] for position in rng.permutation(len(symbols))):
         low, high = facts.bounds(symbol)
-        wish = min(low + (trial if trial < 2 else int(rng.choice(_SIZES))), high)
-        for size in range(wish, min(wish + _MOST_STEPS, high) + 1):
+        wanted = min(low + (trial if trial < 2 else int(rng.choice(_SIZES))), high)
+        for size in range(wanted, min(wanted + _MOST_STEPS, high) + 1):
             try:
                 facts.add(Fact(eq(symbol, size), "assumed", "the trial"))
             except ClashError:
@@ -197,7 +199,7 @@ def _disagreements(analysis: Analysis, types: Sequence[Type], results: Sequence[
             for element, actual in zip(given.contents, result.ravel().tolist(), strict=True):
                 if isinstance(element, float) and not np.isclose(element, actual, equal_nan=True):
                     yield f"result {number} has the element {actual} where the rule says {element}"
-    for fact in analysis.walker.scope.facts.log:
+    for fact in analysis.facts().log:
         if fact.kind == "bound" and substitute(fact.condition, sizes) == 0:
             found = ", ".join(f"{symbol}={sizes.get(symbol)}" for symbol in symbols_of([fact.condition]))
             yield f"the rule says that {show(fact.condition)}, but the kernel gives {found}"

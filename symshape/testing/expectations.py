@@ -10,13 +10,13 @@ from symshape import api
 from symshape.constraints.claims import Claim
 from symshape.dims import Dim, Symbol, eq, evaluate, show, substitute, symbols_of
 from symshape.errors import InputError
-from symshape.files import printable
 from symshape.inference import Analysis
-from symshape.inference.written import ANY_SIZE
 from symshape.ir import Tensor, Type
-from symshape.ir.type_syntax import parse_shape, parse_type
+from symshape.ir.syntax.types import parse_shape, parse_type
+from symshape.ir.types import ANY_SIZE
 from symshape.testing.aspects import differing_traits, paired_sizes
 from symshape.testing.counterexamples import Domain, describe_sizes
+from symshape.wording import printable
 
 
 def assert_shapes(program: api.Source, /, **expected: str | Sequence[Any]) -> None:
@@ -36,7 +36,7 @@ def assert_shapes(program: api.Source, /, **expected: str | Sequence[Any]) -> No
 
 class _Expectations:
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.symbols = analysis, analysis.walker.symbols
+        self.analysis, self.symbols = analysis, analysis.symbols
         self.domain = Domain(self.symbols, [fact.condition for fact in analysis.reduced_facts])
         self.aliases: dict[Symbol, Dim] = {}
         """The test's own names for data symbols."""

@@ -11,6 +11,8 @@ from zlib import crc32
 
 import pytest
 
+from symshape.wording import printable
+
 _MAX_STEM = 120
 
 
@@ -79,7 +81,7 @@ class ShapeSnapshot:
         if not path.exists():
             raise AssertionError(f"there is no snapshot {path}\nTo write it, run pytest --update-shapes.")
         differences = compare(read_snapshot(path), new)
-        lines = [f"  {files.printable(line)}" for line in summarize(differences)]
+        lines = [f"  {printable(line)}" for line in summarize(differences)]
         message = "\n".join([f"the shapes differ from {path}", *lines, "To accept them, run pytest --update-shapes."])
         if verdict_of(differences).fails:
             raise AssertionError(message)

@@ -17,7 +17,7 @@ from symshape.dims import Dim, Symbol, show, symbols_of
 from symshape.errors import InputError
 from symshape.inference import Analysis
 from symshape.ir import Type
-from symshape.ir.type_syntax import parse_shape, parse_type
+from symshape.ir.syntax.types import parse_shape, parse_type
 
 T = TypeVar("T")
 Named = tuple[str, Type]
@@ -101,7 +101,7 @@ def take_snapshot(program: api.Source, options: Options) -> Snapshot:
     inputs = [(name, found.as_written()) for name, found in analysis.input_types.items()]
     outputs = [(name, types[name].as_written()) for name in analysis.outputs]
     values = [(name, found.as_written()) for name, found in types.items() if options.all_values and name not in ends]
-    kinds = {symbol: info.kind for symbol, info in analysis.walker.symbols.items()}
+    kinds = {symbol: info.kind for symbol, info in analysis.symbols.items()}
     shown = _symbols_in([*outputs, *values])
     constraints = _worth_keeping(analysis.reduced_facts, kinds, shown)
     used = shown.union(symbols_of(fact.condition for fact in constraints)) - _symbols_in(inputs)

@@ -10,7 +10,7 @@ import pytest
 from onnx import helper
 
 import symshape
-from symshape.ir.declaration import REGISTRY
+from symshape.ir import REGISTRY
 from tests.cli.programs import CONTRADICTION, PRODUCT, function, model, relu_model
 
 TABLE = """\

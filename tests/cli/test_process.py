@@ -25,8 +25,8 @@ def test_help_imports_nothing_heavy():
 @pytest.mark.parametrize(
     ("name", "contents", "needed", "needless"),
     [
-        ("p.mlir", PRODUCT, "symshape.ir.text", "onnx"),
-        ("a.onnx", relu_model(["N"]), "symshape.importers.onnx", "symshape.ir.text"),
+        ("p.mlir", PRODUCT, "symshape.ir.syntax.program", "onnx"),
+        ("a.onnx", relu_model(["N"]), "symshape.importers.onnx", "symshape.ir.syntax.program"),
     ],
     ids=["mlir", "onnx"],
 )

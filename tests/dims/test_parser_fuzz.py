@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from symshape.dims import evaluate, parse, show, symbols_of
 from symshape.errors import InputError
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.syntax.types import parse_type
 
 WORDS = "N m größe 0 1 7 99999999999999999999 + - * // % ** ( ) , min max broadcast == < if else and or not . / ²"
 TYPE_WORDS = "[ ] [ ] * ? coo csr nnz coalesced sequence optional opaque float32 ( ) , N 2"

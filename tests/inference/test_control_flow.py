@@ -3,7 +3,7 @@ import pytest
 
 import symshape
 from symshape import ops
-from symshape.ir.text import parse_program
+from symshape.ir.syntax.program import parse_program
 
 
 def analyse(function, assume=(), **inputs):

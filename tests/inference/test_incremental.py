@@ -6,7 +6,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 import symshape
 from symshape import ops
-from symshape.inference.walker import Walker
+from symshape.inference.walk.walker import Walker
 from symshape.ir import REGISTRY
 from symshape.ir.types import UNKNOWN
 

@@ -9,9 +9,9 @@ import symshape
 from symshape import ops
 from symshape.inference.retype import retype
 from symshape.ir import Builder
-from symshape.ir.provenance import Origin
-from symshape.ir.text import parse_program, print_program
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.provenance import node_label
+from symshape.ir.syntax.program import parse_program, print_program
+from symshape.ir.syntax.types import parse_type
 
 EXAMPLE = re.search(r"```mlir\n(.*?)```", (Path(__file__).parents[2] / "ir/README.md").read_text(), re.DOTALL)[1]
 LOOP = """
@@ -35,7 +35,7 @@ def shapes(program):
 def awkward_program():
     builder = Builder()
     x = builder.input('in:0 "größe"', parse_type("float32[größe, 4]"))
-    builder.origin = Origin("Pad", "ödd\nname")
+    builder.stand_for(node_label("Pad", "ödd\nname"))
     weights = builder.constant(np.random.default_rng(0).standard_normal((4, 70)), "float32")
     padded = builder.one("pad", x, builder.constant([1, 2]), None, builder.constant([0]), mode="edge")
     edge_cases = builder.constant([1e-30, -np.inf, np.nan, 0.1], "float32")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import symshape
-from symshape.ir.text import parse_program
-from tests.cuda.devices import DEVICES, cupy_on
+from symshape.ir.syntax.program import parse_program
+from tests.lowering.cuda.devices import DEVICES, cupy_on
 
 on_every_target = pytest.mark.parametrize("target", ["numpy", *DEVICES])
 

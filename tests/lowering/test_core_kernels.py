@@ -67,7 +67,7 @@ def test_a_range_of_large_integers_is_exact():
 
 
 @pytest.mark.parametrize(
-    ("settings", "values", "expected"),
+    ("attributes", "values", "expected"),
     [
         ({"to": "float8_e4m3fn"}, [1e6, -np.inf, np.nan, 0.3], [448, -448, np.nan, 0.3125]),
         ({"to": "float8_e4m3fn", "saturate": False}, [1e6], [np.nan]),
@@ -76,8 +76,8 @@ def test_a_range_of_large_integers_is_exact():
         ({"to": "float8_e8m0fnu", "rounding": "down"}, [3.9], [2]),
     ],
 )
-def test_casts_to_narrow_floats(settings, values, expected):
-    np.testing.assert_array_equal(casts.cast(np.float32(values), **settings).astype(np.float64), expected)
+def test_casts_to_narrow_floats(attributes, values, expected):
+    np.testing.assert_array_equal(casts.cast(np.float32(values), **attributes).astype(np.float64), expected)
 
 
 def test_narrow_integers_wrap():

@@ -16,7 +16,7 @@ from symshape.lowering.linker import link
 from symshape.lowering.pointwise import FORMS
 from symshape.lowering.signatures import kernel_named
 from symshape.lowering.targets import TARGETS
-from tests.cuda.devices import DEVICES, cupy_on, stand_in_module
+from tests.lowering.cuda.devices import DEVICES, cupy_on, stand_in_module
 from tests.lowering.programs import compiled, floats
 
 TESTED_ON_EVERY_TARGET_ALREADY = "kron", "sparse_conv"

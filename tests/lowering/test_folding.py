@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import symshape
-from symshape.ir import Context, Tensor
-from symshape.ir.declaration import REGISTRY
+from symshape.ir import REGISTRY, Context, Tensor
 from tests.lowering.programs import compiled, floats, main_of
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import symshape.lowering
 import symshape.rules
-from symshape.ir.declaration import REGISTRY
+from symshape.ir import REGISTRY
 from symshape.lowering.library import Definition, library_names, modules_in
 from symshape.lowering.linker import link
 from symshape.lowering.signatures import library_kernel
@@ -65,4 +65,4 @@ def test_each_kernel_has_its_rules_operands():
         if kernel := library_kernel(op):
             parameters = inspect.signature(kernel.function).parameters.values()
             assert sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters) == len(op.operands), op.name
-            assert kernel.defaults.keys() <= op.settings.keys(), op.name
+            assert kernel.defaults.keys() <= op.attributes.keys(), op.name

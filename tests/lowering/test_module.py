@@ -14,8 +14,8 @@ from xdsl.context import Context as XdslContext
 import symshape
 from symshape.errors import InputError, UnsupportedError
 from symshape.ir import Builder, Payload
-from symshape.ir.provenance import Origin, set_origin
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.provenance import node_label, set_origin
+from symshape.ir.syntax.types import parse_type
 from symshape.lowering.xdsl_targets import CupyTarget, LowerPass, NumpyTarget
 from tests.lowering.programs import assert_same, compiled, floats, program
 
@@ -88,7 +88,7 @@ def test_no_name_hides_another_or_becomes_code():
     results = [builder.one("softmax", x) for x in inputs]
     for text, result in zip(TEXTS, results, strict=False):
         builder.add("demand", builder.one("equal", result, result), what=text)
-        set_origin(result.op, Origin(text, text))
+        set_origin(result.op, node_label(text, text))
     strings = builder.constant(np.array(TEXTS, object))
     lowered = symshape.compile(builder.finish([*results, strings]), check_shapes=True)
     calls = [node for node in ast.walk(ast.parse(lowered.source)) if isinstance(node, ast.Call)]

@@ -6,8 +6,7 @@ import pytest
 
 import symshape
 from symshape.errors import UnsupportedError
-from symshape.ir import Context, Tensor
-from symshape.ir.declaration import REGISTRY
+from symshape.ir import REGISTRY, Context, Tensor
 from tests.lowering.programs import assert_same, compiled, floats
 
 OFFSET = 9.0

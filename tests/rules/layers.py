@@ -11,16 +11,16 @@ from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 import symshape
 import symshape.rules
 from symshape import dims
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.syntax.types import parse_type
 from tests.rules.single_op import fixed, program_of, runtime
 
 RUNTIME_ERRORS = (runtime_errors.Fail, runtime_errors.InvalidArgument, runtime_errors.RuntimeException)
 
 
-def program(op, *operands, **settings):
+def program(op, *operands, **attributes):
     """An operand is an input's type, a constant array, or None."""
     constants = (x if x is None or isinstance(x, str) else fixed(x) for x in operands)
-    return program_of(op, *constants, **settings)
+    return program_of(op, *constants, **attributes)
 
 
 def summary(source, **options):
@@ -29,9 +29,9 @@ def summary(source, **options):
     return [str(analysis.type(name)) for name in analysis.outputs], [found.expr for found in analysis.constraints]
 
 
-def assert_rejected(message, op, *operands, **settings):
+def assert_rejected(message, op, *operands, **attributes):
     with pytest.raises(symshape.SymshapeError, match=message):
-        symshape.infer(program(op, *operands, **settings))
+        symshape.infer(program(op, *operands, **attributes))
 
 
 def layer(op_type, *operands, outputs=1, opset=23, domain="", **attributes):

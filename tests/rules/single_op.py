@@ -11,7 +11,7 @@ import symshape
 import symshape.rules
 from symshape.dims import Symbol, evaluate, parse
 from symshape.ir import Builder
-from symshape.ir.type_syntax import parse_type
+from symshape.ir.syntax.types import parse_type
 
 
 class Fixed(NamedTuple):
@@ -93,7 +93,7 @@ def assert_same(ours, theirs):
         np.testing.assert_array_equal(ours, theirs)
 
 
-def program_of(op, *operands, **settings):
+def program_of(op, *operands, **attributes):
     """A program of one `sym` op. An operand is an input's type, `fixed(...)`, None, or a list of formulas."""
     builder = Builder()
 
@@ -104,7 +104,7 @@ def program_of(op, *operands, **settings):
             return builder.one("sizes", value=[parse(str(size)) for size in given])
         return given and builder.input(f"in{position}", parse_type(given))
 
-    return builder.finish(builder.add(op, *map(operand, range(len(operands)), operands), **settings))
+    return builder.finish(builder.add(op, *map(operand, range(len(operands)), operands), **attributes))
 
 
 class Inferred(NamedTuple):
@@ -113,15 +113,15 @@ class Inferred(NamedTuple):
     constraints: list[str]
 
 
-def inferred(op, *operands, **settings):
+def inferred(op, *operands, **attributes):
     """What inference says of the first result of `program_of`."""
-    analysis = symshape.infer(program_of(op, *operands, **settings))
+    analysis = symshape.infer(program_of(op, *operands, **attributes))
     result = analysis.type(analysis.outputs[0])
     contents = getattr(result, "contents", None)
     return Inferred(str(result), contents and list(map(str, contents)), sorted(c.expr for c in analysis.constraints))
 
 
-def computed(op, *arrays, **settings):
+def computed(op, *arrays, **attributes):
     """The first result of one `sym` op, compiled for these arrays."""
     types = [f"{array.dtype}{list(array.shape)}" for array in arrays]
-    return symshape.compile(program_of(op, *types, **settings))(*arrays)[0]
+    return symshape.compile(program_of(op, *types, **attributes))(*arrays)[0]

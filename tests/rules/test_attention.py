@@ -95,7 +95,7 @@ def test_grouped_matmul_takes_each_row_through_its_groups():
 
 
 @pytest.mark.parametrize(
-    ("message", "op", "operands", "settings"),
+    ("message", "op", "operands", "attributes"),
     [
         ("their number must be given", "attention", ["float32[B, S, 8]"] * 3, {}),
         ("8 features must divide into 3 heads", "attention", ["float32[B, S, 8]"] * 3, {"heads": 3, "key_heads": 1}),
@@ -118,8 +118,8 @@ def test_grouped_matmul_takes_each_row_through_its_groups():
         ),
     ],
 )
-def test_layers_name_what_is_wrong(message, op, operands, settings):
-    assert_rejected(message, op, *operands, **settings)
+def test_layers_name_what_is_wrong(message, op, operands, attributes):
+    assert_rejected(message, op, *operands, **attributes)
 
 
 def test_the_update_rule_must_match_the_operands():

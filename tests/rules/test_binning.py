@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from symshape import UnsupportedError, ops
-from tests.sparse.dense import compiled, inferred
+from tests.rules.sparse.dense import compiled, inferred
 
 IMAGE = "float64[N, C, H, W]"
 

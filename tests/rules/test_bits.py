@@ -21,13 +21,13 @@ def test_packing_and_unpacking(count, radix, group_size, word):
     ]
     rows = [[stream >> word * index & 2**word - 1 for stream in streams] for index in range(length)]
     words = np.array(rows, f"uint{word}").reshape(length, 2)
-    settings = {"radix": radix, "group_size": group_size, "axis": 0, "opset": 29}
-    assert_model_agrees(*model_of("Pack", codes, output_type=2 if word == 8 else 12, **settings), [words])
-    assert_model_agrees(*model_of("Unpack", words, np.array(count), **settings), [codes])
+    attributes = {"radix": radix, "group_size": group_size, "axis": 0, "opset": 29}
+    assert_model_agrees(*model_of("Pack", codes, output_type=2 if word == 8 else 12, **attributes), [words])
+    assert_model_agrees(*model_of("Unpack", words, np.array(count), **attributes), [codes])
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("bit_cast", ("float32[N]",), {"dtype": "int16"}, "the same number of bits"),
         ("pack", ("int8[N]",), {"radix": 2}, "must be uint8"),
@@ -35,9 +35,9 @@ def test_packing_and_unpacking(count, radix, group_size, word):
         ("unpack", ("uint8[2]", fixed(8)), {"radix": 8}, "numbers of words 2 and 3"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)
 
 
 @pytest.mark.parametrize(

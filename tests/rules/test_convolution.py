@@ -56,7 +56,7 @@ def test_the_weight_gives_the_rank_of_an_unranked_input():
 
 
 @pytest.mark.parametrize(
-    ("message", "operands", "settings"),
+    ("message", "operands", "attributes"),
     [
         ("must have rank 4, not 3", ("float32[N, 3, L]", "float32[8, 3, 3, 3]"), {}),
         ("rank 3 or more, not 2", ("float32[N, 3]", "float32[8, 3]"), {}),
@@ -71,5 +71,5 @@ def test_the_weight_gives_the_rank_of_an_unranked_input():
         ("of biases 8 and 7", ("float32[N, 3, L]", "float32[8, 3, 3]", "float32[7]"), {}),
     ],
 )
-def test_conv_names_what_is_wrong(message, operands, settings):
-    assert_rejected(message, "conv", *operands, **settings)
+def test_conv_names_what_is_wrong(message, operands, attributes):
+    assert_rejected(message, "conv", *operands, **attributes)

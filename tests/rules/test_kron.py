@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from symshape import ShapeError, ops
-from tests.sparse.dense import compiled, inferred, result_of
+from tests.rules.sparse.dense import compiled, inferred, result_of
 
 
 def sample(rng, shape, dtype):

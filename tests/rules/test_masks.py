@@ -30,7 +30,7 @@ def test_eye_like(shape):
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("one_hot", ("int64[N]", fixed(-1), "float32[2]"), {}, "the depth must be at least 0"),
         ("one_hot", ("int64[N]", fixed(2), "float32[3]"), {}, "two values"),
@@ -39,6 +39,6 @@ def test_eye_like(shape):
         ("eye_like", ("float32[N, N]",), {"dtype": "flaot"}, "not flaot"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

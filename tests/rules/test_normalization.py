@@ -52,7 +52,7 @@ def test_parameters_pin_the_channels():
 
 
 @pytest.mark.parametrize(
-    ("message", "op", "operands", "settings"),
+    ("message", "op", "operands", "attributes"),
     [
         ("axis 2 is out of range for rank 2", "softmax", ("float32[N, C]",), {"axis": 2}),
         ("must be a float, not int64", "softmax", ("int64[N, C]",), {}),
@@ -65,5 +65,5 @@ def test_parameters_pin_the_channels():
         ("axis is repeated", "standardize", ("float32[N, 6]",), {"axes": (1, -1)}),
     ],
 )
-def test_normalizations_name_what_is_wrong(message, op, operands, settings):
-    assert_rejected(message, op, *operands, **settings)
+def test_normalizations_name_what_is_wrong(message, op, operands, attributes):
+    assert_rejected(message, op, *operands, **attributes)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import symshape
-from symshape.rules.windows import Window
+from symshape.rules.support.windows import Window
 from tests.rules.layers import assert_agrees_with_runtime, assert_rejected, layer, program, summary
 
 
@@ -59,15 +59,15 @@ def test_max_unpool_inverts_the_size_or_takes_the_one_given():
 
 
 def test_the_average_on_which_implementations_disagree_is_refused():
-    settings = {"kernel": (3,), "stride": (2,), "ceil_mode": True, "count_padding": True}
-    (y,) = symshape.compile(program("average_pool", "float32[1, 1, L]", **settings))(np.ones((1, 1, 4), np.float32))
+    attributes = {"kernel": (3,), "stride": (2,), "ceil_mode": True, "count_padding": True}
+    (y,) = symshape.compile(program("average_pool", "float32[1, 1, L]", **attributes))(np.ones((1, 1, 4), np.float32))
     assert y.tolist() == [[[1, 1]]]
     with pytest.raises(symshape.UnsupportedError, match="dilation, ceil_mode and count_padding"):
-        symshape.compile(program("average_pool", "float32[1, 1, L]", dilation=(2,), **settings))
+        symshape.compile(program("average_pool", "float32[1, 1, L]", dilation=(2,), **attributes))
 
 
 @pytest.mark.parametrize(
-    ("message", "op", "x", "settings"),
+    ("message", "op", "x", "attributes"),
     [
         ("must have rank 4, not 3", "max_pool", "float32[N, C, L]", {"kernel": (2, 2)}),
         ("kernel cannot be empty", "max_pool", "float32[N, C, L]", {"kernel": (0,)}),
@@ -78,8 +78,8 @@ def test_the_average_on_which_implementations_disagree_is_refused():
         ("rank 2 or more", "global_max_pool", "float32[N]", {}),
     ],
 )
-def test_pools_name_what_is_wrong(message, op, x, settings):
-    assert_rejected(message, op, x, **settings)
+def test_pools_name_what_is_wrong(message, op, x, attributes):
+    assert_rejected(message, op, x, **attributes)
 
 
 def test_an_unknown_auto_pad_is_reported():

@@ -78,7 +78,7 @@ def test_a_packed_tensor_needs_its_exact_number_of_bytes():
 
 
 @pytest.mark.parametrize(
-    ("message", "op", "operands", "settings"),
+    ("message", "op", "operands", "attributes"),
     [
         ("the scale has 2 values, but must have 1 or 3", "quantize", ["float32[N, 3]", floats(1, 1)], {}),
         ("as there is no axis 1", "quantize", ["float32[2]", floats(1, 1)], {}),
@@ -94,5 +94,5 @@ def test_a_packed_tensor_needs_its_exact_number_of_bytes():
         ("zero point must have one element", "conv_integer", ["int8[N, 2, L]", "int8[3, 2, 1]", "int8[2]"], {}),
     ],
 )
-def test_quantized_ops_name_what_is_wrong(message, op, operands, settings):
-    assert_rejected(message, op, *operands, **settings)
+def test_quantized_ops_name_what_is_wrong(message, op, operands, attributes):
+    assert_rejected(message, op, *operands, **attributes)

@@ -43,7 +43,7 @@ def test_col2im():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("roll", ("float32[N]", fixed([1, 2])), {"axes": (0,)}, "shifts and axes"),
         ("reverse_sequence", ("float32[3, 1]", fixed([4])), {}, "must fit the sequences"),
@@ -54,6 +54,6 @@ def test_col2im():
         ("col2im", ("float32[1, 4, 5]", fixed([3, 3]), fixed([2, 2])), {}, "numbers of blocks 5 and 4"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

@@ -24,7 +24,7 @@ def test_the_hidden_size_may_be_symbolic():
 
 
 @pytest.mark.parametrize(
-    ("message", "operands", "settings"),
+    ("message", "operands", "attributes"),
     [
         ("axis 2 of the input weights has size 4, but must have 5", ("float32[T, B, 5]",), {}),
         ("the input must have rank 3, not 2", ("float32[T, 4]",), {}),
@@ -38,5 +38,5 @@ def test_the_hidden_size_may_be_symbolic():
         ("dtypes float64 and float32", ("float64[T, B, 4]",), {}),
     ],
 )
-def test_layers_name_what_is_wrong(message, operands, settings):
-    assert_rejected(message, "gru", *operands, "float32[1, 6, 4]", "float32[1, 6, 2]", **settings)
+def test_layers_name_what_is_wrong(message, operands, attributes):
+    assert_rejected(message, "gru", *operands, "float32[1, 6, 4]", "float32[1, 6, 2]", **attributes)

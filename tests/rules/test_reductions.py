@@ -3,7 +3,7 @@ import pytest
 
 import symshape
 from symshape import dims
-from symshape.ir.text import parse_program
+from symshape.ir.syntax.program import parse_program
 from tests.rules.layers import assert_agrees_with_runtime, assert_rejected, floats, layer, program, summary
 
 KINDS = ["Sum", "Mean", "Max", "Min", "Prod", "L1", "L2", "SumSquare", "LogSum", "LogSumExp"]

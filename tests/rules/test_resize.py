@@ -52,7 +52,7 @@ def test_sizes_from_run_time_operands_depend_on_data(operands):
 
 
 @pytest.mark.parametrize(
-    ("message", "operands", "settings"),
+    ("message", "operands", "attributes"),
     [
         ("either scales or sizes", (), {}),
         ("cannot both be given", (None, floats(1, 1), np.array([2, 2])), {}),
@@ -63,5 +63,5 @@ def test_sizes_from_run_time_operands_depend_on_data(operands):
         ("mode must be", (None, floats(1, 1)), {"mode": "area"}),
     ],
 )
-def test_resize_names_what_is_wrong(message, operands, settings):
-    assert_rejected(message, "resize", "float32[H, W]", *operands, **settings)
+def test_resize_names_what_is_wrong(message, operands, attributes):
+    assert_rejected(message, "resize", "float32[H, W]", *operands, **attributes)

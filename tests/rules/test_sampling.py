@@ -34,13 +34,13 @@ def test_bernoulli():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("random_normal_like", ("int64[N]",), {}, "must be a float"),
         ("multinomial", ("float32[N, 0]",), {}, "a class to draw"),
         ("multinomial", ("float32[N, 2]",), {"dtype": "float32"}, "int32 or int64"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

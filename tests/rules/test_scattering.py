@@ -60,7 +60,7 @@ def test_the_shape_survives_operands_of_unknown_rank():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("scatter_elements", ("float32[3]", fixed([3]), "float32[1]"), {}, "must lie on an axis of size 3"),
         ("scatter_elements", ("float32[3]", "int64[2]", "float32[1]"), {}, "2 and 1 must be equal"),
@@ -71,6 +71,6 @@ def test_the_shape_survives_operands_of_unknown_rank():
         ("tensor_scatter", ("float32[2, 3]", "float32[2, 1]"), {}, "axis 0 is the batch"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

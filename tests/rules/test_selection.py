@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import symshape
-from symshape.ir.text import parse_program
+from symshape.ir.syntax.program import parse_program
 from tests.rules.single_op import assert_agrees, assert_same, computed, fixed, floats, inferred, integers
 
 SHAPES = [(0,), (1,), (7,), (3, 0), (1, 1), (4, 3), (2, 3, 2)]
@@ -88,7 +88,7 @@ def test_the_positions_of_ones_are_a_range():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("top_k", ("float32[3]", fixed([4])), {}, "k must be at most 3"),
         ("top_k", ("float32[3]", fixed([-1])), {}, "k must be at least 0"),
@@ -100,6 +100,6 @@ def test_the_positions_of_ones_are_a_range():
         ("non_max_suppression", ("float32[1, N, 5]", "float32[1, 1, N]"), {}, "4 coordinates"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

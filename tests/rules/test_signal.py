@@ -51,7 +51,7 @@ def test_a_frame_must_fit():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("dft", ("float32[N, 3]",), {}, "a real part"),
         ("dft", ("float32[N, 2]",), {"onesided": True}, "takes real numbers"),
@@ -62,6 +62,6 @@ def test_a_frame_must_fit():
         ("cosine_window", (fixed(-1),), {"weights": (1.0,)}, "at least 0"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

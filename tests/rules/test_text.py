@@ -44,7 +44,7 @@ def test_tf_idf(shape, mode, shortest, skip):
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("string_concat", ("float32[N]", "float32[N]"), {}, "must be a string"),
         ("string_normalize", ("object[2, N]",), {}, "one row"),
@@ -53,6 +53,6 @@ def test_tf_idf(shape, mode, shortest, skip):
         ("tf_idf", ("int64[N]",), {"pool": [1], "starts": [0, 0], "columns": [0], "lengths": [1, 1]}, "whole n-grams"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

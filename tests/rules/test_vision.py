@@ -9,10 +9,10 @@ from tests.rules.single_op import assert_agrees, fixed, floats, inferred, intege
 @pytest.mark.parametrize("outside", ["zeros", "border", "reflection"])
 @pytest.mark.parametrize("align_corners", [0, 1])
 def test_grid_sample(mode, outside, align_corners):
-    settings = {"mode": mode, "padding_mode": outside, "align_corners": align_corners}
-    assert_agrees("GridSample", floats(2, 3, 4, 5), 2 * floats(2, 6, 3, 2), **settings)
+    attributes = {"mode": mode, "padding_mode": outside, "align_corners": align_corners}
+    assert_agrees("GridSample", floats(2, 3, 4, 5), 2 * floats(2, 6, 3, 2), **attributes)
     if mode != "cubic":
-        assert_agrees("GridSample", floats(1, 2, 3, 2, 4), floats(1, 2, 3, 2, 3), **settings)
+        assert_agrees("GridSample", floats(1, 2, 3, 2, 4), floats(1, 2, 3, 2, 3), **attributes)
 
 
 @pytest.mark.parametrize(("batch", "points"), [(0, 2), (1, 0), (1, 1)])
@@ -34,8 +34,8 @@ def regions(count):
 @pytest.mark.parametrize("count", [0, 9])
 @pytest.mark.parametrize(("mode", "samples", "opset"), [("avg", 0, 10), ("avg", 2, 16), ("max", 0, 16), ("max", 1, 10)])
 def test_roi_align(count, mode, samples, opset):
-    settings = {"output_height": 2, "output_width": 3, "spatial_scale": 0.75, "sampling_ratio": samples, "mode": mode}
-    assert_agrees("RoiAlign", floats(3, 2, 6, 7), regions(count), integers(count), opset=opset, **settings)
+    attributes = {"output_height": 2, "output_width": 3, "spatial_scale": 0.75, "sampling_ratio": samples, "mode": mode}
+    assert_agrees("RoiAlign", floats(3, 2, 6, 7), regions(count), integers(count), opset=opset, **attributes)
 
 
 def test_max_roi_pool():
@@ -58,7 +58,7 @@ def test_a_decoded_image_has_sizes_that_depend_on_data():
 
 
 @pytest.mark.parametrize(
-    ("op", "operands", "settings", "message"),
+    ("op", "operands", "attributes", "message"),
     [
         ("grid_sample", ("float32[N, C, H, W]", "float32[N, H, W, 3]"), {}, "2 coordinates"),
         ("affine_grid", ("float32[1, 2, 3]", fixed([1, 1, 2, 2, 2])), {}, "an affine matrix"),
@@ -67,6 +67,6 @@ def test_a_decoded_image_has_sizes_that_depend_on_data():
         ("deform_conv", ("float32[1, 1, 3, 3]", "float32[1, 1, 2, 2]", "float32[1, 4, 2, 2]"), {}, "offsets' sizes"),
     ],
 )
-def test_bad_use_is_explained(op, operands, settings, message):
+def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
-        inferred(op, *operands, **settings)
+        inferred(op, *operands, **attributes)

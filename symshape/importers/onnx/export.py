@@ -21,10 +21,10 @@ from symshape.importers.onnx.ordering import in_order, subgraphs
 from symshape.importers.onnx.signature import declared_size
 from symshape.inference import Analysis
 from symshape.ir import Tensor, Type
-from symshape.ir.provenance import Origin, name_of, origin_of
+from symshape.ir.provenance import name_of, origin_of
 from symshape.ir.types import UNKNOWN
 
-Place = tuple[tuple[Origin | None, int], ...]
+Place = tuple[tuple[str | None, int], ...]
 """The way to a subgraph: each node on it, with the number of its region. Sibling subgraphs may reuse names."""
 
 
@@ -39,10 +39,10 @@ def write_annotated(analysis: Analysis, source_path: Path, output_path: Path) ->
 
 class _Annotator:
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._symbols = analysis, analysis.walker.symbols
-        self._overridden = analysis.request.overrides
+        self._analysis, self._symbols = analysis, analysis.symbols
+        self._overridden = analysis.overrides
         self._types: dict[tuple[Place, str], Type] = {}
-        self._collect(analysis.request.body, ())
+        self._collect(analysis.main.body, ())
 
     def _collect(self, block: Block, place: Place) -> None:
         for value in (*block.args, *(result for op in block.ops for result in op.results)):
@@ -99,7 +99,7 @@ class _Annotator:
         if isinstance(dim, int):
             if dim.bit_length() < 64:
                 written.dim_value = dim
-        elif self._symbols.lost.isdisjoint(dim.symbols):
+        elif self._symbols.unknown_symbols.isdisjoint(dim.symbols):
             original = self._symbols[dim].original if isinstance(dim, Symbol) and dim in self._symbols else None
             written.dim_param = original or show(dim)
 

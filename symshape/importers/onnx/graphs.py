@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from typing import Any
@@ -11,16 +11,15 @@ from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, ValueInfo
 from xdsl.ir import OpResult, SSAValue
 
 from symshape.errors import InputError
+from symshape.importers.kit import Emitter
 from symshape.importers.onnx.attributes import attribute_value
-from symshape.importers.onnx.emitter import Emitter, kind_of
 from symshape.importers.onnx.functions import FunctionKey, check_call_depth, opset_versions, schema_function
 from symshape.importers.onnx.node import TRANSLATORS, Node
 from symshape.importers.onnx.ordering import in_order, needed_names
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
 from symshape.ir import Type
-from symshape.ir.provenance import Origin, name_of, set_name
-from symshape.ir.types import UNKNOWN
+from symshape.ir.provenance import name_of, node_label, set_name
 from symshape.ir.xdsl_private import set_type
 
 
@@ -59,13 +58,13 @@ class Subgraph:
         return inner.translate_graph(graph, zip(names, arguments, strict=True))
 
 
-def origin(node: NodeProto) -> Origin:
+def origin(node: NodeProto) -> str:
     return _origin(node.op_type, node.name, node.output, "")
 
 
-def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> Origin:
+def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str:
     """A node without a name goes by its first output's. Formatting makes text of names that are not UTF-8."""
-    return Origin(f"{op_type}", f"{prefix}{name or (outputs[0] if outputs else '')}")
+    return node_label(f"{op_type}", f"{prefix}{name or (outputs[0] if outputs else '')}")
 
 
 def real_inputs(graph: GraphProto) -> list[ValueInfoProto]:
@@ -93,7 +92,8 @@ class Scope:
     """Goes before the names of values and nodes. Inside a schema's body it is None, and they stay anonymous."""
 
     def translate_graph(self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]]) -> list[SSAValue]:
-        emitter, outer = self.emitter, self.emitter.origin
+        emitter = self.emitter
+        outer = emitter.location
         if not self.calls:
             self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
         for name, argument in arguments:
@@ -101,9 +101,9 @@ class Scope:
         constants = [(tensor.name, self.tensors.dense(tensor)) for tensor in graph.initializer]
         constants += [(tensor.values.name, self.tensors.sparse(tensor)) for tensor in graph.sparse_initializer]
         for name, payload in constants:
-            emitter.origin = Origin("initializer", name)
+            emitter.stand_for(node_label("initializer", name))
             self._define(name, emitter.constant(payload))
-        emitter.origin = outer
+        emitter.location = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
 
@@ -114,57 +114,48 @@ class Scope:
 
     def _translate_nodes(self, nodes: list[NodeProto]) -> None:
         """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
-        outer = self.emitter.origin
+        outer = self.emitter.location
         for position, node in enumerate(nodes):
             if self._translate_node(node) is not None:
                 for later in in_order(nodes[position:]):
                     if (missing := self._translate_node(later)) is not None:
                         raise InputError(f"{origin(later)}: nothing defines the value {missing!r}")
                 break
-        self.emitter.origin = outer
+        self.emitter.location = outer
 
     def _translate_node(self, proto: NodeProto) -> str | None:
         """Translate a node, or else return the name of a value that it needs and that is not there."""
-        emitter, values, op_type, outputs = self.emitter, self.values, proto.op_type, proto.output[:]
+        values = self.values
         try:
-            inputs: list[Any] = [values[name] for name in proto.input[:]]
+            inputs = [values[name] for name in proto.input[:]]
         except KeyError as error:
             return str(error.args[0])
+        op_type = proto.op_type
+        outputs = proto.output[:]
         if self.prefix is not None:
-            emitter.origin = _origin(op_type, proto.name, outputs, self.prefix)
-        is_ordinary = not self.calls and all(inputs) and all(outputs)
-        kind = kind_of(proto, op_type, len(inputs), len(outputs)) if is_ordinary else None
+            self.emitter.stand_for(_origin(op_type, proto.name, outputs, self.prefix))
         try:
-            if recipe := emitter.recipes.get(kind):
-                op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.results)
-                for name, result in zip(outputs, op.results, strict=False):
-                    self._define(name, result)
-                return None
-            attributes = self._attributes(proto.attribute[:])
-            if Subgraph in map(type, attributes.values()):
-                kind = None
-                if missing := next(filterfalse(values.has, needed_names(proto)), None):
-                    return missing
+            attributes = self._attributes(protos[:]) if (protos := proto.attribute) else {}
+            has_subgraphs = Subgraph in map(type, attributes.values())
+            if has_subgraphs and (missing := next(filterfalse(values.has, needed_names(proto)), None)):
+                return missing
             domain = "" if proto.domain == "ai.onnx" else proto.domain
-            node = Node(self, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
-            self._define_outputs(outputs, self._translate(node, domain, proto.overload, kind))
+            node = Node(self.emitter, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
+            node.domain = domain
+            node.declared = self.hints
+            self._define_outputs(outputs, self._translate(node, proto))
         except InputError as error:
             raise type(error)(f"{origin(proto)}: {error}") from None
         return None
 
-    def _translate(self, node: Node, domain: str, overload: str, kind: Hashable | None) -> Sequence[SSAValue | None]:
-        if function := self.functions.get((domain, node.op_type, overload)):
+    def _translate(self, node: Node, proto: NodeProto) -> Sequence[Any]:
+        if self.functions and (function := self.functions.get((node.domain, node.op_type, proto.overload))):
             return self._inline(function, node, named=self.prefix is not None)
-        if translator := TRANSLATORS.get((domain, node.op_type)):
-            before = self.emitter.block.last_op
-            results = translator(node)
-            results = (results,) if isinstance(results, SSAValue) else results
-            if kind is not None and len(results) >= len(node.outputs):
-                self.emitter.remember(kind, before, node.inputs, results)
-            return results
-        if function := schema_function(domain, node.op_type, node.opset):
+        if translator := TRANSLATORS.find(node.op_type, node.domain, node.opset):
+            return node.translate(translator)
+        if function := schema_function(node.domain, node.op_type, node.opset):
             return self._inline(function, node, named=False)
-        return self.unknown(node, f"{domain}.{node.op_type}" if domain else f"{node.op_type}")
+        return node.stand_in()
 
     def _attributes(self, protos: Iterable[AttributeProto]) -> dict[str, Any]:
         attributes = {}
@@ -206,14 +197,9 @@ class Scope:
             values=Values(),
             hints={},
             calls=self.calls + 1,
-            call_attributes=self._attributes(function.attribute_proto) | call.attributes,
+            call_attributes=self._attributes(function.attribute_proto) | dict(call.attributes),
             prefix=f"{self.prefix}{next(filter(None, call.outputs), call.op_type)}/" if named else None,
         )
         inner.values.update(zip(function.input, call.padded(len(function.input)), strict=True))
         inner._translate_nodes(function.node[:])
         return [inner._output(name) if call.wants(index) else None for index, name in enumerate(function.output)]
-
-    def unknown(self, node: Node, kind: str) -> Sequence[SSAValue]:
-        """Stand in for a node that has no translation."""
-        types = tuple(self.hints.get(name, UNKNOWN) for name in node.outputs)
-        return node.add("unknown_op", *filter(None, node.inputs), kind=kind, types=types)

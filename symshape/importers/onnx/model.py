@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import ModuleOp
 import symshape.importers.onnx.ops
 import symshape.rules  # noqa: F401  (these declare the translators and the ops)
 from symshape.errors import InputError
-from symshape.importers.onnx.emitter import Emitter
+from symshape.importers.kit import Emitter
 from symshape.importers.onnx.functions import local_functions, opset_versions
 from symshape.importers.onnx.graphs import Scope, real_inputs
 from symshape.importers.onnx.signature import Signature
@@ -44,4 +44,4 @@ def import_model(model: ModelProto, path: Path | None) -> ModuleOp:
     types = [(value.name, signature.input_type(value.name, value.type)) for value in inputs]
     arguments = [(name, emitter.input(name, declared)) for name, declared in types]
     outputs = scope.translate_graph(model.graph, arguments)
-    return emitter.finish(outputs, renamed=signature.renamed, unnamed=signature.unnamed)
+    return emitter.finish(outputs, renamed=signature.symbols.renamed, unnamed=signature.symbols.unnamed)

@@ -11,10 +11,10 @@ from symshape.constraints.symbols import identifier
 from symshape.dims import Dim, Symbol, is_symbol_name
 from symshape.dims.parser import DimParser
 from symshape.errors import InputError
+from symshape.importers.kit import InputSymbols
 from symshape.importers.onnx.element_types import DTYPES, dtype_name
-from symshape.inference.written import ANY_SIZE
 from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
-from symshape.ir.types import UNKNOWN
+from symshape.ir.types import ANY_SIZE, UNKNOWN
 
 _PLACEHOLDERS = frozenset({"", "?", "*", "-1", "None"})
 """What exporters write for any dim that has no name. Two such dims need not be equal."""
@@ -57,12 +57,10 @@ class Signature:
     """The symbols of a model's inputs."""
 
     def __init__(self, inputs: Sequence[ValueInfoProto]) -> None:
-        self.renamed: dict[str, str] = {}
-        self.unnamed: list[str] = []
         names = [size for value in inputs for size in _sizes(value.type.tensor_type) or () if isinstance(size, str)]
-        self._symbols = {name for name in names if is_symbol_name(name) and name != ANY_SIZE.name}
-        self._dims: dict[str, Dim] = {name: Symbol(name) for name in self._symbols}
-        self._taken = {ANY_SIZE.name, *self._symbols}
+        self._plain_names = {name for name in names if is_symbol_name(name) and name != ANY_SIZE.name}
+        self._dims: dict[str, Dim] = {name: Symbol(name) for name in self._plain_names}
+        self.symbols = InputSymbols({ANY_SIZE.name, *self._plain_names})
         self._hints: dict[bytes, Type] = {}
         for name in names:
             self._named(name)
@@ -72,14 +70,15 @@ class Signature:
             return OptionalType(self.input_type(name, declared.optional_type.elem_type))
         given = plain_type(declared)
         if isinstance(given, SequenceType):
-            return given.replace(length=self._made_up(f"{name}_length"))
+            return given.replace(length=self.symbols.made_up(name, "length"))
         if not isinstance(given, Tensor) or not (sizes := _sizes(declared.tensor_type)):
             return given
-        dims = [
-            self._made_up(f"{name}_{axis}") if size is None else self._named(size) if isinstance(size, str) else size
-            for axis, size in enumerate(sizes)
-        ]
-        return Tensor(given.dtype, dims)
+        return Tensor(given.dtype, [self._input_size(name, axis, size) for axis, size in enumerate(sizes)])
+
+    def _input_size(self, name: str, axis: int, size: int | str | None) -> Dim:
+        if size is None:
+            return self.symbols.made_up(name, axis)
+        return self._named(size) if isinstance(size, str) else size
 
     def hint(self, declared: TypeProto) -> Type:
         """Return what the file says of a value that is no input. Inference only compares it with what it finds."""
@@ -98,14 +97,12 @@ class Signature:
             return formula
         if _INVENTED_BY_TOOLS.fullmatch(size) or (_ARITHMETIC.fullmatch(size) and not _HYPHEN.search(size)):
             return ANY_SIZE
-        return Symbol(identifier(size, self._taken))
+        return Symbol(identifier(size, self.symbols.taken))
 
     def _named(self, name: str) -> Dim:
         if name not in self._dims:
-            if (dim := self._formula(name)) is None:
-                dim = self._new_symbol(name)
-                self.renamed[dim.name] = name
-            self._dims[name] = dim
+            formula = self._formula(name)
+            self._dims[name] = self.symbols.for_name(name) if formula is None else formula
         return self._dims[name]
 
     def _formula(self, text: str) -> Dim | None:
@@ -117,13 +114,6 @@ class Signature:
             formula = parser.whole()
         except InputError:
             return None
-        return formula if parser.symbols and all(symbol.name in self._symbols for symbol in parser.symbols) else None
-
-    def _made_up(self, stem: str) -> Symbol:
-        symbol = self._new_symbol(stem)
-        self.unnamed.append(symbol.name)
-        return symbol
-
-    def _new_symbol(self, wish: str) -> Symbol:
-        self._taken.add(name := identifier(wish, self._taken))
-        return Symbol(name)
+        return (
+            formula if parser.symbols and all(symbol.name in self._plain_names for symbol in parser.symbols) else None
+        )

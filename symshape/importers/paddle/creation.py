@@ -7,113 +7,115 @@ from math import prod
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Results, translates
+from symshape.importers.paddle.node import Node, Outputs, translates
 
 
 def _dtype(node: Node) -> str:
-    return node.dtype or "float32"
+    return node.dtype() or "float32"
 
 
 def listed_values(node: Node, dtype: str) -> SSAValue:
     """Return the constant that the `values` and `shape` attributes spell out."""
-    return node.constant(np.array(node.attribute("values", tuple), object).reshape(node.integers("shape")), dtype)
+    return node.constant(
+        np.array(node.attribute("values", kind=tuple), object).reshape(node.integer_list("shape")), dtype
+    )
 
 
 @translates("full")
-def _full(node: Node) -> Results:
-    shape, value = node.integers("shape"), node.attribute("value", float)
+def _full(node: Node) -> Outputs:
+    shape, value = node.integer_list("shape"), node.number("value")
     if prod(shape) == 1:
         return node.constant(np.full(shape, value), _dtype(node))
-    return node.emit("full", shape, node.constant(value, _dtype(node)))
+    return node.one("full", shape, node.constant(value, _dtype(node)))
 
 
 @translates("full_int_array")
-def _full_int_array(node: Node) -> Results:
-    return node.constant(node.integers("value"), node.dtype or "int64")
+def _full_int_array(node: Node) -> Outputs:
+    return node.constant(node.integer_list("value"), node.dtype() or "int64")
 
 
 @translates("assign_value")
-def _assign_value(node: Node) -> Results:
+def _assign_value(node: Node) -> Outputs:
     return listed_values(node, _dtype(node))
 
 
 @translates("full_with_tensor")
-def _full_with_tensor(node: Node) -> Results:
-    return node.emit("full", node.vector(1), node.scalar(0, _dtype(node)))
+def _full_with_tensor(node: Node) -> Outputs:
+    return node.one("full", node.vector(1), node.scalar(0, _dtype(node)))
 
 
 @translates("full_like")
-def _full_like(node: Node) -> Results:
-    return node.emit("full", node.emit("shape_of", node[0]), node.scalar(1, node.dtype or node[0]))
+def _full_like(node: Node) -> Outputs:
+    return node.one("full", node.one("shape_of", node.input(0)), node.scalar(1, node.dtype() or node.input(0)))
 
 
 @translates("full_batch_size_like")
-def _full_batch_size_like(node: Node) -> Results:
-    sizes = list(map(node.number, node.integers("shape")))
-    sizes[node.attribute("output_dim_idx", int)] = node.size(node[0], node.attribute("input_dim_idx", int))
-    return node.emit("full", node.emit("stack", *sizes), node.constant(node.attribute("value", float), _dtype(node)))
+def _full_batch_size_like(node: Node) -> Outputs:
+    sizes = list(map(node.constant, node.integer_list("shape")))
+    sizes[node.integer("output_dim_idx")] = node.size(node.input(0), node.integer("input_dim_idx"))
+    return node.one("full", node.one("stack", *sizes), node.constant(node.number("value"), _dtype(node)))
 
 
 @translates("empty")
-def _empty(node: Node) -> Results:
-    return node.emit("full", node.vector(0), node.constant(0, _dtype(node)))
+def _empty(node: Node) -> Outputs:
+    return node.one("full", node.vector(0), node.constant(0, _dtype(node)))
 
 
 @translates("empty_like")
-def _empty_like(node: Node) -> Results:
-    zeros = node.filled_like(node[0], 0)
-    return node.emit("cast", zeros, to=node.dtype) if node.dtype else zeros
+def _empty_like(node: Node) -> Outputs:
+    zeros = node.filled_like(node.input(0), 0)
+    return node.one("cast", zeros, to=node.dtype()) if node.dtype() else zeros
 
 
 @translates("arange")
-def _arange(node: Node) -> Results:
-    return node.emit("arange", *(node.scalar(position, node.dtype or node[0]) for position in range(3)))
+def _arange(node: Node) -> Outputs:
+    return node.one("arange", *(node.scalar(position, node.dtype() or node.input(0)) for position in range(3)))
 
 
 @translates("linspace")
-def _linspace(node: Node) -> Results:
+def _linspace(node: Node) -> Outputs:
     start, stop, count = node.scalar(0, "float64"), node.scalar(1, "float64"), node.scalar(2, "int64")
-    gaps = node.emit("cast", node.emit("maximum", node.emit("sub", count, 1), 1), to="float64")
-    step = node.emit("div", node.emit("sub", stop, start), gaps)
-    offsets = node.emit("mul", node.emit("cast", node.emit("arange", 0, count, 1), to="float64"), step)
-    return node.emit("cast", node.emit("add", start, offsets), to=_dtype(node))
+    gaps = node.one("cast", node.one("maximum", node.one("sub", count, 1), 1), to="float64")
+    step = node.one("div", node.one("sub", stop, start), gaps)
+    offsets = node.one("mul", node.one("cast", node.one("arange", 0, count, 1), to="float64"), step)
+    return node.one("cast", node.one("add", start, offsets), to=_dtype(node))
 
 
 @translates("eye")
-def _eye(node: Node) -> Results:
+def _eye(node: Node) -> Outputs:
     rows = node.scalar(0, "int64")
-    shape = node.emit("stack", rows, rows if node.known(1) == [-1] else node.scalar(1, "int64"))
-    return node.emit("eye_like", node.emit("full", shape, node.constant(0, _dtype(node))))
+    shape = node.one("stack", rows, rows if node.elements(1) == [-1] else node.scalar(1, "int64"))
+    return node.one("eye_like", node.one("full", shape, node.constant(0, _dtype(node))))
 
 
 @translates("one_hot")
-def _one_hot(node: Node) -> Results:
-    return node.emit("one_hot", node[0], node.scalar(1, "int64"), node.constant([0, 1], "float32"))
+def _one_hot(node: Node) -> Outputs:
+    return node.one("one_hot", node.input(0), node.scalar(1, "int64"), node.constant([0, 1], "float32"))
 
 
 @translates("sequence_mask")
-def _sequence_mask(node: Node) -> Results:
-    lengths = node.emit("cast", node[0], to="int64")
-    longest = node.emit("reduce_max", lengths) if node.known(1) == [-1] else node.scalar(1, "int64")
-    inside = node.emit("less", node.emit("arange", 0, longest, 1), node.emit("unsqueeze", lengths, [-1]))
-    return node.emit("cast", inside, to=node.attribute("out_dtype", str))
+def _sequence_mask(node: Node) -> Outputs:
+    lengths = node.one("cast", node.input(0), to="int64")
+    longest = node.one("reduce_max", lengths) if node.elements(1) == [-1] else node.scalar(1, "int64")
+    inside = node.one("less", node.one("arange", 0, longest, 1), node.one("unsqueeze", lengths, [-1]))
+    return node.one("cast", inside, to=node.string("out_dtype"))
 
 
 @translates("randint")
-def _randint(node: Node) -> Results:
-    low, high = node.attribute("low", int), node.attribute("high", int)
-    drawn = node.emit("random_uniform", node.vector(0), dtype="float64", low=low, high=high)
-    return node.emit("cast", node.emit("floor", drawn), to=node.dtype or "int64")
+def _randint(node: Node) -> Outputs:
+    low, high = node.integer("low"), node.integer("high")
+    drawn = node.one("random_uniform", node.vector(0), dtype="float64", low=low, high=high)
+    return node.one("cast", node.one("floor", drawn), to=node.dtype() or "int64")
 
 
 @translates("gaussian")
-def _gaussian(node: Node) -> Results:
-    mean, scale = node.attribute("mean", float), node.attribute("std", float)
-    return node.emit("random_normal", node.vector(0), dtype=_dtype(node), mean=mean, scale=scale)
+def _gaussian(node: Node) -> Outputs:
+    mean, scale = node.number("mean"), node.number("std")
+    return node.one("random_normal", node.vector(0), dtype=_dtype(node), mean=mean, scale=scale)
 
 
 @translates("uniform")
-def _uniform(node: Node) -> Results:
-    unit = node.emit("random_uniform", node.vector(0), dtype=_dtype(node))
+def _uniform(node: Node) -> Outputs:
+    unit = node.one("random_uniform", node.vector(0), dtype=_dtype(node))
     low, high = node.scalar(1, unit), node.scalar(2, unit)
-    return node.emit("add", low, node.emit("mul", unit, node.emit("sub", high, low)))
+    return node.one("add", low, node.one("mul", unit, node.one("sub", high, low)))

@@ -7,7 +7,7 @@ from functools import reduce
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
 
 UNARY = {
     name: name
@@ -27,241 +27,218 @@ _BINARY = {
     "subtract": "sub", "multiply": "mul", "divide": "div", "floor_divide": "floor_div", "remainder": "mod",
     "elementwise_pow": "pow", "greater_than": "greater", "less_than": "less", "bitwise_left_shift": "shift_left",
 }  # fmt: skip
-_WITH_SETTINGS = {
-    "celu": ("celu", {"alpha": "alpha"}),
-    "elu": ("elu", {"alpha": "alpha"}),
-    "hardshrink": ("shrink", {"threshold": "threshold"}),
-    "hardsigmoid": ("hard_sigmoid", {"alpha": "slope", "beta": "offset"}),
-    "leaky_relu": ("leaky_relu", {"alpha": "negative_slope"}),
-    "selu": ("selu", {"alpha": "alpha", "gamma": "scale"}),
-    "softshrink": ("shrink", {"threshold": "threshold", "bias": "threshold"}),
-}
-"""Our op, and the Paddle attribute behind each of its own."""
-
-
-@translates(*UNARY)
-def _unary(node: Node) -> Results:
-    return node.emit(UNARY[node.name], node[0])
-
-
-@translates(*_BINARY)
-def _binary(node: Node) -> Results:
-    return node.emit(_BINARY[node.name], node[0], node[1])
-
-
-@translates(*_WITH_SETTINGS)
-def _with_settings(node: Node) -> Results:
-    name, sources = _WITH_SETTINGS[node.name]
-    return node.emit(name, node[0], **{ours: node.attribute(theirs, float) for ours, theirs in sources.items()})
+for _theirs, _ours in (UNARY | _BINARY).items():
+    plain(_theirs, _ours)
+plain("celu", "celu", "alpha")
+plain("elu", "elu", "alpha")
+plain("gelu", "gelu", "approximate")
+plain("hardshrink", "shrink", "threshold")
+plain("hardsigmoid", "hard_sigmoid", alpha="slope", beta="offset")
+plain("leaky_relu", "leaky_relu", alpha="negative_slope")
+plain("selu", "selu", "alpha", gamma="scale")
+plain("softshrink", "shrink", "threshold", bias="threshold")
+plain("where", "where")
 
 
 @translates("assign", "assign_out", "share_data", "memcpy", "memcpy_d2h", "memcpy_h2d", "print")
-def _copy(node: Node) -> Results:
-    return node[0]
+def _copy(node: Node) -> Outputs:
+    return node.input(0)
 
 
 @translates("cast")
-def _cast(node: Node) -> Results:
-    return node.emit("cast", node[0], to=node.attribute("dtype", str))
+def _cast(node: Node) -> Outputs:
+    return node.one("cast", node.input(0), to=node.string("dtype"))
 
 
 @translates("logical_and", "logical_or", "logical_xor", "logical_not")
-def _logical(node: Node) -> Results:
-    return node.emit(node.name, *(node.emit("cast", node[at], to="bool") for at in range(len(node.op.operands))))
+def _logical(node: Node) -> Outputs:
+    return node.one(node.op_type, *(node.one("cast", node.input(at), to="bool") for at in range(len(node.inputs))))
 
 
 def scaled(node: Node, x: SSAValue, factor: SSAValue | float) -> SSAValue:
     """`x * factor + bias` or `(x + bias) * factor`, as the attributes say, in the dtype of `x`."""
-    bias = node.attribute("bias", float, 0.0)
+    bias = node.number("bias", 0.0)
     steps = [("mul", factor, 1.0), ("add", bias, 0.0)]
-    for name, operand, neutral in steps if node.attribute("bias_after_scale", bool, True) else reversed(steps):
+    for name, operand, neutral in steps if node.flag("bias_after_scale", True) else reversed(steps):
         if operand != neutral:
-            x = node.emit(name, x, operand)
+            x = node.one(name, x, operand)
     return x
 
 
 @translates("scale")
-def _scale(node: Node) -> Results:
-    known = node.known(1)
-    return scaled(node, node[0], float(known[0]) if known else node.scalar(1, node[0]))
+def _scale(node: Node) -> Outputs:
+    known = node.elements(1)
+    return scaled(node, node.input(0), float(known[0]) if known else node.scalar(1, node.input(0)))
 
 
 @translates("increment")
-def _increment(node: Node) -> Results:
-    return node.emit("add", node[0], node.attribute("value", float))
+def _increment(node: Node) -> Outputs:
+    return node.one("add", node.input(0), node.number("value"))
 
 
 @translates("pow")
-def _pow(node: Node) -> Results:
-    return node.emit("pow", node[0], node.attribute("y", float))
+def _pow(node: Node) -> Outputs:
+    return node.one("pow", node.input(0), node.number("y"))
 
 
 @translates("add_n")
-def _add_n(node: Node) -> Results:
-    return reduce(lambda total, term: node.emit("add", total, term), node.tensors(0))
-
-
-@translates("where")
-def _where(node: Node) -> Results:
-    return node.emit("where", node[0], node[1], node[2])
+def _add_n(node: Node) -> Outputs:
+    return reduce(lambda total, term: node.one("add", total, term), node.input_list(0))
 
 
 @translates("masked_fill")
-def _masked_fill(node: Node) -> Results:
-    return node.emit("where", node[1], node.emit("cast_like", node[2], node[0]), node[0])
+def _masked_fill(node: Node) -> Outputs:
+    return node.one("where", node.input(1), node.one("cast_like", node.input(2), node.input(0)), node.input(0))
 
 
 @translates("clip")
-def _clip(node: Node) -> Results:
-    return node.emit("clip", node[0], node.scalar(1, node[0]), node.scalar(2, node[0]))
+def _clip(node: Node) -> Outputs:
+    return node.one("clip", node.input(0), node.scalar(1, node.input(0)), node.scalar(2, node.input(0)))
 
 
 @translates("lerp")
-def _lerp(node: Node) -> Results:
-    return node.emit("add", node[0], node.emit("mul", node[2], node.emit("sub", node[1], node[0])))
+def _lerp(node: Node) -> Outputs:
+    return node.one("add", node.input(0), node.one("mul", node.input(2), node.one("sub", node.input(1), node.input(0))))
 
 
 @translates("fmax", "fmin")
-def _extreme_without_nan(node: Node) -> Results:
-    x, y = node[0], node[1]
-    keeps_x = node.emit("greater_equal" if node.name == "fmax" else "less_equal", x, y)
-    return node.emit("where", node.emit("logical_or", keeps_x, node.emit("isnan", y)), x, y)
+def _extreme_without_nan(node: Node) -> Outputs:
+    x, y = node.input(0), node.input(1)
+    keeps_x = node.one("greater_equal" if node.op_type == "fmax" else "less_equal", x, y)
+    return node.one("where", node.one("logical_or", keeps_x, node.one("isnan", y)), x, y)
 
 
 @translates("atan2")
-def _atan2(node: Node) -> Results:
-    y, x = node[0], node[1]
-    half_turn = node.emit("cast_like", node.number(math.pi), y)
-    turn = node.emit("where", node.emit("less", y, 0.0), node.emit("neg", half_turn), half_turn)
-    angle = node.emit("atan", node.emit("where", node.emit("equal", y, 0.0), y, node.emit("div", y, x)))
-    return node.emit("where", node.emit("less", x, 0.0), node.emit("add", angle, turn), angle)
+def _atan2(node: Node) -> Outputs:
+    y, x = node.input(0), node.input(1)
+    half_turn = node.one("cast_like", node.constant(math.pi), y)
+    turn = node.one("where", node.one("less", y, 0.0), node.one("neg", half_turn), half_turn)
+    angle = node.one("atan", node.one("where", node.one("equal", y, 0.0), y, node.one("div", y, x)))
+    return node.one("where", node.one("less", x, 0.0), node.one("add", angle, turn), angle)
 
 
 @translates("isfinite")
-def _isfinite(node: Node) -> Results:
-    return node.emit("logical_not", node.emit("logical_or", node.emit("isnan", node[0]), node.emit("isinf", node[0])))
+def _isfinite(node: Node) -> Outputs:
+    return node.one(
+        "logical_not", node.one("logical_or", node.one("isnan", node.input(0)), node.one("isinf", node.input(0)))
+    )
 
 
 @translates("isclose", "allclose")
-def _isclose(node: Node) -> Results:
-    x, y = node[0], node[1]
-    slack = node.emit("add", node.scalar(3, x), node.emit("mul", node.scalar(2, x), node.emit("abs", y)))
-    near = node.emit("less_equal", node.emit("abs", node.emit("sub", x, y)), slack)
-    close = node.emit("where", node.emit("isinf", y), node.emit("equal", x, y), near)
+def _isclose(node: Node) -> Outputs:
+    x, y = node.input(0), node.input(1)
+    slack = node.one("add", node.scalar(3, x), node.one("mul", node.scalar(2, x), node.one("abs", y)))
+    near = node.one("less_equal", node.one("abs", node.one("sub", x, y)), slack)
+    close = node.one("where", node.one("isinf", y), node.one("equal", x, y), near)
     if node.flag("equal_nan"):
-        close = node.emit("where", node.emit("isnan", y), node.emit("isnan", x), close)
-    return node.emit("reduce_all", close) if node.name == "allclose" else close
+        close = node.one("where", node.one("isnan", y), node.one("isnan", x), close)
+    return node.one("reduce_all", close) if node.op_type == "allclose" else close
 
 
 @translates("bitwise_right_shift")
-def _shift_right(node: Node) -> Results:
+def _shift_right(node: Node) -> Outputs:
     if not node.flag("is_arithmetic"):
-        raise UntranslatableError("a logical shift")
-    return node.emit("shift_right", node[0], node[1])
+        node.unknown("with a logical shift")
+    return node.one("shift_right", node.input(0), node.input(1))
 
 
 @translates("heaviside")
-def _heaviside(node: Node) -> Results:
-    step = node.emit("cast_like", node.emit("greater", node[0], 0.0), node[0])
-    return node.emit("where", node.emit("equal", node[0], 0.0), node[1], step)
+def _heaviside(node: Node) -> Outputs:
+    step = node.one("cast_like", node.one("greater", node.input(0), 0.0), node.input(0))
+    return node.one("where", node.one("equal", node.input(0), 0.0), node.input(1), step)
 
 
 @translates("logit")
-def _logit(node: Node) -> Results:
-    margin = node.attribute("eps", float)
-    chance = node.emit("clip", node[0], margin, 1 - margin) if margin else node[0]
-    return node.emit("log", node.emit("div", chance, node.emit("sub", 1.0, chance)))
+def _logit(node: Node) -> Outputs:
+    margin = node.number("eps")
+    chance = node.one("clip", node.input(0), margin, 1 - margin) if margin else node.input(0)
+    return node.one("log", node.one("div", chance, node.one("sub", 1.0, chance)))
 
 
 @translates("swiglu")
-def _swiglu(node: Node) -> Results:
-    halves = (node[0], node[1]) if node.has(1) else node.emit_all("split", node[0], parts=2, axis=-1)
-    return node.emit("swiglu", *halves)
+def _swiglu(node: Node) -> Outputs:
+    halves = (node.input(0), node.input(1)) if node.has(1) else node.add("split", node.input(0), parts=2, axis=-1)
+    return node.one("swiglu", *halves)
 
 
 @translates("round")
-def _round(node: Node) -> Results:
-    if not (decimals := node.attribute("decimals", int, 0)):
-        return node.emit("round", node[0])
-    return node.emit("div", node.emit("round", node.emit("mul", node[0], 10.0**decimals)), 10.0**decimals)
+def _round(node: Node) -> Outputs:
+    if not (decimals := node.integer("decimals", 0)):
+        return node.one("round", node.input(0))
+    return node.one("div", node.one("round", node.one("mul", node.input(0), 10.0**decimals)), 10.0**decimals)
 
 
 @translates("trunc")
-def _trunc(node: Node) -> Results:
-    x = node[0]
-    return node.emit("where", node.emit("less", x, 0.0), node.emit("ceil", x), node.emit("floor", x))
+def _trunc(node: Node) -> Outputs:
+    x = node.input(0)
+    return node.one("where", node.one("less", x, 0.0), node.one("ceil", x), node.one("floor", x))
 
 
 @translates("log2", "log10")
-def _logarithm(node: Node) -> Results:
-    return node.emit("div", node.emit("log", node[0]), math.log(int(node.name.removeprefix("log"))))
-
-
-@translates("gelu")
-def _gelu(node: Node) -> Results:
-    return node.emit("gelu", node[0], approximate=node.flag("approximate"))
+def _logarithm(node: Node) -> Outputs:
+    return node.one("div", node.one("log", node.input(0)), math.log(int(node.op_type.removeprefix("log"))))
 
 
 @translates("relu6")
-def _relu6(node: Node) -> Results:
-    return node.emit("clip", node[0], 0.0, 6.0)
+def _relu6(node: Node) -> Outputs:
+    return node.one("clip", node.input(0), 0.0, 6.0)
 
 
 @translates("hardtanh")
-def _hardtanh(node: Node) -> Results:
-    return node.emit("clip", node[0], node.attribute("t_min", float), node.attribute("t_max", float))
+def _hardtanh(node: Node) -> Outputs:
+    return node.one("clip", node.input(0), node.number("t_min"), node.number("t_max"))
 
 
 @translates("thresholded_relu")
-def _thresholded_relu(node: Node) -> Results:
-    above = node.emit("greater", node[0], node.attribute("threshold", float))
-    return node.emit("where", above, node[0], node.attribute("value", float, 0.0))
+def _thresholded_relu(node: Node) -> Outputs:
+    above = node.one("greater", node.input(0), node.number("threshold"))
+    return node.one("where", above, node.input(0), node.number("value", 0.0))
 
 
 @translates("softplus")
-def _softplus(node: Node) -> Results:
-    beta = node.attribute("beta", float)
-    sharpened = node.emit("mul", node[0], beta)
-    linear = node.emit("greater", sharpened, node.attribute("threshold", float))
-    return node.emit("where", linear, node[0], node.emit("div", node.emit("softplus", sharpened), beta))
+def _softplus(node: Node) -> Outputs:
+    beta = node.number("beta")
+    sharpened = node.one("mul", node.input(0), beta)
+    linear = node.one("greater", sharpened, node.number("threshold"))
+    return node.one("where", linear, node.input(0), node.one("div", node.one("softplus", sharpened), beta))
 
 
 @translates("logsigmoid")
-def _logsigmoid(node: Node) -> Results:
-    return node.emit("neg", node.emit("softplus", node.emit("neg", node[0])))
+def _logsigmoid(node: Node) -> Outputs:
+    return node.one("neg", node.one("softplus", node.one("neg", node.input(0))))
 
 
 @translates("tanh_shrink")
-def _tanh_shrink(node: Node) -> Results:
-    return node.emit("sub", node[0], node.emit("tanh", node[0]))
+def _tanh_shrink(node: Node) -> Outputs:
+    return node.one("sub", node.input(0), node.one("tanh", node.input(0)))
 
 
 @translates("stanh")
-def _stanh(node: Node) -> Results:
-    inner, outer = node.attribute("scale_a", float), node.attribute("scale_b", float)
-    return node.emit("mul", node.emit("tanh", node.emit("mul", node[0], inner)), outer)
+def _stanh(node: Node) -> Outputs:
+    inner, outer = node.number("scale_a"), node.number("scale_b")
+    return node.one("mul", node.one("tanh", node.one("mul", node.input(0), inner)), outer)
 
 
 @translates("prelu")
-def _prelu(node: Node) -> Results:
-    slope = node[1]
-    if node.attribute("mode", str) == "all":
-        slope = node.emit("reshape", slope, [])
-    elif node.attribute("mode", str) == "channel":
-        slope = node.emit("reshape", slope, [-1] + [1] * (0 if node.channels_last else node.rank(0) - 2))
-    return node.emit("prelu", node[0], slope)
+def _prelu(node: Node) -> Outputs:
+    slope = node.input(1)
+    if node.string("mode") == "all":
+        slope = node.one("reshape", slope, [])
+    elif node.string("mode") == "channel":
+        slope = node.one("reshape", slope, [-1] + [1] * (0 if node.channels_last else node.rank_of(0) - 2))
+    return node.one("prelu", node.input(0), slope)
 
 
 @translates("rrelu")
-def _rrelu(node: Node) -> Results:
+def _rrelu(node: Node) -> Outputs:
     if not node.flag("is_test"):
-        raise UntranslatableError("random slopes")
-    return node.emit("leaky_relu", node[0], alpha=(node.attribute("lower", float) + node.attribute("upper", float)) / 2)
+        node.unknown("with random slopes")
+    return node.one("leaky_relu", node.input(0), alpha=(node.number("lower") + node.number("upper")) / 2)
 
 
 @translates("dropout")
-def _dropout(node: Node) -> Results:
-    x, upscales = node[0], node.attribute("mode", str) == "upscale_in_train"
+def _dropout(node: Node) -> Outputs:
+    x, upscales = node.input(0), node.string("mode") == "upscale_in_train"
     if not node.flag("is_test"):
-        x = node.emit("dropout", x, node.scalar(2, "float32"), node.constant(True, "bool"))
-    return x if upscales else node.emit("mul", x, node.emit("sub", 1.0, node.scalar(2, x)))
+        x = node.one("dropout", x, node.scalar(2, "float32"), node.constant(True, "bool"))
+    return x if upscales else node.one("mul", x, node.one("sub", 1.0, node.scalar(2, x)))

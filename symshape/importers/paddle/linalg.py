@@ -4,57 +4,57 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Results, translates
+from symshape.importers.paddle.node import Node, Outputs, translates
 
 
 def _factor(node: Node, position: int, attribute: str) -> SSAValue:
-    if node.flag(attribute) and node.rank(position) > 1:
-        return node.emit("move_axis", node[position], source=-1, destination=-2)
-    return node[position]
+    if node.flag(attribute) and node.rank_of(position) > 1:
+        return node.one("move_axis", node.input(position), source=-1, destination=-2)
+    return node.input(position)
 
 
 @translates("matmul", "mv")
-def _matmul(node: Node) -> Results:
-    return node.emit("matmul", _factor(node, 0, "transpose_x"), _factor(node, 1, "transpose_y"))
+def _matmul(node: Node) -> Outputs:
+    return node.one("matmul", _factor(node, 0, "transpose_x"), _factor(node, 1, "transpose_y"))
 
 
 @translates("bmm", "kron")
-def _product(node: Node) -> Results:
-    return node.emit(node.name, node[0], node[1])
+def _product(node: Node) -> Outputs:
+    return node.one(node.op_type, node.input(0), node.input(1))
 
 
 @translates("det")
-def _det(node: Node) -> Results:
-    return node.emit("det", node[0])
+def _det(node: Node) -> Outputs:
+    return node.one("det", node.input(0))
 
 
 @translates("kron_grad")
-def _kron_grad(node: Node) -> Results:
-    return node.emit_all("kron_grad", node[0], node[1], node[2])
+def _kron_grad(node: Node) -> Outputs:
+    return node.add("kron_grad", node.input(0), node.input(1), node.input(2))
 
 
 @translates("linear_v2")
-def _linear(node: Node) -> Results:
-    return node.emit("add", node.emit("matmul", node[0], _factor(node, 1, "transpose_weight")), node[2])
+def _linear(node: Node) -> Outputs:
+    return node.one("add", node.one("matmul", node.input(0), _factor(node, 1, "transpose_weight")), node.input(2))
 
 
 @translates("dot")
-def _dot(node: Node) -> Results:
-    return node.emit("einsum", node[0], node[1], equation="...i,...i->...")
+def _dot(node: Node) -> Outputs:
+    return node.one("einsum", node.input(0), node.input(1), equation="...i,...i->...")
 
 
 @translates("addmm")
-def _addmm(node: Node) -> Results:
-    alpha, beta = node.attribute("alpha", float), node.attribute("beta", float)
-    return node.emit("gemm", node[1], node[2], node[0], alpha=alpha, beta=beta)
+def _addmm(node: Node) -> Outputs:
+    alpha, beta = node.number("alpha"), node.number("beta")
+    return node.one("gemm", node.input(1), node.input(2), node.input(0), alpha=alpha, beta=beta)
 
 
 @translates("einsum")
-def _einsum(node: Node) -> Results:
-    return node.emit("einsum", *node.tensors(0), equation=node.attribute("equation", str))
+def _einsum(node: Node) -> Outputs:
+    return node.one("einsum", *node.input_list(0), equation=node.string("equation"))
 
 
 @translates("bilinear")
-def _bilinear(node: Node) -> Results:
-    product = node.emit("einsum", node[0], node[2], node[1], equation="ni,oij,nj->no")
-    return node.emit("add", product, node[3]) if node.has(3) else product
+def _bilinear(node: Node) -> Outputs:
+    product = node.one("einsum", node.input(0), node.input(2), node.input(1), equation="ni,oij,nj->no")
+    return node.one("add", product, node.input(3)) if node.has(3) else product

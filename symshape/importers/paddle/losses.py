@@ -4,53 +4,55 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
+from symshape.importers.paddle.node import Node, Outputs, translates
 
 _LEAST_LOG = -100.0
 """Where `bce_loss` cuts its logarithms off."""
 
 
 @translates("cross_entropy_with_softmax")
-def _cross_entropy(node: Node) -> Results:
+def _cross_entropy(node: Node) -> Outputs:
     """Hard labels have an axis of size 1 in place of the classes."""
-    x, labels, axis = node[0], node[1], node.attribute("axis", int)
-    logs = node.emit("log_softmax", x, axis=axis) if node.flag("use_softmax") else node.emit("log", x)
+    x, labels, axis = node.input(0), node.input(1), node.integer("axis")
+    logs = node.one("log_softmax", x, axis=axis) if node.flag("use_softmax") else node.one("log", x)
     if node.flag("soft_label"):
-        picked = node.emit("reduce_sum", node.emit("mul", labels, logs), [axis], keepdims=True)
+        picked = node.one("reduce_sum", node.one("mul", labels, logs), [axis], keepdims=True)
     else:
-        ignored = node.emit("equal", labels, float(node.attribute("ignore_index", int)))
-        picked = node.emit("gather_elements", logs, node.emit("where", ignored, 0.0, labels), axis=axis)
-        picked = node.emit("where", ignored, 0.0, picked)
-    return [node.emit("exp", logs), node.emit("neg", picked)]
+        ignored = node.one("equal", labels, float(node.integer("ignore_index")))
+        picked = node.one("gather_elements", logs, node.one("where", ignored, 0.0, labels), axis=axis)
+        picked = node.one("where", ignored, 0.0, picked)
+    return [node.one("exp", logs), node.one("neg", picked)]
 
 
 @translates("nll_loss")
-def _nll_loss(node: Node) -> Results:
-    reduction, ignored = node.attribute("reduction", str), node.attribute("ignore_index", int)
-    return node.emit("nll_loss", node[0], node[1], node.optional(2), reduction=reduction, ignore_index=ignored)
+def _nll_loss(node: Node) -> Outputs:
+    reduction, ignored = node.string("reduction"), node.integer("ignore_index")
+    return node.one(
+        "nll_loss", node.input(0), node.input(1), node.optional(2), reduction=reduction, ignore_index=ignored
+    )
 
 
 @translates("bce_loss")
-def _bce_loss(node: Node) -> Results:
+def _bce_loss(node: Node) -> Outputs:
     def term(chance: SSAValue, label: SSAValue) -> SSAValue:
-        return node.emit("mul", label, node.emit("maximum", node.emit("log", chance), _LEAST_LOG))
+        return node.one("mul", label, node.one("maximum", node.one("log", chance), _LEAST_LOG))
 
-    negative = term(node.emit("sub", 1.0, node[0]), node.emit("sub", 1.0, node[1]))
-    return node.emit("neg", node.emit("add", term(node[0], node[1]), negative))
+    negative = term(node.one("sub", 1.0, node.input(0)), node.one("sub", 1.0, node.input(1)))
+    return node.one("neg", node.one("add", term(node.input(0), node.input(1)), negative))
 
 
 @translates("sigmoid_cross_entropy_with_logits")
-def _bce_with_logits(node: Node) -> Results:
+def _bce_with_logits(node: Node) -> Outputs:
     if node.has(2) or node.flag("normalize"):
-        raise UntranslatableError("pos_weight or normalize")
-    x, labels = node[0], node[1]
-    losses = node.emit("sub", node.emit("softplus", x), node.emit("mul", x, labels))
-    return node.emit("where", node.emit("equal", labels, float(node.attribute("ignore_index", int))), 0.0, losses)
+        node.unknown("with pos_weight or normalize")
+    x, labels = node.input(0), node.input(1)
+    losses = node.one("sub", node.one("softplus", x), node.one("mul", x, labels))
+    return node.one("where", node.one("equal", labels, float(node.integer("ignore_index"))), 0.0, losses)
 
 
 @translates("huber_loss")
-def _huber_loss(node: Node) -> Results:
-    residual = node.emit("sub", node[1], node[0])
-    distance = node.emit("abs", residual)
-    near = node.emit("minimum", distance, node.attribute("delta", float))
-    return [node.emit("mul", near, node.emit("sub", distance, node.emit("mul", near, 0.5))), residual]
+def _huber_loss(node: Node) -> Outputs:
+    residual = node.one("sub", node.input(1), node.input(0))
+    distance = node.one("abs", residual)
+    near = node.one("minimum", distance, node.number("delta"))
+    return [node.one("mul", near, node.one("sub", distance, node.one("mul", near, 0.5))), residual]

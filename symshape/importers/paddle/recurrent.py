@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.paddle.node import Node, Results, UntranslatableError, translates
+from symshape.importers.paddle.node import Node, Outputs, translates
 
 
 class _Cell(NamedTuple):
     op: str
     gates: tuple[int, ...]
     """Where Paddle keeps each of the op's gates."""
-    settings: dict[str, Any]
+    attributes: dict[str, Any]
 
 
 _CELLS = {
@@ -26,29 +26,29 @@ _CELLS = {
 
 
 @translates("rnn")
-def _rnn(node: Node) -> Results:
+def _rnn(node: Node) -> Outputs:
     """The weights are listed by layer and direction: first all pairs of matrices, then all pairs of biases."""
-    if node.attribute("dropout_prob", float, 0.0) and not node.flag("is_test"):
-        raise UntranslatableError("dropout in training")
-    cell, weights = _CELLS[node.attribute("mode", str)], node.tensors(2)
-    layers, sides = node.attribute("num_layers", int), 1 + node.flag("is_bidirec")
+    if node.number("dropout_prob", 0.0) and not node.flag("is_test"):
+        node.unknown("with dropout in training")
+    cell, weights = _CELLS[node.string("mode")], node.input_list(2)
+    layers, sides = node.integer("num_layers"), 1 + node.flag("is_bidirec")
     if layers < 1 or len(weights) != 4 * layers * sides:
         raise InputError(f"{layers} layers in {sides} directions cannot have {len(weights)} weights")
     matrices, biases = weights[: len(weights) // 2], weights[len(weights) // 2 :]
 
     def stacked(parts: list[SSAValue]) -> SSAValue:
-        gates = [node.emit_all("split", part, parts=len(cell.gates)) for part in parts]
-        return node.emit("stack", *(node.emit("concat", *(own[gate] for gate in cell.gates)) for own in gates))
+        gates = [node.add("split", part, parts=len(cell.gates)) for part in parts]
+        return node.one("stack", *(node.one("concat", *(own[gate] for gate in cell.gates)) for own in gates))
 
-    x, last_states = node[0], []
+    x, last_states = node.input(0), []
     direction = "bidirectional" if sides == 2 else "forward"
     for first in range(0, layers * sides, sides):
         own = slice(2 * first, 2 * (first + sides))
         w, r = stacked(matrices[own][::2]), stacked(matrices[own][1::2])
-        bias = node.emit("concat", stacked(biases[own][::2]), stacked(biases[own][1::2]), axis=1)
-        initial = [node.emit("slice", state, [first], [first + sides]) for state in node.tensors(1)]
+        bias = node.one("concat", stacked(biases[own][::2]), stacked(biases[own][1::2]), axis=1)
+        initial = [node.one("slice", state, [first], [first + sides]) for state in node.input_list(1)]
         operands = (x, w, r, bias, node.optional(3), *initial)
-        steps, *last = node.emit_all(cell.op, *operands, direction=direction, **cell.settings)
-        x = node.emit("flatten", node.emit("transpose", steps, perm=(0, 2, 1, 3)), start=2)
+        steps, *last = node.add(cell.op, *operands, direction=direction, **cell.attributes)
+        x = node.one("flatten", node.one("transpose", steps, perm=(0, 2, 1, 3)), start=2)
         last_states.append(last)
-    return [x, None, [node.emit("concat", *states) for states in zip(*last_states, strict=True)]]
+    return [x, None, [node.one("concat", *states) for states in zip(*last_states, strict=True)]]

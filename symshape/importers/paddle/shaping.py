@@ -5,114 +5,103 @@ from __future__ import annotations
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.paddle.node import Node, Results, translates
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
 
 _PAD_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
-
-@translates("shape64")
-def _shape64(node: Node) -> Results:
-    return node.emit("shape_of", node[0])
+plain("flatten", "flatten", start="start_axis", end="stop_axis")
+plain("numel", "element_count")
+plain("shape64", "shape_of")
 
 
 @translates("shape")
-def _shape(node: Node) -> Results:
-    return node.emit("cast", node.emit("shape_of", node[0]), to="int32")
-
-
-@translates("numel")
-def _numel(node: Node) -> Results:
-    return node.emit("element_count", node[0])
+def _shape(node: Node) -> Outputs:
+    return node.one("cast", node.one("shape_of", node.input(0)), to="int32")
 
 
 @translates("reshape")
-def _reshape(node: Node) -> Results:
-    return node.emit("reshape", node[0], node.vector(1), copy_zero=True)
-
-
-@translates("flatten")
-def _flatten(node: Node) -> Results:
-    return node.emit("flatten", node[0], start=node.attribute("start_axis", int), end=node.attribute("stop_axis", int))
+def _reshape(node: Node) -> Outputs:
+    return node.one("reshape", node.input(0), node.vector(1), copy_zero=True)
 
 
 @translates("squeeze")
-def _squeeze(node: Node) -> Results:
+def _squeeze(node: Node) -> Outputs:
     axes = node.fixed(1, "axes")
-    return node.emit("squeeze_ones", node[0], axes=axes) if axes else node.emit("squeeze", node[0])
+    return node.one("squeeze_ones", node.input(0), axes=axes) if axes else node.one("squeeze", node.input(0))
 
 
 @translates("unsqueeze")
-def _unsqueeze(node: Node) -> Results:
-    x = node[0]
+def _unsqueeze(node: Node) -> Outputs:
+    x = node.input(0)
     for axis in node.fixed(1, "axes"):  # each counts in the shape that the one before it gave
-        x = node.emit("unsqueeze", x, [axis])
+        x = node.one("unsqueeze", x, [axis])
     return x
 
 
 @translates("transpose")
-def _transpose(node: Node) -> Results:
-    return node.emit("transpose", node[0], perm=node.integers("perm"))
+def _transpose(node: Node) -> Outputs:
+    return node.one("transpose", node.input(0), perm=node.integer_list("perm"))
 
 
 @translates("flip")
-def _flip(node: Node) -> Results:
-    return node.emit("flip", node[0], axes=node.integers("axis"))
+def _flip(node: Node) -> Outputs:
+    return node.one("flip", node.input(0), axes=node.integer_list("axis"))
 
 
 @translates("roll")
-def _roll(node: Node) -> Results:
-    return node.emit("roll", node[0], node.vector(1), axes=node.integers("axis") or None)
+def _roll(node: Node) -> Outputs:
+    return node.one("roll", node.input(0), node.vector(1), axes=node.integer_list("axis") or None)
 
 
 @translates("expand")
-def _expand(node: Node) -> Results:
-    return node.emit("broadcast_to", node[0], node.vector(1))
+def _expand(node: Node) -> Outputs:
+    return node.one("broadcast_to", node.input(0), node.vector(1))
 
 
 @translates("expand_as")
-def _expand_as(node: Node) -> Results:
-    shape = node.emit("shape_of", node[1]) if node.has(1) else node.integers("target_shape")
-    return node.emit("broadcast_to", node[0], shape)
+def _expand_as(node: Node) -> Outputs:
+    shape = node.one("shape_of", node.input(1)) if node.has(1) else node.integer_list("target_shape")
+    return node.one("broadcast_to", node.input(0), shape)
 
 
 @translates("broadcast_tensors")
-def _broadcast_tensors(node: Node) -> Results:
-    return [list(node.emit_all("broadcast_tensors", *node.tensors(0)))]
+def _broadcast_tensors(node: Node) -> Outputs:
+    return [list(node.add("broadcast_tensors", *node.input_list(0)))]
 
 
 @translates("meshgrid")
-def _meshgrid(node: Node) -> Results:
-    vectors = [node.emit("flatten", vector) for vector in node.tensors(0)]
-    shape, axes = node.emit("concat", *(node.emit("shape_of", vector) for vector in vectors)), range(len(vectors))
-    lifted = (node.emit("unsqueeze", vectors[axis], [other for other in axes if other != axis]) for axis in axes)
-    return [[node.emit("broadcast_to", vector, shape) for vector in lifted]]
+def _meshgrid(node: Node) -> Outputs:
+    vectors = [node.one("flatten", vector) for vector in node.input_list(0)]
+    shape, axes = node.one("concat", *(node.one("shape_of", vector) for vector in vectors)), range(len(vectors))
+    lifted = (node.one("unsqueeze", vectors[axis], [other for other in axes if other != axis]) for axis in axes)
+    return [[node.one("broadcast_to", vector, shape) for vector in lifted]]
 
 
 @translates("tile")
-def _tile(node: Node) -> Results:
+def _tile(node: Node) -> Outputs:
     """The shorter of the shape and the repeats gets leading 1s."""
-    x, rank = node[0], len(node.op.results[0].type.dims)
-    if rank > node.rank(0):
-        x = node.emit("unsqueeze", x, range(rank - node.rank(0)))
-    padded = node.emit("concat", [1] * rank, node.vector(1))
-    return node.emit("tile", x, node.emit("gather", padded, range(-rank, 0)))
+    x, rank = node.input(0), len(node.op.results[0].type.dims)
+    if rank > node.rank_of(0):
+        x = node.one("unsqueeze", x, range(rank - node.rank_of(0)))
+    padded = node.one("concat", [1] * rank, node.vector(1))
+    return node.one("tile", x, node.one("gather", padded, range(-rank, 0)))
 
 
 @translates("repeat_interleave")
-def _repeat_interleave(node: Node) -> Results:
-    axis, repeats = node.attribute("axis", int), node.attribute("repeats", int)
-    places = node.emit("arange", 0, node.emit("mul", node.size(node[0], axis), repeats), 1)
-    return node.emit("gather", node[0], node.emit("floor_div", places, repeats), axis=axis)
+def _repeat_interleave(node: Node) -> Outputs:
+    axis, repeats = node.integer("axis"), node.integer("repeats")
+    places = node.one("arange", 0, node.one("mul", node.size(node.input(0), axis), repeats), 1)
+    return node.one("gather", node.input(0), node.one("floor_div", places, repeats), axis=axis)
 
 
 @translates("concat")
-def _concat(node: Node) -> Results:
-    return node.emit("concat", *node.tensors(0), axis=node.axis(1))
+def _concat(node: Node) -> Outputs:
+    return node.one("concat", *node.input_list(0), axis=node.axis(1))
 
 
 @translates("stack")
-def _stack(node: Node) -> Results:
-    return node.emit("stack", *node.tensors(0), axis=node.attribute("axis", int))
+def _stack(node: Node) -> Outputs:
+    return node.one("stack", *node.input_list(0), axis=node.integer("axis"))
 
 
 def _parts(node: Node) -> int:
@@ -122,68 +111,68 @@ def _parts(node: Node) -> int:
 
 
 @translates("split")
-def _split(node: Node) -> Results:
-    sizes, axis, known = node.vector(1), node.axis(2), node.known(1)
+def _split(node: Node) -> Outputs:
+    sizes, axis, known = node.vector(1), node.axis(2), node.elements(1)
     if known is None or -1 in known:
-        given = node.emit("reduce_sum", node.emit("maximum", sizes, 0))
-        sizes = node.emit(
-            "where", node.emit("equal", sizes, -1), node.emit("sub", node.size(node[0], axis), given), sizes
+        given = node.one("reduce_sum", node.one("maximum", sizes, 0))
+        sizes = node.one(
+            "where", node.one("equal", sizes, -1), node.one("sub", node.size(node.input(0), axis), given), sizes
         )
-    return [list(node.emit_all("split", node[0], sizes, parts=_parts(node), axis=axis))]
+    return [list(node.add("split", node.input(0), sizes, parts=_parts(node), axis=axis))]
 
 
 @translates("split_with_num")
-def _split_with_num(node: Node) -> Results:
-    return [list(node.emit_all("split", node[0], parts=_parts(node), axis=node.axis(1)))]
+def _split_with_num(node: Node) -> Outputs:
+    return [list(node.add("split", node.input(0), parts=_parts(node), axis=node.axis(1)))]
 
 
 @translates("unbind", "unstack")
-def _unbind(node: Node) -> Results:
-    axis, count = node.attribute("axis", int), _parts(node)
-    parts = node.emit_all("split", node[0], [1] * count, parts=count, axis=axis)
-    return [[node.emit("squeeze", part, [axis]) for part in parts]]
+def _unbind(node: Node) -> Outputs:
+    axis, count = node.integer("axis"), _parts(node)
+    parts = node.add("split", node.input(0), [1] * count, parts=count, axis=axis)
+    return [[node.one("squeeze", part, [axis]) for part in parts]]
 
 
 @translates("pad")
-def _pad(node: Node) -> Results:
-    amounts = node.integers("paddings")
-    return node.emit("pad", node[0], amounts[::2] + amounts[1::2], node.scalar(1, node[0]))
+def _pad(node: Node) -> Outputs:
+    amounts = node.integer_list("paddings")
+    return node.one("pad", node.input(0), amounts[::2] + amounts[1::2], node.scalar(1, node.input(0)))
 
 
 @translates("pad3d")
-def _pad3d(node: Node) -> Results:
+def _pad3d(node: Node) -> Outputs:
     """The amounts are pairs, from the last spatial axis to the first."""
-    mode, amounts = _PAD_MODES[node.attribute("mode", str)], node.emit("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
-    value = node.emit("cast_like", node.number(node.attribute("pad_value", float)), node[0])
-    return node.emit("pad", node[0], amounts, value, [1, 2, 3] if node.channels_last else [2, 3, 4], mode=mode)
+    mode, amounts = _PAD_MODES[node.string("mode")], node.one("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
+    value = node.one("cast_like", node.constant(node.number("pad_value")), node.input(0))
+    return node.one("pad", node.input(0), amounts, value, [1, 2, 3] if node.channels_last else [2, 3, 4], mode=mode)
 
 
 @translates("pixel_shuffle")
-def _pixel_shuffle(node: Node) -> Results:
-    x, block = node.channels_first(node[0]), node.attribute("upscale_factor", int)
-    return node.in_own_layout(node.emit("depth_to_space", x, block=block, order="CRD"))
+def _pixel_shuffle(node: Node) -> Outputs:
+    x, block = node.channels_first(node.input(0)), node.integer("upscale_factor")
+    return node.in_own_layout(node.one("depth_to_space", x, block=block, order="CRD"))
 
 
 @translates("pixel_unshuffle")
-def _pixel_unshuffle(node: Node) -> Results:
-    x, block = node.channels_first(node[0]), node.attribute("downscale_factor", int)
-    return node.in_own_layout(node.emit("space_to_depth", x, block=block, order="CRD"))
+def _pixel_unshuffle(node: Node) -> Outputs:
+    x, block = node.channels_first(node.input(0)), node.integer("downscale_factor")
+    return node.in_own_layout(node.one("space_to_depth", x, block=block, order="CRD"))
 
 
 def _channel_table(node: Node, axis: int, shape: list[int]) -> SSAValue:
     """Return the numbers of the channels, laid out as a matrix."""
-    return node.emit("reshape", node.emit("arange", 0, node.size(node[0], axis), 1), shape)
+    return node.one("reshape", node.one("arange", 0, node.size(node.input(0), axis), 1), shape)
 
 
 @translates("channel_shuffle")
-def _channel_shuffle(node: Node) -> Results:
+def _channel_shuffle(node: Node) -> Outputs:
     axis = -1 if node.channels_last else 1
-    order = node.emit("transpose", _channel_table(node, axis, [node.attribute("groups", int), -1]))
-    return node.emit("gather", node[0], node.emit("flatten", order), axis=axis)
+    order = node.one("transpose", _channel_table(node, axis, [node.integer("groups"), -1]))
+    return node.one("gather", node.input(0), node.one("flatten", order), axis=axis)
 
 
 @translates("maxout")
-def _maxout(node: Node) -> Results:
-    axis = node.attribute("axis", int)
-    grouped = node.emit("gather", node[0], _channel_table(node, axis, [-1, node.attribute("groups", int)]), axis=axis)
-    return node.emit("reduce_max", grouped, [axis if axis < 0 else axis + 1])
+def _maxout(node: Node) -> Outputs:
+    axis = node.integer("axis")
+    grouped = node.one("gather", node.input(0), _channel_table(node, axis, [-1, node.integer("groups")]), axis=axis)
+    return node.one("reduce_max", grouped, [axis if axis < 0 else axis + 1])

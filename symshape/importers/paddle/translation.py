@@ -5,33 +5,33 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from symshape.dims import Symbol, is_symbol_name
-from symshape.errors import InputError, SymshapeError
-from symshape.importers.paddle.node import TRANSLATORS, Item, Node, UntranslatableError
+from symshape.errors import InputError
+from symshape.importers.kit import Emitter, InputSymbols, Item
+from symshape.importers.paddle.node import TRANSLATORS, Node
 from symshape.importers.paddle.saved import ABSENT, SavedBlock, SavedOp, SavedType, SavedValue
 from symshape.importers.paddle.weights import Weights
-from symshape.inference.written import ANY_SIZE
-from symshape.ir import Builder, Tensor
-from symshape.ir.provenance import Origin, name_of, set_name
-from symshape.ir.types import UNKNOWN
+from symshape.ir.provenance import name_of, node_label, set_name
 
 _OVERWRITTEN = {"assign_out_": 1, "batch_norm_": None, "batch_norm_sp_": None, "sync_batch_norm_": None, "rnn_": None}
 """The operand that an op's first result overwrites, for those ops that work in place where it is not the first."""
 
 
+class ProgramNode(Node):
+    """For the ops that make up the program's frame, and so need the walk."""
+
+    translation: Translation
+
+
 class Translation:
     def __init__(self, program: SavedBlock, path: Path | None) -> None:
-        self.builder = Builder()
+        self.emitter = Emitter()
         self.outputs: dict[int, SSAValue] = {}
-        self.literals: dict[SSAValue, list[Any]] = {}
-        """The elements of the constants that the program spells out."""
         self.types: dict[int, SavedType] = {}
         self._program = program
         self._values: dict[int, Item] = {}
@@ -39,7 +39,7 @@ class Translation:
         """For the result of an op that works in place, the value whose memory it shares."""
         self._used: set[int] = set()
         self._counts: Counter[str] = Counter()
-        self._symbols: list[str] = []
+        self._symbols = InputSymbols()
         saved_weights = {}
         for op in program.walk():
             self._used.update(op.operands)
@@ -54,27 +54,20 @@ class Translation:
             self._translate(op)
         if not self.outputs:
             raise InputError("the program has no outputs")
-        return self.builder.finish([value for _, value in sorted(self.outputs.items())], unnamed=self._symbols)
+        return self.emitter.finish([value for _, value in sorted(self.outputs.items())], unnamed=self._symbols.unnamed)
 
     def lookup(self, value_id: int) -> Item:
         if value_id not in self.types or (found := self._values.get(self._storage.get(value_id, value_id))) is None:
             raise InputError(f"the value {value_id} is used where it is not defined")
         return found
 
-    def is_used(self, saved: SavedValue) -> bool:
-        return saved.id != ABSENT and saved.id in self._used
-
     def overwrite(self, value_ids: Sequence[int], items: Sequence[Item]) -> None:
         self._values.update(zip(value_ids, items, strict=True))
 
     def new_symbol(self, input_name: str, axis: int) -> Symbol:
         """Make up the symbol for a dynamic dim of an input."""
-        name = re.sub(r"\W+", "_", f"{input_name}_{axis}", flags=re.ASCII)
-        name = name if is_symbol_name(name) else f"input_{name}"
-        while name in self._symbols:
-            name += "_"
-        self._symbols.append(name)
-        return Symbol(name)
+        stem = re.sub(r"\W+", "_", f"{input_name}_", flags=re.ASCII).removesuffix("_")
+        return self._symbols.made_up(stem if is_symbol_name(f"{stem}_{axis}") else f"input_{stem}", axis)
 
     def changed_in(self, *blocks: SavedBlock) -> list[int]:
         """Return the outer values that ops in these blocks overwrite. A branch or a loop must pass them on."""
@@ -112,47 +105,36 @@ class Translation:
         name = f"{kind}_{self._counts[kind]}"
         self._counts[kind] += 1
         layer = op.attributes.get("struct_name")
-        self.builder.origin = origin = Origin(kind, name, layer.strip("/") if isinstance(layer, str) else "")
+        origin = node_label(kind, name, layer.strip("/") if isinstance(layer, str) else "")
+        self.emitter.stand_for(origin)
         try:
-            results = self._results_of(Node(self, op, kind))
+            results = self._results_of(self._node(op, name))
         except InputError as error:
             raise type(error)(f"{origin}: {error}") from None
-        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            if isinstance(error, SymshapeError):
-                raise
-            raise InputError(f"{origin}: its operands or attributes are malformed ({error})") from error
         for number, (saved, item) in enumerate(zip(op.results, results, strict=True)):
             if item is not None and saved.id != ABSENT:
                 if not kind.startswith("builtin."):
                     item = self._named(item, f"{name}.{number}" if number else name, kind)
                 self._define(saved, item)
 
+    def _node(self, op: SavedOp, name: str) -> ProgramNode:
+        inputs = [None if value_id == ABSENT else self.lookup(value_id) for value_id in op.operands]
+        types = [self.types.get(value_id) for value_id in op.operands]
+        outputs = [name if saved.id != ABSENT and saved.id in self._used else "" for saved in op.results]
+        node = ProgramNode(self.emitter, op, inputs, types, outputs)
+        node.translation = self
+        return node
+
     def _results_of(self, node: Node) -> list[Item | None]:
-        op = node.op
-        if node.name not in TRANSLATORS:
-            return self._unknown(op, node.name, op.results)
-        try:
-            given = TRANSLATORS[node.name](node)
-        except UntranslatableError as error:
-            return self._unknown(op, f"{node.name} with {error}", op.results)
-        listed = ([given] if isinstance(given, SSAValue) else given)[: len(op.results)]
+        translator = TRANSLATORS.find(node.op_type)
+        given = node.translate(translator) if translator else node.stand_in()
         results = []
-        for number, (saved, item) in enumerate(zip_longest(op.results, listed)):
-            if item is None and self.is_used(saved):
-                (item,) = self._unknown(op, f"result {number + 1} of {node.name}", [saved])
+        for number, saved in enumerate(node.op.results):
+            item = given[number] if number < len(given) else None
+            if item is None and node.wants(number):
+                (item,) = node.unknown_results(f"result {number + 1} of {node.op_type}", [saved])
             results.append(item)
         return results
-
-    def _unknown(self, op: SavedOp, kind: str, results: Sequence[SavedValue]) -> list[Item | None]:
-        items = [self.lookup(value_id) for value_id in op.operands if value_id != ABSENT]
-        operands = [value for item in items for value in (item if isinstance(item, list) else [item])]
-        groups = [saved.type.items if saved.type.kind == "list" else (saved.type,) for saved in results]
-        types = [_outline(saved) for group in groups for saved in group]
-        values = iter(self.builder.add("unknown_op", *operands, kind=kind, types=types))
-        return [
-            [next(values) for _ in group] if saved.type.kind == "list" else next(values)
-            for saved, group in zip(results, groups, strict=True)
-        ]
 
     def _named(self, item: Item, name: str, kind: str) -> Item:
         """Name a result. Inputs, weights and outputs have their own names, and any other named value is an operand."""
@@ -161,9 +143,7 @@ class Translation:
         if name_of(item) is not None:
             if kind in ("data", "parameter", "fetch"):
                 return item
-            literal, item = self.literals.get(item), self.builder.one("identity", item)
-            if literal is not None:
-                self.literals[item] = literal
+            item = self.emitter.one("identity", item)
         set_name(item, name)
         return item
 
@@ -173,12 +153,3 @@ def as_tensors(items: Sequence[Item]) -> list[SSAValue]:
     if len(tensors) < len(items):
         raise InputError("a list cannot go into or come out of a region")
     return tensors
-
-
-def _outline(saved: SavedType) -> Tensor:
-    """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
-    if saved.dtype == "float32" and not saved.dims:  # what Paddle saves for a type that it did not work out
-        return UNKNOWN
-    if saved.kind == "dense":
-        return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))
-    return Tensor(saved.dtype) if saved.kind in ("coo", "csr") else UNKNOWN

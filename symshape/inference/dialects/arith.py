@@ -8,15 +8,16 @@ from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
 from xdsl.ir import Operation
 
 from symshape.dims import Dim, Expr, ge
-from symshape.inference.dialects.declared import declared_by, setting
+from symshape.inference.control_flow.regions import condition_in
+from symshape.inference.dialects.declared import attribute_of, declared_by
 from symshape.inference.dialects.registry import infers
-from symshape.inference.regions import condition_in
-from symshape.ir import REGISTRY, Context, Shape, Tensor
+from symshape.ir import BUILT_IN, Context, Shape, Tensor
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, SIGNED
 from symshape.ir.provenance import full_name
 from symshape.ir.types import UNKNOWN
 from symshape.limits import MAX_CONTENTS
-from symshape.rules import binary, elements, unary
+from symshape.rules import binary, unary
+from symshape.rules.support import elements
 
 _SAME_AS = {
     "addi": "add", "subi": "sub", "muli": "mul", "divsi": "div", "floordivsi": "floor_div", "remsi": "fmod",
@@ -42,7 +43,7 @@ def _like_sym(cx: Context, name: str, applies: bool, *operands: Tensor) -> Tenso
     shape = _common_shape(cx, *operands)
     if not applies or any(x.contents is None for x in operands):
         return Tensor(None, shape)
-    result: Tensor = REGISTRY[name](cx, *operands)
+    result: Tensor = BUILT_IN[name](cx, *operands)
     return result
 
 
@@ -67,7 +68,7 @@ def _elementwise(cx: Context, op: Operation, *operands: Tensor) -> list[Tensor]:
 @infers("arith", "constant")
 @infers("tosa", "const")
 def _constant(cx: Context, op: Operation) -> Tensor:
-    declared, value = declared_by(op.results[0].type), setting(op, "value", setting(op, "values"))
+    declared, value = declared_by(op.results[0].type), attribute_of(op, "value", attribute_of(op, "values"))
     if declared is None or declared.sizes is None or None in declared.sizes:
         return UNKNOWN
     dtype, shape = declared.dtype, [size or 0 for size in declared.sizes]
@@ -123,7 +124,7 @@ def _shift(cx: Context, op: Operation, x: Tensor, y: Tensor) -> Tensor:
 
 @infers("arith", "cmpi")
 def _compare(cx: Context, op: Operation, x: Tensor, y: Tensor) -> Tensor:
-    predicate = setting(op, "predicate")
+    predicate = attribute_of(op, "predicate")
     signed = x.dtype in SIGNED if predicate < _FIRST_UNSIGNED_PREDICATE else _never_negative(cx, x, y)
     return _like_sym(cx, _PREDICATES[predicate], signed, x, y)
 

@@ -8,14 +8,14 @@ from typing import Any
 from xdsl.ir import Operation
 
 from symshape.dims import MAX_SIZE, Dim, ceildiv, gt, maximum
-from symshape.inference.branches import infer_branch
-from symshape.inference.calls import infer_call
+from symshape.inference.control_flow.branches import infer_branch
+from symshape.inference.control_flow.calls import infer_call
+from symshape.inference.control_flow.joins import join
+from symshape.inference.control_flow.loops import infer_loop
+from symshape.inference.control_flow.regions import condition_in, scalar
 from symshape.inference.dialects.registry import handles
-from symshape.inference.joins import join
-from symshape.inference.loops import infer_loop
-from symshape.inference.regions import condition_in, scalar
-from symshape.inference.rule_context import RuleContext
-from symshape.inference.walker import Walker
+from symshape.inference.walk.context import RuleContext
+from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor, Type, UnresolvedError
 from symshape.ir.provenance import values_defined_by
 

@@ -86,7 +86,7 @@ def input_types(names: Sequence[str], arguments: Sequence[BlockArgument]) -> tup
 
 def _annotation(argument: BlockArgument) -> Type:
     function = argument.block.parent_op()
-    attributes = setting(function, "arg_attrs", ()) if function else ()
+    attributes = attribute_of(function, "arg_attrs", ()) if function else ()
     named = attributes[argument.index].data.get(INPUT_TYPE) if argument.index < len(attributes) else None
     return named if isinstance(named, Tensor) else UNKNOWN
 
@@ -114,7 +114,7 @@ def as_declared(cx: Context, given: Attribute, why: str) -> Type:
     return conform(cx, UNKNOWN, given, why)
 
 
-def setting(op: Operation, name: str, default: Any = None) -> Any:
+def attribute_of(op: Operation, name: str, default: Any = None) -> Any:
     """Return an op's attribute or property as a Python value."""
     attribute = op.get_attr_or_prop(name)
     return default if attribute is None else value_of(attribute)

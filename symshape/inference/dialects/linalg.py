@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineBinaryOpExpr, AffineBinaryOpKind, AffineConstantExpr, AffineDimExpr, AffineExpr
 
 from symshape.dims import Dim, any_of, ceildiv, eq, lt
-from symshape.inference.dialects.declared import setting
+from symshape.inference.dialects.declared import attribute_of
 from symshape.inference.dialects.registry import infers
 from symshape.ir import Context, Shape, Tensor, UnresolvedError
 from symshape.ir.provenance import full_name
@@ -58,7 +58,7 @@ def _evaluate(index: AffineExpr, loops: Mapping[int, Dim]) -> Dim:
 
 
 def _other_sizes(op: Operation, x: Tensor) -> Shape:
-    return tuple(size for axis, size in enumerate(x.shape) if axis not in setting(op, "dimensions"))
+    return tuple(size for axis, size in enumerate(x.shape) if axis not in attribute_of(op, "dimensions"))
 
 
 @infers("linalg", "broadcast")

@@ -9,15 +9,16 @@ from typing import Any, TypeVar
 
 from xdsl.ir import Operation
 
-from symshape.errors import InputError, SymshapeError, counted
+from symshape.errors import InputError, SymshapeError
 from symshape.inference.dialects.declared import as_declared, conform
-from symshape.inference.rule_context import RuleContext
-from symshape.inference.state import Gap
-from symshape.inference.user_rules import results_of
-from symshape.inference.walker import HANDLERS, Handler, Walker
+from symshape.inference.walk.context import RuleContext
+from symshape.inference.walk.state import Gap
+from symshape.inference.walk.user_rules import results_of
+from symshape.inference.walk.walker import HANDLERS, Handler, Walker
 from symshape.ir import Type, UnresolvedError
 from symshape.ir.dialect import USER_OPS
 from symshape.ir.provenance import full_name
+from symshape.wording import counted
 
 RuleT = TypeVar("RuleT", bound=Callable[..., Any])
 HandlerT = TypeVar("HandlerT", bound=Handler)

@@ -9,15 +9,15 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation, SSAValue
 
 from symshape.dims import Dim, all_of, any_of, eq, ge, lt, product
-from symshape.inference.dialects.declared import declared_by, setting
+from symshape.inference.control_flow.regions import scalar
+from symshape.inference.dialects.declared import attribute_of, declared_by
 from symshape.inference.dialects.registry import handles, infers
-from symshape.inference.regions import scalar
-from symshape.inference.rule_context import RuleContext
-from symshape.inference.state import Outcome
-from symshape.inference.walker import Walker
+from symshape.inference.walk.context import RuleContext
+from symshape.inference.walk.state import Outcome
+from symshape.inference.walk.walker import Walker
 from symshape.ir import Context, Shape, Tensor, Type, UnresolvedError
 from symshape.rules import joining, reshaping
-from symshape.rules.tracking import as_array, is_small
+from symshape.rules.support.tracking import as_array, is_small
 
 T = TypeVar("T")
 
@@ -111,7 +111,7 @@ def _insert(cx: Context, _op: Operation, item: Tensor, x: Tensor, *indices: Tens
 
 @infers("tensor", "concat")
 def _concat(cx: Context, op: Operation, *xs: Tensor) -> Tensor:
-    return joining.concat(cx, *xs, axis=setting(op, "dim"))
+    return joining.concat(cx, *xs, axis=attribute_of(op, "dim"))
 
 
 @infers("tensor", "reshape")
@@ -124,7 +124,7 @@ def _reshaped(cx: Context, x: Tensor, sizes: Sequence[Dim]) -> Tensor:
 
 
 def _collapsed(op: Operation, shape: Sequence[Dim]) -> Shape:
-    return tuple(product(shape[axis] for axis in group) for group in setting(op, "reassociation"))
+    return tuple(product(shape[axis] for axis in group) for group in attribute_of(op, "reassociation"))
 
 
 @infers("tensor", "collapse_shape")
@@ -134,7 +134,7 @@ def _collapse_shape(cx: Context, op: Operation, x: Tensor) -> Tensor:
 
 @handles("tensor", "expand_shape")
 def _expand_shape(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) -> Sequence[Type]:
-    x, shape = operands[0], _sizes(walker, cx, _mixed(setting(op, "static_output_shape"), iter(op.operands[1:])))
+    x, shape = operands[0], _sizes(walker, cx, _mixed(attribute_of(op, "static_output_shape"), iter(op.operands[1:])))
     cx.same_shape(x.shape, _collapsed(op, shape), "size and the product of its parts")
     return [_reshaped(cx, x, shape)]
 
@@ -142,7 +142,7 @@ def _expand_shape(walker: Walker, op: Operation, cx: RuleContext, operands: list
 @handles("tensor", "pad")
 def _pad(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) -> Sequence[Type]:
     x, dynamic = operands[0], iter(op.operands[1:])
-    low, high = (_indices(walker, cx, _mixed(setting(op, f"static_{side}"), dynamic)) for side in ("low", "high"))
+    low, high = (_indices(walker, cx, _mixed(attribute_of(op, f"static_{side}"), dynamic)) for side in ("low", "high"))
     shape = [
         cx.fresh() if before is None or after is None else size + before + after
         for size, before, after in zip(x.shape, low, high, strict=True)
@@ -154,7 +154,7 @@ def _pad(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) ->
 def _window(walker: Walker, op: Operation, cx: RuleContext, whole: Tensor, dynamic: Iterator[SSAValue]) -> list[Dim]:
     """Demand that a slice lies inside the whole tensor, and return its sizes."""
     offsets, sizes, strides = (
-        _mixed(setting(op, f"static_{part}"), dynamic) for part in ("offsets", "sizes", "strides")
+        _mixed(attribute_of(op, f"static_{part}"), dynamic) for part in ("offsets", "sizes", "strides")
     )
     lengths = _sizes(walker, cx, sizes)
     axes = zip(whole.shape, _indices(walker, cx, offsets), lengths, _indices(walker, cx, strides), strict=True)
@@ -170,7 +170,7 @@ def _kept_axes(op: Operation, part: SSAValue) -> list[int]:
     kept: list[int] = []
     declared = declared_by(part.type)
     wanted = list(declared.sizes or ()) if declared else []
-    static = setting(op, "static_sizes")
+    static = attribute_of(op, "static_sizes")
     spare = len(static) - len(wanted)
     for axis, size in enumerate(static):
         if size == 1 and spare > 0 and wanted[len(kept) : len(kept) + 1] != [1]:

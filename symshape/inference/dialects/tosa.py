@@ -8,8 +8,8 @@ from xdsl.ir import Operation
 
 import symshape.inference.dialects.arith  # noqa: F401  (has the rule for constants)
 from symshape.dims import Dim, ge
-from symshape.inference.branches import infer_branch
-from symshape.inference.dialects.declared import setting
+from symshape.inference.control_flow.branches import infer_branch
+from symshape.inference.dialects.declared import attribute_of
 from symshape.inference.dialects.registry import handles, infers
 from symshape.ir import Context, Tensor
 from symshape.rules import joining, linalg, reshaping
@@ -37,12 +37,12 @@ def _binary(cx: Context, op: Operation, x: Tensor, y: Tensor, *_shift: Tensor) -
 
 @infers("tosa", "reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum")
 def _reduce(cx: Context, op: Operation, x: Tensor) -> Tensor:
-    return Tensor(None, joining.replaced(x.shape, cx.axis(setting(op, "axis"), x.rank), 1))
+    return Tensor(None, joining.replaced(x.shape, cx.axis(attribute_of(op, "axis"), x.rank), 1))
 
 
 @infers("tosa", "argmax")
 def _argmax(cx: Context, op: Operation, x: Tensor) -> Tensor:
-    return Tensor(None, joining.replaced(x.shape, cx.axis(setting(op, "axis"), x.rank)))
+    return Tensor(None, joining.replaced(x.shape, cx.axis(attribute_of(op, "axis"), x.rank)))
 
 
 @infers("tosa", "matmul")
@@ -52,27 +52,27 @@ def _matmul(cx: Context, _op: Operation, x: Tensor, y: Tensor, *_zero_points: Te
 
 @infers("tosa", "concat")
 def _concat(cx: Context, op: Operation, *xs: Tensor) -> Tensor:
-    return joining.concat(cx, *xs, axis=setting(op, "axis"))
+    return joining.concat(cx, *xs, axis=attribute_of(op, "axis"))
 
 
 @infers("tosa", "transpose")
 def _transpose(cx: Context, op: Operation, x: Tensor, perms: Tensor | None = None) -> Tensor:
-    return reshaping.transpose(cx, x, perm=setting(op, "perms") if perms is None else tuple(cx.constants(perms)))
+    return reshaping.transpose(cx, x, perm=attribute_of(op, "perms") if perms is None else tuple(cx.constants(perms)))
 
 
 @infers("tosa", "const_shape")
 def _const_shape(_cx: Context, op: Operation) -> Tensor:
-    return _vector(setting(op, "values").get_values())
+    return _vector(attribute_of(op, "values").get_values())
 
 
 @infers("tosa", "reshape")
 def _reshape(cx: Context, op: Operation, x: Tensor, shape: Tensor | None = None) -> Tensor:
-    return reshaping.reshape(cx, x, _vector(setting(op, "new_shape")) if shape is None else shape)
+    return reshaping.reshape(cx, x, _vector(attribute_of(op, "new_shape")) if shape is None else shape)
 
 
 @infers("tosa", "tile")
 def _tile(cx: Context, op: Operation, x: Tensor, multiples: Tensor | None = None) -> Tensor:
-    return reshaping.tile(cx, x, _vector(setting(op, "multiples")) if multiples is None else multiples)
+    return reshaping.tile(cx, x, _vector(attribute_of(op, "multiples")) if multiples is None else multiples)
 
 
 def _vector(numbers: Sequence[int]) -> Tensor:
@@ -81,7 +81,7 @@ def _vector(numbers: Sequence[int]) -> Tensor:
 
 def _slide(cx: Context, op: Operation, image: Sequence[Dim], kernel: Sequence[Dim]) -> list[Dim]:
     """Return how many positions a window has along each axis. `pad` lists each axis's two amounts together."""
-    pads, strides, dilations = setting(op, "pad"), setting(op, "stride"), setting(op, "dilation", (1, 1))
+    pads, strides, dilations = attribute_of(op, "pad"), attribute_of(op, "stride"), attribute_of(op, "dilation", (1, 1))
     counts = []
     for axis, (size, taps) in enumerate(zip(image, kernel, strict=True)):
         room = size + pads[2 * axis] + pads[2 * axis + 1] - (taps - 1) * dilations[axis] - 1
@@ -93,7 +93,7 @@ def _slide(cx: Context, op: Operation, image: Sequence[Dim], kernel: Sequence[Di
 @infers("tosa", "max_pool2d avg_pool2d")
 def _pool(cx: Context, op: Operation, x: Tensor, *_zero_points: Tensor) -> Tensor:
     batch, *image, channels = cx.shape(x, 4, "the input")
-    return Tensor(None, [batch, *_slide(cx, op, image, setting(op, "kernel")), channels])
+    return Tensor(None, [batch, *_slide(cx, op, image, attribute_of(op, "kernel")), channels])
 
 
 @infers("tosa", "conv2d")

@@ -45,3 +45,10 @@ def arange(start: Host, stop: Host, step: Host) -> Fresh:
 
 def demand(condition: Array, *, what: str = "") -> None:
     require(bool(condition.all()), what or "a demanded condition does not hold")
+
+
+@also_takes("")
+def declared_as(x: Any, *, dtype: str | None = None, rank: int | None = None) -> None:
+    """A sparse tensor's type is always inferred, and so has been checked."""
+    if isinstance(x, xp.ndarray | np.generic):
+        require(dtype in (None, x.dtype.name) and rank in (None, x.ndim), "a value is not as its file declares")

@@ -4,6 +4,7 @@ from symshape.errors import InputError
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
 plain("Celu", "celu", "alpha")
+plain("Dropout", "dropout", since=10)
 plain("Elu", "elu", "alpha")
 plain("HardSigmoid", "hard_sigmoid", "alpha", "beta")
 plain("HardSwish", "hard_swish")
@@ -27,7 +28,6 @@ def gelu(node: Node) -> Outputs:
 
 
 @translates("Dropout")
-def dropout(node: Node) -> Outputs:
-    x = node.input(0)
+def dropout_with_a_mask_of_numbers(node: Node) -> Outputs:
     y, mask = node.add("dropout", *node.inputs)
-    return [y, node.one("cast_like", mask, x) if node.opset < 10 and node.wants(1) else mask]
+    return [y, node.one("cast_like", mask, node.input(0)) if node.wants(1) else None]

@@ -15,10 +15,6 @@ def _plus(node: Node, x: SSAValue, addend: SSAValue | None) -> SSAValue:
     return x if addend is None else node.one("add", x, addend)
 
 
-def _not_known(node: Node) -> Outputs:
-    return node.scope.unknown(node, f"{MICROSOFT}.{node.op_type}")
-
-
 @translates("BiasGelu", "FastGelu", domain=MICROSOFT)
 def biased_gelu(node: Node) -> Outputs:
     return node.one("gelu", _plus(node, node.input(0), node.optional(1)), approximate=node.op_type == "FastGelu")
@@ -45,7 +41,7 @@ def fused_matmul(node: Node) -> Outputs:
 def simplified_layer_normalization(node: Node) -> Outputs:
     """onnxruntime declares this one in the default domain. Its second output serves only training."""
     if node.wants(1):
-        return node.scope.unknown(node, node.op_type)
+        node.unknown()
     y = node.one("rms_norm", *node.inputs, axis=node.integer("axis", -1), epsilon=node.number("epsilon", 1e-5))
     return node.one("cast_like", y, node.input(1))
 
@@ -60,7 +56,7 @@ def skip_layer_normalization(node: Node) -> Outputs:
 @translates("SkipSimplifiedLayerNormalization", domain=MICROSOFT)
 def skip_simplified_layer_normalization(node: Node) -> Outputs:
     if node.wants(1) or node.wants(2):
-        return _not_known(node)
+        node.unknown()
     total = _plus(node, node.one("add", node.input(0), node.input(1)), node.optional(3))
     return [node.one("rms_norm", total, node.input(2), epsilon=node.number("epsilon", 1e-12)), None, None, total]
 
@@ -69,7 +65,7 @@ def skip_simplified_layer_normalization(node: Node) -> Outputs:
 def matmul_n_bits(node: Node) -> Outputs:
     x, weight, scales, zeros, regrouping, bias = node.padded(6)
     if regrouping is not None or node.flag("weight_prepacked") or node.integer("bits", 4) not in (2, 4, 8):
-        return _not_known(node)
+        node.unknown()
     product = node.one(
         "matmul_packed",
         x,
@@ -105,7 +101,7 @@ def dynamic_quantize_matmul(node: Node) -> Outputs:
 @translates("RotaryEmbedding", domain=MICROSOFT)
 def rotary_embedding(node: Node) -> Outputs:
     if node.flag("is_packed_batching") or node.number("scale", 1.0) != 1:
-        return _not_known(node)
+        node.unknown()
     x, positions, cos, sin = map(node.input, range(4))
     heads, rotated = node.integer("num_heads", 0), node.integer("rotary_embedding_dim", 0)
     interleaved = node.flag("interleaved")
@@ -117,7 +113,7 @@ def group_query_attention(node: Node) -> Outputs:
     """Only the usual form: a cache of floats, and none of the later operands."""
     has_extras = any(node.inputs[9:]) or node.wants(3) or node.optional(3) is None or not node.flag("causal", True)
     if has_extras or node.integer("smooth_softmax", 0) == 1 or node.flag("sliding_window_cache"):
-        return _not_known(node)
+        node.unknown()
     tables = (node.input(7), node.input(8)) if node.flag("do_rotary") else ()
     return node.add(
         "cached_attention",

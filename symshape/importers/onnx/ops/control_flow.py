@@ -23,7 +23,7 @@ def subgraph(node: Node, name: str, *, outputs_at_least: int = 0) -> Subgraph:
 def repeat(node: Node, count: SSAValue, carried: Values, body: Callable[..., Values]) -> Values:
     """Run `body(index, *carried)` a given number of times. It returns the next carried values, then those to stack."""
     always = node.constant(True)
-    return node.scope.emitter.loop(count, always, carried, lambda *values: [always, *body(*values)])
+    return node.emitter.loop(count, always, carried, lambda *values: [always, *body(*values)])
 
 
 @translates("If")
@@ -31,7 +31,7 @@ def branch(node: Node) -> Values:
     then, otherwise = subgraph(node, "then_branch"), subgraph(node, "else_branch")
     if len(then.proto.output) != len(otherwise.proto.output):
         raise InputError(f"its branches have {len(then.proto.output)} and {len(otherwise.proto.output)} outputs")
-    return node.scope.emitter.branch(node.input(0), then, otherwise)
+    return node.emitter.branch(node.input(0), then, otherwise)
 
 
 @translates("Loop")
@@ -49,18 +49,22 @@ def loop(node: Node) -> Values:
 
     # Without a first condition the specification ignores the body's, but runtimes stop on it all the same.
     limit, condition = limit or node.constant(MAX_SIZE), condition or node.constant(True)
-    return node.scope.emitter.loop(limit, condition, carried, iteration)
+    return node.emitter.loop(limit, condition, carried, iteration)
 
 
-@translates("Scan")
-def scan(node: Node) -> Values:
-    operands = [node.input(position) for position in range(node.opset < 9, len(node.inputs))]
+def _scan_operands(node: Node, first: int) -> tuple[Subgraph, Values, Values]:
+    """Return the body, the initial states and the scanned inputs."""
+    operands = [node.input(position) for position in range(first, len(node.inputs))]
     if not 0 < (scanned := node.integer("num_scan_inputs")) <= len(operands):
         raise InputError(f"num_scan_inputs is {scanned}, but there are {len(operands)} inputs")
-    states, inputs = operands[:-scanned], operands[-scanned:]
-    body = subgraph(node, "body", outputs_at_least=len(states))
-    if node.opset < 9:
-        return _batched_scan(node, body, states, inputs)
+    states = operands[:-scanned]
+    return subgraph(node, "body", outputs_at_least=len(states)), states, operands[-scanned:]
+
+
+@translates("Scan", since=9)
+def scan(node: Node) -> Values:
+    body, states, inputs = _scan_operands(node, 0)
+    scanned = len(inputs)
     axes = _per_value(node, "scan_input_axes", scanned)
     length = _common_size(node, inputs, axes, "the scanned axes must be equally long")
     items = partial(_items, node, inputs, axes, _per_value(node, "scan_input_directions", scanned), length)
@@ -75,9 +79,12 @@ def scan(node: Node) -> Values:
     return [*results[: len(states)], *stacks]
 
 
-def _batched_scan(node: Node, body: Subgraph, states: Values, inputs: Values) -> Values:
+@translates("Scan")
+def batched_scan(node: Node) -> Values:
     """Opset 8 scans each row of a batch. A short row keeps its last states, and what it stacks after is undefined."""
-    lengths, zeros = node.optional(0), (0,) * len(inputs)
+    body, states, inputs = _scan_operands(node, 1)
+    lengths = node.optional(0)
+    zeros = (0,) * len(inputs)
     batched = [*states, *inputs, *([lengths] if lengths else [])]
     rows = _common_size(node, batched, [0] * len(batched), "the batch sizes must be equal")
     longest = _common_size(node, inputs, [1] * len(inputs), "the scanned axes must be equally long")
@@ -106,9 +113,7 @@ def _per_value(node: Node, name: str, count: int) -> tuple[int, ...]:
 
 
 def _common_size(node: Node, values: Values, axes: Sequence[int], what: str) -> SSAValue:
-    first, *others = (
-        node.one("gather", node.one("shape_of", x), node.constant(axis)) for x, axis in zip(values, axes, strict=True)
-    )
+    first, *others = map(node.size, values, axes)
     for other in others:
         node.add("demand", node.one("equal", first, other), what=what)
     return first

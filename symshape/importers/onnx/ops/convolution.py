@@ -8,7 +8,7 @@ from symshape.importers.onnx.node import Node, Outputs, translates
 _AUTOMATIC_PADDINGS = {"VALID": (), "SAME_UPPER": "same_upper", "SAME_LOWER": "same_lower"}
 
 
-def window_settings(node: Node) -> dict[str, Any]:
+def window_attributes(node: Node) -> dict[str, Any]:
     """Read the attributes that convolutions and poolings share."""
     automatic = node.string("auto_pad", "") or "NOTSET"
     if automatic != "NOTSET" and automatic not in _AUTOMATIC_PADDINGS:
@@ -20,13 +20,13 @@ def window_settings(node: Node) -> dict[str, Any]:
     }
 
 
-def conv_settings(node: Node) -> dict[str, Any]:
-    return window_settings(node) | {"groups": node.integer("group", 1)}
+def conv_attributes(node: Node) -> dict[str, Any]:
+    return window_attributes(node) | {"groups": node.integer("group", 1)}
 
 
 @translates("Conv")
 def conv(node: Node) -> Outputs:
-    return node.add("conv", *node.inputs, **conv_settings(node))
+    return node.add("conv", *node.inputs, **conv_attributes(node))
 
 
 @translates("ConvTranspose")
@@ -37,5 +37,5 @@ def conv_transpose(node: Node) -> Outputs:
         output_size = output_size[2:]
     output_padding = node.integers("output_padding", ())
     return node.add(
-        "conv_transpose", *node.inputs, output_padding=output_padding, output_size=output_size, **conv_settings(node)
+        "conv_transpose", *node.inputs, output_padding=output_padding, output_size=output_size, **conv_attributes(node)
     )

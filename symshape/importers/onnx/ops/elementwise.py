@@ -31,7 +31,7 @@ _SHIFTS = {"LEFT": "shift_left", "RIGHT": "shift_right"}
 @translates(*_BINARY)
 def binary(node: Node) -> Outputs:
     if "axis" in node.attributes:
-        return node.unknown("broadcasting from an axis, as before opset 7")
+        node.unknown("broadcasting from an axis, as before opset 7")
     return node.add(_BINARY[node.op_type], *node.inputs)
 
 
@@ -39,7 +39,7 @@ def binary(node: Node) -> Outputs:
 def fold(node: Node) -> SSAValue:
     others = map(node.input, range(1, len(node.inputs)))
     result = reduce(partial(node.one, _FOLDS[node.op_type]), others, node.input(0))
-    return node.one("div", result, node.constant_like(len(node.inputs), result)) if node.op_type == "Mean" else result
+    return node.one("div", result, len(node.inputs)) if node.op_type == "Mean" else result
 
 
 @translates("Mod")
@@ -54,12 +54,12 @@ def bit_shift(node: Node) -> SSAValue:
     return node.one(_SHIFTS[direction], *node.inputs)
 
 
+plain("Clip", "clip", since=11)
+
+
 @translates("Clip")
-def clip(node: Node) -> SSAValue:
-    if node.opset >= 11:
-        return node.one("clip", *node.inputs)
-    x, limits = node.input(0), (node.number(name, None) for name in ("min", "max"))
-    return node.one("clip", x, *(None if limit is None else node.constant_like(limit, x) for limit in limits))
+def clip_by_attributes(node: Node) -> SSAValue:
+    return node.one("clip", node.input(0), node.number("min", None), node.number("max", None))
 
 
 @translates("Cast", "CastLike")

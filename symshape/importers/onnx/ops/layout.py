@@ -14,7 +14,8 @@ plain("Tile", "tile")
 plain("Gather", "gather", "axis")
 plain("GatherElements", "gather_elements", "axis")
 plain("GatherND", "gather_nd", "batch_dims")
-plain("MatMul", "matmul")
+plain("Pad", "pad", "mode", since=11)
+plain("Slice", "slice", since=10)
 
 
 @translates("Reshape")
@@ -27,9 +28,14 @@ def change_unit_axes(node: Node) -> SSAValue:
     return node.one(node.op_type.lower(), node.input(0), node.input_or_attribute(1, "axes"))
 
 
-@translates("Concat")
+@translates("Concat", since=4)
 def concat(node: Node) -> SSAValue:
-    return node.one("concat", *node.inputs, axis=node.integer("axis") if node.opset >= 4 else node.integer("axis", 1))
+    return node.one("concat", *node.inputs, axis=node.integer("axis"))
+
+
+@translates("Concat")
+def concat_along_channels(node: Node) -> SSAValue:
+    return node.one("concat", *node.inputs, axis=node.integer("axis", 1))
 
 
 @translates("Split")
@@ -42,18 +48,12 @@ def split(node: Node) -> Sequence[SSAValue]:
 
 
 @translates("Pad")
-def pad(node: Node) -> SSAValue:
-    x, mode = node.input(0), node.string("mode", "constant")
-    if node.opset >= 11:
-        return node.one("pad", *node.inputs, mode=mode)
-    pads = node.input_or_attribute(1, "pads" if node.opset >= 2 else "paddings")
-    filling = node.number("value", None)
-    return node.one("pad", x, pads, None if filling is None else node.constant_like(filling, x), mode=mode)
+def pad_by_attributes(node: Node) -> SSAValue:
+    pads = node.input_or_attribute(1, "paddings" if "paddings" in node.attributes else "pads")
+    return node.one("pad", node.input(0), pads, node.number("value", None), mode=node.string("mode", "constant"))
 
 
 @translates("Slice")
-def slice_(node: Node) -> SSAValue:
-    if node.opset >= 10:
-        return node.one("slice", *node.inputs)
+def slice_by_attributes(node: Node) -> SSAValue:
     lists = (node.input_or_attribute(position, name) for position, name in enumerate(("starts", "ends", "axes"), 1))
     return node.one("slice", node.input(0), *lists)

@@ -12,12 +12,16 @@ plain("LRN", "local_response_norm", "size", "alpha", "beta", "bias")
 _SOFTMAXES = {"Softmax": "softmax", "LogSoftmax": "log_softmax", "Hardmax": "hardmax"}
 
 
+for _op_type, _op in _SOFTMAXES.items():
+    plain(_op_type, _op, "axis", since=13)
+
+
 @translates(*_SOFTMAXES)
-def softmax(node: Node) -> Outputs:
-    op, x, axis = _SOFTMAXES[node.op_type], node.input(0), node.integer("axis", -1 if node.opset >= 13 else 1)
-    if node.opset >= 13 or axis == -1:
+def softmax_over_trailing_axes(node: Node) -> Outputs:
+    op = _SOFTMAXES[node.op_type]
+    x = node.input(0)
+    if (axis := node.integer("axis", 1)) == -1:
         return node.one(op, x, axis=axis)
-    # Older opsets work over all the axes from `axis` on.
     return node.one("reshape", node.one(op, node.one("as_matrix", x, axis=axis)), node.one("shape_of", x))
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
-from symshape.importers.onnx.ops.convolution import window_settings
+from symshape.importers.onnx.ops.convolution import window_attributes
 
 plain("GlobalAveragePool", "global_average_pool")
 plain("GlobalMaxPool", "global_max_pool")
@@ -11,23 +11,25 @@ plain("GlobalLpPool", "global_lp_pool", "p")
 plain("MaxUnpool", "max_unpool", kernel="kernel_shape", stride="strides", padding="pads")
 
 
-def _pool_settings(node: Node) -> dict[str, Any]:
-    return window_settings(node) | {"kernel": node.integers("kernel_shape"), "ceil_mode": node.flag("ceil_mode")}
+def _pool_attributes(node: Node) -> dict[str, Any]:
+    return window_attributes(node) | {"kernel": node.integers("kernel_shape"), "ceil_mode": node.flag("ceil_mode")}
 
 
 @translates("MaxPool")
 def max_pool(node: Node) -> Outputs:
     if not node.wants(1):
-        return node.add("max_pool", *node.inputs, **_pool_settings(node))
+        return node.add("max_pool", *node.inputs, **_pool_attributes(node))
     column_major = node.flag("storage_order")
-    return node.add("max_pool_with_indices", *node.inputs, column_major=column_major, **_pool_settings(node))
+    return node.add("max_pool_with_indices", *node.inputs, column_major=column_major, **_pool_attributes(node))
 
 
 @translates("AveragePool")
 def average_pool(node: Node) -> Outputs:
-    return node.add("average_pool", *node.inputs, count_padding=node.flag("count_include_pad"), **_pool_settings(node))
+    return node.add(
+        "average_pool", *node.inputs, count_padding=node.flag("count_include_pad"), **_pool_attributes(node)
+    )
 
 
 @translates("LpPool")
 def lp_pool(node: Node) -> Outputs:
-    return node.add("lp_pool", *node.inputs, p=node.attribute("p", 2), **_pool_settings(node))
+    return node.add("lp_pool", *node.inputs, p=node.attribute("p", 2), **_pool_attributes(node))

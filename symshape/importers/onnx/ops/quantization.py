@@ -2,7 +2,7 @@
 
 from symshape.errors import InputError
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
-from symshape.importers.onnx.ops.convolution import conv_settings
+from symshape.importers.onnx.ops.convolution import conv_attributes
 
 plain("DynamicQuantizeLinear", "dynamic_quantize")
 plain("MatMulInteger", "matmul_integer")
@@ -59,9 +59,9 @@ def dequantize_packed(node: Node) -> Outputs:
 
 @translates("ConvInteger")
 def conv_integer(node: Node) -> Outputs:
-    return node.one("conv_integer", *node.inputs, **conv_settings(node))
+    return node.one("conv_integer", *node.inputs, **conv_attributes(node))
 
 
 @translates("QLinearConv")
 def qlinear_conv(node: Node) -> Outputs:
-    return node.one("quantized_conv", *node.inputs, **conv_settings(node))
+    return node.one("quantized_conv", *node.inputs, **conv_attributes(node))

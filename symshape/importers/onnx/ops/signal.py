@@ -1,13 +1,22 @@
 """Fourier transforms and what goes with them."""
 
+from symshape.importers.kit import Operand
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
 plain("STFT", "stft", "onesided")
 
 
 @translates("DFT")
+def dft_along_an_attribute(node: Node) -> Outputs:
+    return _dft(node, node.integer("axis", 1))
+
+
+@translates("DFT", since=20)
 def dft(node: Node) -> Outputs:
-    axis = node.optional(2) if node.opset >= 20 else node.constant(node.integer("axis", 1))
+    return _dft(node, node.optional(2))
+
+
+def _dft(node: Node, axis: Operand) -> Outputs:
     inverse, onesided = node.flag("inverse"), node.flag("onesided")
     return node.one("dft", node.input(0), node.optional(1), axis, inverse=inverse, onesided=onesided)
 
@@ -18,9 +27,12 @@ def hann_window(node: Node) -> Outputs:
 
 
 @translates("HammingWindow")
+def hamming_window_with_fixed_weights(node: Node) -> Outputs:
+    return _window(node, 25 / 46, -21 / 46)
+
+
+@translates("HammingWindow", since=29)
 def hamming_window(node: Node) -> Outputs:
-    if node.opset < 29:
-        return _window(node, 25 / 46, -21 / 46)
     return _window(node, node.number("alpha", 0.54), -node.number("beta", 0.46))
 
 

@@ -30,8 +30,13 @@ def grid_sample(node: Node) -> Outputs:
 
 
 @translates("RoiAlign")
-def roi_align(node: Node) -> Outputs:
-    shift = node.string("coordinate_transformation_mode", "half_pixel" if node.opset >= 16 else "output_half_pixel")
+def roi_align_without_a_shift(node: Node) -> Outputs:
+    return roi_align(node, "output_half_pixel")
+
+
+@translates("RoiAlign", since=16)
+def roi_align(node: Node, default: str = "half_pixel") -> Outputs:
+    shift = node.string("coordinate_transformation_mode", default)
     if shift not in ("half_pixel", "output_half_pixel"):
         raise InputError(f"the coordinate transformation must be half_pixel or output_half_pixel, not {shift!r}")
     return node.one(

@@ -1,0 +1,59 @@
+"""What inference finds, as plain records: constraints, demands that it could not follow, and contradictions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+ORIGINS = {"required": "required by", "assumed": "assumed by", "bound": "known from"}
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A condition on sizes, and where it comes from."""
+
+    expr: str
+    kind: str
+    """`required`, `assumed` or `bound`."""
+    source: str
+    """The op that brought it, with its node name or source position."""
+    reason: str | None = None
+    """Why an `assumed` constraint was assumed."""
+
+    def __str__(self) -> str:
+        because = f" ({self.reason})" if self.reason not in (None, "user") else ""
+        return f"{self.expr}, {ORIGINS[self.kind]} {self.source}{because}"
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """An op whose demand on sizes was not followed, so that it may fail at sizes that the constraints admit."""
+
+    source: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """An op that cannot run at any size, and a minimal set of earlier facts that stand in its way."""
+
+    source: str
+    problem: str
+    operands: tuple[str, ...] = ()
+    """The operands' types."""
+    causes: tuple[Constraint, ...] = ()
+    nearest: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """For a symbol that the user bound: the size that fails, then the nearest ones that run."""
+
+    def __str__(self) -> str:
+        lines = [f"{self.source}: {self.problem}"]
+        if self.operands:
+            lines.append(f"  operands: {', '.join(self.operands)}")
+        lines += [f"  but {cause}" for cause in self.causes]
+        for name, (failing, *working) in self.nearest.items():
+            verb = "run" if len(working) > 1 else "runs"
+            lines.append(f"  {name}={failing} fails; {' and '.join(map(str, working))} {verb}")
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Inferring the ops that have regions or callees: branches, loops and calls."""

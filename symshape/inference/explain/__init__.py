@@ -1,0 +1,1 @@
+"""Saying why: the causes of a contradiction, and how a dim came about."""

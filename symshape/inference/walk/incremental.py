@@ -1,0 +1,140 @@
+"""Bringing a walk up to date after a rewrite, without walking the program again.
+
+A rewrite that changes no fact is applied locally: each changed op is inferred under the facts that held at its place,
+and its users follow only if its types changed. Anything else takes a new walk, in which remembered outcomes are reused.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.pattern_rewriter import PatternRewriterListener
+
+from symshape.constraints import Facts
+from symshape.errors import InputError
+from symshape.inference.walk.state import Frame, Scope
+from symshape.inference.walk.walker import Walker
+
+
+class Changes(PatternRewriterListener):
+    """Notes which ops a rewriter touches."""
+
+    def __init__(self) -> None:
+        self._ops: dict[Operation, None] = {}
+        super().__init__(
+            operation_insertion_handler=[self.note],
+            operation_removal_handler=[self.note],
+            operation_modification_handler=[self.note],
+            operation_replacement_handler=[self._note_replacement],
+        )
+
+    def note(self, op: Operation) -> None:
+        self._ops[op] = None
+
+    def drain(self) -> list[Operation]:
+        ops, self._ops = list(self._ops), {}
+        return ops
+
+    def _note_replacement(self, op: Operation, _new_results: Iterable[SSAValue | None]) -> None:
+        self._ops.update(dict.fromkeys([op, *(use.operation for result in op.results for use in result.uses)]))
+
+
+def update_locally(walker: Walker, changed: Iterable[Operation]) -> bool:
+    """Return False, and leave the walker of no use, if the change reaches the facts, the symbols or a region."""
+    final_scope = walker.scope
+    try:
+        _LocalUpdate(walker).run(list(changed))
+    except (_NotLocalError, InputError):  # a new walk gives an error in its own words
+        return False
+    finally:
+        walker.scope = final_scope
+    walker.frame.in_order = False
+    return True
+
+
+class _NotLocalError(Exception):
+    pass
+
+
+class _LocalUpdate:
+    def __init__(self, walker: Walker) -> None:
+        self._walker, self._body, self._log = walker, walker.frame.body, list(walker.scope.facts.log)
+        self._brought = Counter(fact.source for fact in self._log)
+        self._scopes = {len(self._log): walker.scope}
+        """The scope at each place, by the number of facts that it has."""
+        self._waiting: dict[Operation, None] = {}
+
+    def run(self, changed: list[Operation]) -> None:
+        walker = self._walker
+        for op in changed:
+            self._check_plain(op)
+            walker.facts_after.pop(op, None)
+            if op.parent is not None:
+                self._enqueue(op)
+            elif self._brought[op]:
+                raise _NotLocalError
+            else:
+                walker.steps.pop(op, None)
+                for result in op.results:
+                    walker.frame.types.pop(result, None)
+        while self._waiting:
+            path = [next(iter(self._waiting))]
+            while (producer := self._waiting_producer(path[-1])) is not None and len(path) <= len(self._waiting):
+                path.append(producer)
+            for op in reversed(path):
+                if op in self._waiting and self._waiting_producer(op) is None:
+                    self._infer(op)
+            if path[-1] in self._waiting:  # the ops use each other in a circle
+                raise _NotLocalError
+
+    def _enqueue(self, op: Operation) -> None:
+        if op is not self._body.last_op:
+            self._waiting[op] = None
+
+    def _waiting_producer(self, op: Operation) -> Operation | None:
+        return next((x.op for x in op.operands if isinstance(x, OpResult) and x.op in self._waiting), None)
+
+    def _check_plain(self, op: Operation) -> None:
+        outcome = self._walker.steps.get(op)
+        is_structure = op.regions or op in self._walker.frame.calls or op.parent not in (None, self._body)
+        if is_structure or (outcome is not None and outcome.local):
+            raise _NotLocalError
+
+    def _infer(self, op: Operation) -> None:
+        walker = self._walker
+        del self._waiting[op]
+        self._check_plain(op)
+        earlier = op.prev_op
+        while earlier not in walker.facts_after:
+            assert earlier is not None
+            earlier = earlier.prev_op
+        known = walker.facts_after[earlier]
+        scope = self._scopes.pop(known) if known in self._scopes else Scope(Facts(walker.symbols, self._log[:known]))
+        walker.scope = scope
+        before = [walker.frame.types.get(result) for result in op.results]
+        walker.run_op(op)
+        self._check_plain(op)
+        brought = scope.facts.log[known:]
+        if len(brought) != self._brought[op] or brought != self._log[known : known + len(brought)]:
+            raise _NotLocalError
+        self._scopes.setdefault(len(scope.facts.log), scope)
+        for result, old in zip(op.results, before, strict=True):
+            if walker.frame.types[result] is not old:
+                for use in result.uses:
+                    self._enqueue(use.operation)
+
+
+def restore_order(frame: Frame) -> None:
+    """Put the values back in the program's order, on which the names in a report depend."""
+    positions: dict[Operation | None, int] = {op: position for position, op in enumerate(frame.body.ops)}
+
+    def position(value: SSAValue) -> int:
+        op = value.op if isinstance(value, OpResult) else value.owner.parent_op()
+        while op is not None and op not in positions:
+            op = op.parent_op()
+        return positions.get(op, -1)
+
+    frame.types = {value: frame.types[value] for value in sorted(frame.types, key=position)}
+    frame.in_order = True

@@ -1,0 +1,43 @@
+"""What every op of the dialect shares: its text and its verifier are written elsewhere, in our own terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
+
+from xdsl import irdl
+from xdsl.utils.exceptions import VerifyException
+
+from symshape.errors import InputError
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
+
+
+class Syntax(NamedTuple):
+    """How a class's text is read and written. `ir.syntax` gives each class its own."""
+
+    read: Callable[[Any, Any], Any]
+    """Takes the parser and the class."""
+    write: Callable[[Printer, Any], None]
+
+
+class DialectOp(irdl.IRDLOperation):
+    SYNTAX: ClassVar[Syntax]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return cast("Self", cls.SYNTAX.read(parser, cls))
+
+    def print(self, printer: Printer) -> None:
+        self.SYNTAX.write(printer, self)
+
+    def check(self) -> None:
+        """Raise an InputError if the op is malformed. Inference asks this too, as it does not verify a module."""
+
+    def verify_(self) -> None:
+        try:
+            self.check()
+        except InputError as error:
+            raise VerifyException(str(error)) from None

@@ -1,0 +1,51 @@
+"""A rule's parameters, whose annotations say which operands and attributes the op takes."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import types
+import typing
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    annotation: Any
+    default: Any
+
+    @cached_property
+    def accepts(self) -> Callable[[Any], bool]:
+        return acceptor(self.annotation)
+
+    def expected(self) -> str:
+        """Say what it takes, for a message."""
+        text = re.sub(r"symshape\.[\w.]*\.", "", inspect.formatannotation(self.annotation))
+        return text.replace("Payload", "an array, such as array(float32[2], [1.0, 2.0])")
+
+
+def acceptor(annotation: Any) -> Callable[[Any], bool]:
+    """Turn an annotation into a check of values."""
+    origin = typing.get_origin(annotation)
+    arguments = typing.get_args(annotation)
+    if origin is typing.Literal:
+        return arguments.__contains__
+    if origin in (typing.Union, types.UnionType):
+        options = [acceptor(argument) for argument in arguments]
+        return lambda value: any(accepts(value) for accepts in options)
+    if origin in (tuple, Sequence):
+        item = acceptor(arguments[0])
+        length = None if origin is Sequence or ... in arguments else len(arguments)
+        return lambda value: isinstance(value, tuple) and length in (None, len(value)) and all(map(item, value))
+    if annotation is bool:
+        return (False, True).__contains__
+    if annotation in (REQUIRED, Any) or not isinstance(annotation, type):
+        return lambda _: True
+    classes = (int, float) if annotation is float else annotation
+    return lambda value: isinstance(value, classes)

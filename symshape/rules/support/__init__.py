@@ -1,0 +1,1 @@
+"""What rules share. Nothing here declares an op."""

@@ -1,0 +1,79 @@
+"""Programs that Paddle saved give Paddle's shapes and results."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import symshape
+from symshape.ir.syntax.program import parse_program, print_program
+from tests.importers.paddle.saved import FOLDER, NAMES, unpack
+
+
+def shapes_of(analysis):
+    values = analysis.to_dict()["values"]
+    return [values[name]["shape"] for name in analysis.outputs]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_shape_is_resolved_and_every_result_is_paddles(name, tmp_path):
+    analysis = symshape.infer(unpack(name, tmp_path))
+    assert analysis.warnings == []
+    assert name in ("indexing", "sparse") or not any(map(analysis.depends_on_data, analysis.outputs))
+    compiled = symshape.compile(analysis, check_shapes=True)
+    with np.load(FOLDER / f"{name}.npz") as arrays, np.errstate(invalid="ignore"):
+        for run in range(2):
+            results = compiled(*(arrays[f"in_{run}_{position}"] for position in range(len(analysis.inputs))))
+            assert len(results) == sum(key.startswith(f"out_{run}") for key in arrays)
+            for position, result in enumerate(results):
+                assert_allclose(
+                    result * 1, arrays[f"out_{run}_{position}"] * 1, 1e-4, 1e-5, err_msg=position, strict=True
+                )
+
+
+@pytest.mark.parametrize("name", ["control", "sparse"])
+def test_an_imported_program_survives_its_text(name, tmp_path):
+    program = symshape.load(unpack(name, tmp_path))
+    before, after = symshape.infer(program), symshape.infer(parse_program(print_program(program), "again.mlir"))
+    assert before.types().items() <= after.types().items()
+    assert before.constraints == after.constraints
+
+
+def test_values_and_symbols_have_readable_names(tmp_path):
+    report = symshape.infer(unpack("tiny", tmp_path)).to_dict()
+    assert (report["inputs"], report["outputs"]) == (["x"], ["fetch_name_0"])
+    assert report["values"]["x"]["shape"] == ["x_0", 2, "x_2", "x_3"]
+    assert report["values"]["conv2d_0"]["shape"] == ["x_0", 2, "(x_2 - 1) // 2", "(x_3 - 1) // 2"]
+    assert report["values"]["conv2d_0.w_0"]["shape"] == [2, 2, 3, 3]
+    assert report["symbols"]["x_0"] == {"kind": "input", "generated": True}
+    assert report["constraints"][0] == {"expr": "x_2 >= 3", "kind": "required", "source": "conv2d 'conv2d_0' at Conv2D"}
+
+
+def test_the_rules_find_which_dynamic_dims_are_equal(tmp_path):
+    analysis = symshape.infer(unpack("core", tmp_path))
+    assert analysis.prove("x_1 == y_1")
+    assert analysis.prove("x_0 == y_0") is None
+
+
+def test_branches_and_counted_loops_give_formulas(tmp_path):
+    assert shapes_of(symshape.infer(unpack("control", tmp_path))) == [
+        ["x_0", "2*x_1 if x_0 >= 2 else x_1"],
+        ["x_0*((x_1 + 3) // 2)", "x_1"],
+        ["x_1", "x_0"],
+    ]
+
+
+def test_an_unrolled_recurrent_layer_keeps_its_sizes(tmp_path):
+    assert shapes_of(symshape.infer(unpack("sequences", tmp_path)))[-2:] == [["ids_0", "ids_1", 2], ["ids_0", 2]]
+
+
+def test_a_scale_is_the_fraction_that_was_written(tmp_path):
+    shapes = shapes_of(symshape.infer(unpack("resampling", tmp_path)))
+    assert shapes.count(["x_0", 1, "7*x_2 // 10", "7*x_3 // 10"]) == 2
+
+
+def test_sparse_layers_share_a_rulebook_through_bias_norm_and_residual(tmp_path):
+    analysis = symshape.infer(unpack("sparse", tmp_path))
+    rulebooks = [op.given_attributes for op in analysis.program.walk() if op.name == "sym.sparse_rulebook"]
+    assert [attributes.get("subm", False) for attributes in rulebooks] == [True, False, False]
+    assert analysis.type("conv3d_sp_2").nnz == analysis.type("dense_to_coo_sp_0").nnz
+    assert shapes_of(analysis)[0] == ["x_0", "(x_1 + 1) // 2", "(x_2 + 1) // 2", "(x_3 + 1) // 2", 1]  # Paddle saves 0s
