@@ -47,6 +47,8 @@ class Contradiction:
     causes: tuple[Constraint, ...] = ()
     nearest: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """For a symbol that the user bound: the size that fails, then the nearest ones that run."""
+    together: Mapping[str, int] = field(default_factory=dict)
+    """Where no one bound size can be mended alone: near sizes for all of them, which run."""
 
     def __str__(self) -> str:
         lines = [f"{self.source}: {self.problem}"]
@@ -56,4 +58,7 @@ class Contradiction:
         for name, (failing, *working) in self.nearest.items():
             verb = "run" if len(working) > 1 else "runs"
             lines.append(f"  {name}={failing} fails; {' and '.join(map(str, working))} {verb}")
+        if self.together:
+            sizes = ", ".join(f"{name}={size}" for name, size in self.together.items())
+            lines.append(f"  no one size can be changed to make it run; it runs at {sizes}")
         return "\n".join(lines)

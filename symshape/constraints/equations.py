@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from symshape.constraints.symbols import SymbolInfo
+from symshape.constraints.trail import Trail
 from symshape.dims import Dim, Expr, Symbol, substitute
 from symshape.dims.nodes import Equal
 from symshape.dims.polynomial import from_terms, terms_of
@@ -21,7 +22,7 @@ def solve(equation: Dim, symbols: Mapping[Symbol, SymbolInfo]) -> tuple[Symbol, 
     mentions = Counter(symbol for monomial in terms for symbol in monomial.symbols)
     solvable = [s for s, own in terms.items() if isinstance(s, Symbol) and abs(own) == 1 and mentions[s] == 1]
     latest = max(mentions, key=lambda symbol: symbols[symbol].expendability)
-    if symbols[latest].tier:
+    if symbols[latest].kind != "input":
         # A data symbol must stay a whole dim where it first appears, so it is never written with a later one.
         solvable = [symbol for symbol in solvable if symbol is latest]
     if not solvable:
@@ -40,6 +41,13 @@ def solve(equation: Dim, symbols: Mapping[Symbol, SymbolInfo]) -> tuple[Symbol, 
 class Bindings(dict[Symbol, Dim]):
     """Solved symbols. A value may mention symbols that were solved later: `current` catches up on read."""
 
+    def __init__(self, trail: Trail) -> None:
+        self._trail = trail
+
+    def bind(self, symbol: Symbol, value: Dim) -> None:
+        if self.get(symbol) is not value:
+            self._trail.set(self, symbol, value)
+
     def current(self, symbol: Symbol) -> Dim:
         stack = [symbol]
         while stack:
@@ -47,7 +55,7 @@ class Bindings(dict[Symbol, Dim]):
                 stack += deeper
             else:
                 top = stack.pop()
-                self[top] = substitute(self[top], self)
+                self.bind(top, substitute(self[top], self))
         return self[symbol]
 
     def _solved_in(self, symbol: Symbol) -> list[Symbol]:

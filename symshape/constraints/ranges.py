@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import gcd, lcm
 
+from symshape.constraints.trail import Trail
 from symshape.dims import Dim, Expr, Symbol, bounds, eq
 from symshape.dims.bounds import Interval, bounds_from_operands, intersect
 from symshape.dims.nodes import AtLeast, AtMost, Comparison, Equal, FloorDiv, NotEqual, Remainder
@@ -14,17 +15,15 @@ Congruence = tuple[int, int]
 
 
 class Ranges:
-    def __init__(self) -> None:
-        self.symbols: set[Symbol] = set()
+    def __init__(self, trail: Trail) -> None:
+        self._trail = trail
+        self._mentioned: dict[Symbol, None] = {}
+        self.symbols = self._mentioned.keys()
         """Those of which anything is known here."""
         self.congruences: dict[Dim, Congruence] = {}
         self._known: dict[Expr, Interval] = {}
         self._memo: dict[Expr, Interval] = {}
-
-    def copy(self) -> Ranges:
-        other = Ranges()
-        other.symbols, other.congruences, other._known = set(self.symbols), dict(self.congruences), dict(self._known)
-        return other
+        self.forget = self._memo.clear
 
     def learn(self, comparison: Comparison) -> Interval:
         """Narrow the range of the comparison's core, and return it."""
@@ -38,9 +37,10 @@ class Ranges:
             high = min(high, limit)
         if low == high and type(core) is Remainder and isinstance(modulus := core.operands[1], int):
             self._learn_congruence(core.operands[0], modulus, low)
-        self.symbols |= core.symbols
-        self._known[core] = low, high
-        self._memo.clear()
+        for symbol in core.symbols:
+            self._trail.set(self._mentioned, symbol, None)
+        self._trail.set(self._known, core, (low, high))
+        self.forget()
         return low, high
 
     def _learn_congruence(self, dim: Dim, modulus: int, remainder: int) -> None:
@@ -54,7 +54,7 @@ class Ranges:
         if (remainder - old_remainder) % common == 0:  # otherwise the facts clash, which the prover will find
             steps = (remainder - old_remainder) // common * pow(old_modulus // common, -1, modulus // common)
             joint = lcm(modulus, old_modulus)
-            self.congruences[core] = joint, (old_remainder + steps * old_modulus) % joint
+            self._trail.set(self.congruences, core, (joint, (old_remainder + steps * old_modulus) % joint))
 
     def bounds(self, dim: Dim) -> Interval:
         if isinstance(dim, int) or self.symbols.isdisjoint(dim.symbols):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import lcm
 
-from symshape.constraints.facts import ClashError, Fact, Facts
-from symshape.dims import Dim, Expr, Symbol, all_of, eq, evaluate, ge, le, negate, substitute, symbols_of
+from symshape.constraints import integer_sets
+from symshape.constraints.facts import Fact, Facts
+from symshape.constraints.symbols import SymbolTable
+from symshape.dims import Dim, Expr, Symbol, eq, symbols_of
+from symshape.dims.conditions import conjuncts
 from symshape.dims.nodes import Comparison, Equal, FloorDiv, Remainder
-
-_MAX_PERIOD = 1024
-_MAX_THRESHOLD = 1024
 
 
 def reduce_facts(facts: Facts) -> list[Fact]:
@@ -22,15 +22,13 @@ def reduce_facts(facts: Facts) -> list[Fact]:
     # The strongest facts go into a new store first, where they simplify or absorb the others.
     store = Facts(facts.symbols, solving.values())
     rest = [(position, fact) for position, fact in enumerate(facts.log) if position not in solving]
-    for position, fact in sorted(rest, key=lambda entry: _strength(*entry)):
+    for position, fact in sorted(rest, key=lambda entry: _strength(facts.symbols, *entry)):
         if not _is_plain(fact.condition):
             if store.holds(fact.condition):
                 continue
             fact = fact._replace(condition=_restate(store, store.simplify(fact.condition)))
         known = len(store.log)
-        try:
-            store.add(fact)
-        except ClashError:  # a contradiction that only this order brings out; the fact says so as it stands
+        if not store.try_add(fact):  # a contradiction that only this order brings out; the fact says so as it stands
             kept.append((position, fact))
         kept += [(position, new) for new in store.log[known:]]
     return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
@@ -51,10 +49,18 @@ def _solving_facts(facts: Facts) -> dict[int, Fact]:
     }
 
 
-def _strength(position: int, fact: Fact) -> tuple[object, ...]:
-    """The user's facts stand as given, and none that the engine assumed may stand in for a required one."""
+def _strength(symbols: SymbolTable, position: int, fact: Fact) -> tuple[object, ...]:
+    """The user's facts stand as given, and none that the engine assumed may stand in for a required one.
+
+    Nor may one about data stand in for one that the inputs' sizes decide.
+    """
     assert isinstance(fact.condition, Expr)
-    standing = 0 if fact.kind == "bound" or fact.reason == "user" else 1 if fact.kind == "required" else 2
+    if fact.kind == "bound" or fact.reason == "user":
+        standing = 0
+    elif fact.kind == "required":
+        standing = 1 if symbols.are_inputs(fact.condition) else 2
+    else:
+        standing = 3
     return standing, not _is_plain(fact.condition), fact.condition.size, -position
 
 
@@ -103,24 +109,12 @@ def _divisors(dim: Dim) -> Iterator[int]:
 
 
 def _restate(store: Facts, condition: Dim) -> Dim:
-    """Restate a condition on one symbol as a range and a remainder, if a guess at those is proved to say the same."""
+    """Restate a condition on one symbol as ranges and steps, where that is no longer."""
     if not isinstance(condition, Expr) or len(condition.symbols) > 1 or _is_plain(condition):
         return condition
     (symbol,) = condition.symbols
-    if (period := lcm(*_divisors(condition))) > _MAX_PERIOD:
+    restated = integer_sets.plainest(symbol, condition, store.known_of(symbol))
+    if not isinstance(restated, Expr):
         return condition
-    start = store.bounds(symbol)[0]
-    window = range(start, start + _MAX_THRESHOLD + 2 * period)
-    sizes = [size for size in window if evaluate(condition, {symbol: size})]
-    if len(sizes) < 3:  # `n == 3 or n == 7` is clearer as it is
-        return condition
-    step = sizes[1] - sizes[0]
-    guess = all_of(
-        eq(symbol % step, sizes[0] % step),
-        ge(symbol, sizes[0]) if sizes[0] - step >= start else 1,
-        le(symbol, sizes[-1]) if sizes[-1] + step in window else 1,
-    )
-    if any(substitute(guess, {symbol: size}) == 0 for size in sizes[:: max(len(sizes) // 16, 1)]):
-        return condition
-    differ = (all_of(guess, negate(condition)), all_of(condition, negate(guess)))
-    return guess if all(store.holds(negate(case)) for case in differ) else condition
+    is_plainer = all(map(_is_plain, conjuncts(restated))) or restated.size < condition.size
+    return restated if is_plainer else condition

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from symshape.dims import Dim, Expr, Symbol, is_symbol_name
 from symshape.dims.nodes import Comparison
 
-_TIERS = {"input": 0, "data": 2, "unknown": 3}
-_MAX_GUESS_SIZE = 8
+_KINDS = ("input", "data", "unknown")
+"""A symbol is only ever written in terms of those of its own kind or an earlier one."""
+_MAX_VAGUE_SIZE = 8
 
 
 class SymbolInfo(NamedTuple):
@@ -24,23 +25,21 @@ class SymbolInfo(NamedTuple):
     original: str | None = None
     """Its name in the source file, where that is no identifier."""
     made_up: bool = False
+    counts_iterations: bool = False
+    """Whether it is a loop's counter, which is reported as data though it depends on none."""
     serial: int = 0
 
     @property
-    def tier(self) -> int:
-        """A symbol is only ever written in terms of those of its own tier or a lower one."""
-        return _TIERS[self.kind]
-
-    @property
     def expendability(self) -> tuple[int, bool, int]:
-        return self.tier, self.made_up, self.serial
+        return _KINDS.index(self.kind), self.made_up, self.serial
 
 
 def identifier(name: str, taken: Container[str] = ()) -> str:
     """Turn any name into one that a symbol may have, and that is not taken."""
     stem = name if is_symbol_name(name) else re.sub(r"\W+", "_", unicodedata.normalize("NFKC", name)).strip("_")
     stem = next(option for option in (stem, f"{stem}_" if stem else "", f"d{stem}", "d") if is_symbol_name(option))
-    candidate, count = stem, 1
+    candidate = stem
+    count = 1
     while candidate in taken:
         count += 1
         candidate = f"{stem}_{count}"
@@ -70,11 +69,21 @@ class SymbolTable(Mapping[Symbol, SymbolInfo]):
             if (symbol := Symbol(self._preferred.get(name, name))) not in self._info:
                 return self.declare(symbol, info)
 
+    def are_inputs(self, *dims: Dim) -> bool:
+        """Whether the inputs' sizes alone decide these dims."""
+        return all(
+            self._info[symbol].kind == "input" for dim in dims if isinstance(dim, Expr) for symbol in dim.symbols
+        )
+
+    def is_lost(self, dim: Dim) -> bool:
+        """Whether the dim has an unknown symbol."""
+        return isinstance(dim, Expr) and not self.unknown_symbols.isdisjoint(dim.symbols)
+
     def is_too_vague(self, dim: Dim) -> bool:
         """Whether it is a long formula of unknown symbols. Those tell nobody anything, and they grow without end."""
         if not isinstance(dim, Expr) or self.unknown_symbols.isdisjoint(dim.symbols):
             return False
-        return dim.size > _MAX_GUESS_SIZE or dim.depth > 1 + isinstance(dim, Comparison)
+        return dim.size > _MAX_VAGUE_SIZE or dim.depth > 1 + isinstance(dim, Comparison)
 
     def mark(self) -> tuple[int, dict[str, int]]:
         return len(self._info), dict(self._counts)

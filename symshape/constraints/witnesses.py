@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from heapq import nsmallest
 from zlib import crc32
 
+from symshape.constraints.trail import Trail
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, evaluate, negate
 from symshape.dims.nodes import Comparison, Remainder
 
@@ -18,17 +19,14 @@ _MAX_STEPS = 64
 
 
 class Witness(dict[Symbol, int]):
-    def __init__(self, start: int, width: int, sizes: Mapping[Symbol, int] | None = None) -> None:
-        super().__init__(sizes or {})
-        self.start, self.width = start, width
+    def __init__(self, start: int, width: int) -> None:
+        self.start = start
+        self.width = width
         self.memo: dict[Expr, int] = {}
 
     def __missing__(self, symbol: Symbol) -> int:
         size = self[symbol] = self.start + crc32(symbol.name.encode()) % self.width
         return size
-
-    def copy(self) -> Witness:
-        return Witness(self.start, self.width, self)
 
     def value(self, dim: Dim) -> int:
         return evaluate(dim, self, self.memo)
@@ -38,17 +36,19 @@ class Witness(dict[Symbol, int]):
         if self.memo:
             self.memo = {node: value for node, value in self.memo.items() if symbol not in node.symbols}
 
-    def repair(self, broken: Expr, facts_about: FactsAbout) -> bool:
-        """Try to satisfy a condition by moving one symbol, without breaking any fact."""
+    def find_repair(self, broken: Expr, facts_about: FactsAbout) -> tuple[Symbol, int] | None:
+        """Find one symbol's new size at which a condition holds, and no fact is broken. Nothing is moved yet."""
         movable = nsmallest(_MAX_MOVED_SYMBOLS, broken.symbols, key=lambda s: (len(facts_about(s)), s.name))
         for symbol in movable:
             before = self[symbol]
-            for size in self._candidates(broken, symbol, before):
-                self.move(symbol, size)
-                if 0 <= size <= MAX_SIZE and self.value(broken) and all(map(self.value, facts_about(symbol))):
-                    return True
-            self.move(symbol, before)
-        return False
+            try:
+                for size in self._candidates(broken, symbol, before):
+                    self.move(symbol, size)
+                    if 0 <= size <= MAX_SIZE and self.value(broken) and all(map(self.value, facts_about(symbol))):
+                        return symbol, size
+            finally:
+                self.move(symbol, before)
+        return None
 
     def _candidates(self, condition: Dim, symbol: Symbol, size: int) -> Iterator[int]:
         """Yield sizes near where the condition turns true, as the symbol moves from `size`."""
@@ -77,25 +77,38 @@ class Witness(dict[Symbol, int]):
 
 
 class Witnesses:
-    def __init__(self) -> None:
-        self._alive = [Witness(*spread) for spread in _SPREADS]
+    def __init__(self, trail: Trail, facts_about: FactsAbout) -> None:
+        self._trail = trail
+        self._facts_about = facts_about
+        self._all = [Witness(*spread) for spread in _SPREADS]
+        self._dead: dict[int, None] = {}
 
-    def copy(self) -> Witnesses:
-        other = Witnesses()
-        other._alive = [witness.copy() for witness in self._alive]
-        return other
+    def _alive(self) -> list[Witness]:
+        return [witness for number, witness in enumerate(self._all) if number not in self._dead]
 
     def __bool__(self) -> bool:
-        return bool(self._alive)
+        return len(self._dead) < len(self._all)
 
-    def refute(self, claim: Expr, facts_about: FactsAbout) -> bool:
+    def forget(self) -> None:
+        for witness in self._all:
+            witness.memo.clear()
+
+    def refute(self, claim: Expr) -> bool:
         """Whether the claim is false at some witness, or at a neighbour of one."""
-        if not all(witness.value(claim) for witness in self._alive):
+        alive = self._alive()
+        if not all(witness.value(claim) for witness in alive):
             return True
         opposite = negate(claim)
-        return isinstance(opposite, Expr) and any(w.copy().repair(opposite, facts_about) for w in self._alive[:3])
+        return isinstance(opposite, Expr) and any(w.find_repair(opposite, self._facts_about) for w in alive[:3])
 
-    def admit(self, fact: Expr, facts_about: FactsAbout) -> None:
-        for witness in self._alive:
+    def admit(self, fact: Expr) -> None:
+        """Move each witness that breaks a new fact, or else drop it."""
+        for number, witness in enumerate(self._all):
             witness.memo.clear()
-        self._alive = [witness for witness in self._alive if witness.value(fact) or witness.repair(fact, facts_about)]
+            if number in self._dead or witness.value(fact):
+                continue
+            if repair := witness.find_repair(fact, self._facts_about):
+                self._trail.set(witness, *repair)
+                witness.memo.clear()
+            else:
+                self._trail.set(self._dead, number, None)

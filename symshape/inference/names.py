@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from xdsl.ir import Block, BlockArgument, OpResult, SSAValue
 
 from symshape.inference.walk.state import Frame
@@ -34,6 +36,7 @@ def _add_frame(
 ) -> None:
     later: list[tuple[str, SSAValue]] = []
     body = frame.body
+    named_before = len(named)
     for value in frame.types:
         if value in done:
             continue
@@ -51,7 +54,7 @@ def _add_frame(
             name = f"{stem}_{counts[stem]}"
         named[name] = frame, value
     if frame.calls:
-        names = {value: name for name, (owner, value) in named.items() if owner is frame}
+        names = {value: name for name, (_, value) in islice(reversed(named.items()), len(named) - named_before)}
         for number, (call, callee) in enumerate(frame.calls.items()):
             label = names.get(call.results[0]) if call.results else None
             _add_frame(named, callee, f"{label or f'{prefix}call{number}'}/", set(), set())

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation
+from xdsl.traits import IsTerminator
 
 import symshape.rules  # noqa: F401  (declares the ops)
-from symshape.constraints import Fact, SymbolInfo, SymbolTable
+from symshape.constraints import SymbolTable
 from symshape.constraints.claims import Claim, read_expression
-from symshape.dims import Dim, ge, show, substitute, symbols_of
+from symshape.dims import Dim, Symbol, substitute, symbols_of
 from symshape.errors import InputError
-from symshape.inference.control_flow.branches import infer_branch
+from symshape.inference.control_flow.branches import infer_branch, infer_by_cases
 from symshape.inference.control_flow.calls import infer_call
 from symshape.inference.control_flow.loops import infer_sym_loop
+from symshape.inference.inputs import declare_inputs
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.state import Outcome
-from symshape.inference.walk.walker import HANDLERS, Walker
-from symshape.ir import Tensor, Type
-from symshape.ir.provenance import name_of
-from symshape.ir.structure import AssumeOp, CallOp, FuncOp, IfOp, LoopOp, entry_of
-from symshape.wording import did_you_mean
+from symshape.inference.walk.records import Outcome
+from symshape.inference.walk.state import FactKey, WalkOptions
+from symshape.inference.walk.walker import HANDLERS, Fallbacks, Walker
+from symshape.ir import Type
+from symshape.ir.structure import AssumeOp, CallOp, IfOp, LoopOp, entry_of
+from symshape.ir.xdsl_private import ops_of
 
 
 @dataclass
@@ -36,70 +38,36 @@ class Request:
     """Shapes that replace those of inputs, by name."""
     preferred_names: Mapping[str, str] = field(default_factory=dict)
     """The author's names for data symbols, by the names that they would get otherwise."""
+    may_assume: Collection[Operation] | None = None
+    """The ops that may make the engine's own assumptions, where not all may."""
+    may_narrow: bool = True
+    """Whether those may leave out sizes that people do use."""
     outcomes: dict[Hashable, Outcome] = field(default_factory=dict)
 
     @cached_property
-    def entry(self) -> Operation:
-        function: Operation = entry_of(self.module)
-        return function
-
-    @cached_property
     def body(self) -> Block:
-        if len((region := self.entry.regions[0]).blocks) != 1:
+        region = entry_of(self.module).regions[0]
+        if len(region.blocks) != 1:
             raise InputError("the program's function must have one block")
-        return region.block
+        block: Block = region.block
+        return block
 
-    def walk(self, admitted: Container[tuple[Hashable, int]] | None = None) -> Walker:
-        walker = Walker(self.module, self.body, SymbolTable(self.preferred_names), self.outcomes, admitted)
-        inputs = self._declare_inputs(walker)
+    def walk(self, admitted: Container[FactKey] | None = None) -> Walker:
+        options = WalkOptions(self.outcomes, admitted, self._refuses, self._mentioned())
+        walker = Walker(self.module, self.body, SymbolTable(self.preferred_names), options, _FALLBACKS)
+        inputs = declare_inputs(walker, self.overrides)
         walker.awaited.update(enumerate(self.assumptions))
         walker.state_assumptions()
-        walker.facts_after[None] = len(walker.scope.facts.log)
+        walker.facts_after[None] = len(walker.facts.log)
         walker.run_block(self.body, inputs)
         return walker
 
-    def input_names(self) -> list[str]:
-        return [name_of(value) or value.name_hint or f"arg{value.index}" for value in self.body.args]
+    def _refuses(self, op: Operation, is_narrow: bool) -> bool:
+        return (is_narrow and not self.may_narrow) or (self.may_assume is not None and op not in self.may_assume)
 
-    def _declare_inputs(self, walker: Walker) -> list[Type]:
-        entry, names = self.entry, self.input_names()
-        for name in self.overrides:
-            if name not in names:
-                raise InputError(f"the program has no input {name!r}{did_you_mean(name, names)}")
-        declared, generated = self._declared_types(names)
-        types = [self._input_type(name, given) for name, given in zip(names, declared, strict=True)]
-        originals = entry.original_names if isinstance(entry, FuncOp) else {}
-        made_up = set(entry.note("unnamed", ())) if isinstance(entry, FuncOp) else generated
-        for given in types:
-            for dim in given.all_dims():
-                for symbol in symbols_of([dim]):
-                    info = SymbolInfo("input", original=originals.get(symbol.name), made_up=symbol.name in made_up)
-                    walker.symbols.declare(symbol, info)
-        return [_admit_input(walker, name, given) for name, given in zip(names, types, strict=True)]
-
-    def _declared_types(self, names: list[str]) -> tuple[list[Type], set[str]]:
-        """Return the inputs' types, and the symbols that were made up for the dynamic dims of builtin ones."""
-        if len(own := [value.type for value in self.body.args if isinstance(value.type, Type)]) == len(names):
-            return own, set()
-        from symshape.inference.dialects.declared import input_types
-
-        return input_types(names, self.body.args)
-
-    def _input_type(self, name: str, declared: Type) -> Type:
-        if name not in self.overrides:
-            return declared
-        if not isinstance(declared, Tensor):
-            raise InputError(f"the input {name!r} is a {declared}, which has no shape to replace")
-        return declared.replace(dims=self.overrides[name])
-
-
-def _admit_input(walker: Walker, name: str, given: Type) -> Type:
-    if isinstance(given, Tensor) and given.layout != "dense" and given.nnz is None:
-        given = given.replace(nnz=walker.symbols.fresh(f"{name}_nnz", SymbolInfo("input", made_up=True)))
-    for number, dim in enumerate(given.all_dims()):
-        fact = Fact(ge(dim, 0), "required", f"input '{name}'", number)
-        walker.state_or_fail(fact, f"its size {show(dim)} cannot be negative")
-    return given
+    def _mentioned(self) -> set[Symbol]:
+        written = symbols_of(op.condition for op in ops_of(self.body) if type(op) is AssumeOp)
+        return {*written, *(symbol for claim in self.assumptions for symbol in claim.symbols)}
 
 
 def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: list[Type]) -> Sequence[Type]:
@@ -109,6 +77,15 @@ def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: 
     return ()
 
 
+def _infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    from symshape.inference.dialects import infer_foreign
+
+    if op.has_trait(IsTerminator, value_if_unregistered=False):
+        raise InputError("it must be the last op of its block")
+    return infer_foreign(walker, op, cx, operands)
+
+
+_FALLBACKS = Fallbacks(_infer_foreign, infer_by_cases)
 HANDLERS.update(
     {IfOp.name: infer_branch, LoopOp.name: infer_sym_loop, CallOp.name: infer_call, AssumeOp.name: _infer_assumption}
 )

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import sympy
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
-from symshape.constraints import ClashError, Fact, Facts
-from symshape.constraints.claims import USER, read_binding, read_expression
+from symshape.constraints import Fact, Facts
+from symshape.constraints.claims import USER, Claim, read_binding, read_claim, read_expression
 from symshape.dims import Dim, Expr, all_of, broadcastable, eq, le, show, substitute, symbols_of, to_sympy
 from symshape.errors import InputError
-from symshape.ir import Shape, Tensor, Type
+from symshape.inference.giving_way import walk_giving_way
+from symshape.inference.results import Results, Value
+from symshape.ir import Shape, Tensor
 from symshape.ir.contents import Element
 from symshape.ir.provenance import describe_source
 from symshape.ir.types import UNKNOWN
-
-if TYPE_CHECKING:
-    from symshape.inference.names import Located
-    from symshape.inference.walk.walker import Walker
-
-Value = SSAValue | str
 
 _UNBOUNDED = 2**40
 """A bound past this only echoes the 2**63 that limits every size, as 2**58 does for `N // 32`."""
@@ -61,20 +57,12 @@ class Demand(NamedTuple):
     """Whether the inputs' sizes alone decide it."""
 
 
-class Queries(ABC):
+class Queries(Results):
     """Every answer holds wherever the program runs, and so may rest on what a later op demands."""
 
-    walker: Walker
-
-    @abstractmethod
-    def locate(self, value: Value) -> Located: ...
-
-    @abstractmethod
-    def type(self, value: Value) -> Type: ...
-
-    @property
-    @abstractmethod
-    def reduced_facts(self) -> list[Fact]: ...
+    def prove(self, claim: Any) -> bool | None:
+        """Return True if the claim holds wherever the program runs, False if nowhere, and otherwise None."""
+        return read_claim(claim).check_symbols(self.symbols).decide(self._facts)
 
     def shape(self, value: Value) -> tuple[sympy.Expr, ...] | None:
         """Return the dims, or None if the rank is unknown or the value is no tensor."""
@@ -100,15 +88,15 @@ class Queries(ABC):
 
         That stays so where a later op demands that such a size equal an input's, and `shape` shows the latter.
         """
-        frame, located = self.locate(value)
+        frame, located = self._locate(value)
         found = frame.types.get(located, UNKNOWN)
-        return (isinstance(found, Tensor) and found.dims is None) or not self._on_inputs(found.all_dims())
+        return (isinstance(found, Tensor) and found.dims is None) or not self.symbols.are_inputs(*found.all_dims())
 
     def bounds(self, dim: Any) -> tuple[int | None, int | None]:
         """Return the tightest bounds that can be proved of a dim or an expression's text, with None for no bound."""
-        size = read_expression(dim).check_symbols(self.walker.symbols).value
-        low, high = self._upper_bound(-size), self._upper_bound(size)
-        return None if low is None else -low, high
+        size = read_expression(dim).check_symbols(self.symbols).value
+        negated_low = self._upper_bound(-size)
+        return None if negated_low is None else -negated_low, self._upper_bound(size)
 
     def same_shape(self, a: Value, b: Value) -> Verdict:
         """Whether two values have the same shape."""
@@ -120,10 +108,23 @@ class Queries(ABC):
 
     def shape_at(self, value: Value, sizes: Mapping[Any, int]) -> tuple[int, ...] | None:
         """Return the shape at these sizes of the symbols, which must be sizes at which the program runs."""
-        facts, dims = self._facts_at(sizes), self._tensor(value).dims
-        if dims is None:
+        claims = [read_binding(str(name), size).check_symbols(self.symbols) for name, size in sizes.items()]
+        given = {claim.symbols[0]: int(size) for claim, size in zip(claims, sizes.values(), strict=True)}
+        refusal = f"the program does not run at {_listed(f'{symbol}={size}' for symbol, size in given.items())}"
+        broken = [fact for fact in self.reduced_facts if substitute(fact.condition, given) == 0]
+        if any(fact.source in self._walker.assuming and fact.kind == "assumed" for fact in broken):
+            return self._given(claims, refusal).shape_at(value, sizes)
+        if broken:
+            raise InputError(f"{refusal}: {show(broken[0].condition)}, from {describe_source(broken[0].source)}, fails")
+        found = self.type(value)
+        with self._facts.scoped():
+            if not all(self._facts.try_add(Fact(claim.value, "assumed", USER)) for claim in claims):
+                raise InputError(f"{refusal}: no sizes of the other symbols then meet its constraints")
+            found = found.map_dims(self._facts.simplify)
+        if not isinstance(found, Tensor) or found.dims is None:
             return None
-        shape = [facts.simplify(dim) for dim in dims]
+        shape = found.dims
+        dims = self._tensor(value).dims or shape
         if missing := symbols_of(shape):
             raise InputError(f"the shape [{', '.join(map(show, dims))}] needs a size for {_listed(missing)}")
         return tuple(map(int, shape))
@@ -137,31 +138,32 @@ class Queries(ABC):
         if op is None:
             facts = self.reduced_facts
         else:
-            owner = op if isinstance(op, Operation) else self.locate(op)[1].owner
-            outcome = self.walker.steps.get(owner) if isinstance(owner, Operation) else None
-            facts = [demand.of(owner) for demand in outcome.demands] if outcome else []
-            facts += [
-                Fact(0, "required", owner) for failure in self.walker.failures_if_reached if failure.source is owner
-            ]
+            owner = op if isinstance(op, Operation) else self._locate(op)[1].owner
+            facts = self._facts_of(owner) if isinstance(owner, Operation) else []
         return list(map(self._as_demand, facts))
+
+    def _facts_of(self, op: Operation) -> list[Fact]:
+        """An op in a callee has those of every call."""
+        outcomes = [frame.steps[op] for frame in self._walker.frame.with_callees() if op in frame.steps]
+        facts = list(dict.fromkeys(fact.of(op) for outcome in outcomes for fact in outcome.facts))
+        return facts + [Fact(0, "required", op) for failure in self._walker.failures_if_reached if failure.source is op]
 
     @property
     def _facts(self) -> Facts:
-        return self.walker.scope.facts
+        return self._walker.facts
 
     def _tensor(self, value: Value) -> Tensor:
         found = self.type(value)
         return found if isinstance(found, Tensor) else UNKNOWN
 
-    def _on_inputs(self, dims: Iterable[Dim]) -> bool:
-        return all(self.walker.symbols[symbol].kind == "input" for symbol in symbols_of(dims))
-
     def _as_demand(self, fact: Fact) -> Demand:
-        source, on_inputs = describe_source(fact.source), self._on_inputs([fact.condition])
+        source = describe_source(fact.source)
+        on_inputs = self.symbols.are_inputs(fact.condition)
         return Demand(to_sympy(fact.condition), fact.kind, source, fact.reason, on_inputs)
 
     def _compare(self, a: Value, b: Value, claim: Callable[[Shape, Shape], Dim]) -> Verdict:
-        x, y = self._tensor(a).dims, self._tensor(b).dims
+        x = self._tensor(a).dims
+        y = self._tensor(b).dims
         return Verdict.UNKNOWN if x is None or y is None else Verdict(self._facts.decide(claim(x, y)))
 
     def _upper_bound(self, dim: Dim) -> int | None:
@@ -173,23 +175,19 @@ class Queries(ABC):
             high = _UNBOUNDED
         while low < high:
             middle = (low + high) // 2
-            low, high = (low, middle) if self._facts.holds(le(dim, middle)) else (middle + 1, high)
+            if self._facts.holds(le(dim, middle)):
+                high = middle
+            else:
+                low = middle + 1
         return high
 
-    def _facts_at(self, sizes: Mapping[Any, int]) -> Facts:
-        claims = [read_binding(str(name), size).check_symbols(self.walker.symbols) for name, size in sizes.items()]
-        given = {claim.symbols[0]: int(size) for claim, size in zip(claims, sizes.values(), strict=True)}
-        refusal = f"the program does not run at {_listed(f'{symbol}={size}' for symbol, size in given.items())}"
-        for fact in self.reduced_facts:
-            if substitute(fact.condition, given) == 0:
-                raise InputError(f"{refusal}: {show(fact.condition)}, from {describe_source(fact.source)}, fails")
-        facts = self._facts.fork()
-        try:
-            for claim in claims:
-                facts.add(Fact(claim.value, "assumed", USER))
-        except ClashError:
-            raise InputError(f"{refusal}: no sizes of the other symbols then meet its constraints") from None
-        return facts
+    def _given(self, claims: list[Claim], refusal: str) -> Queries:
+        """Infer again at sizes to which one of the engine's assumptions must give way."""
+        request = replace(self._request, assumptions=[*self.assumptions, *claims], may_assume=None)
+        request, walker = walk_giving_way(request)
+        if walker.failures:
+            raise InputError(f"{refusal}: {describe_source(walker.failures[0].source)}: {walker.failures[0].problem}")
+        return Queries(request, walker)
 
 
 def _public_element(element: Element) -> sympy.Expr | float | None:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symshape.constraints import SymbolInfo
 from symshape.dims import Dim, show, symbols_of
+from symshape.inference.queries import Queries
 from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
 from symshape.ir.provenance import describe_source
-
-if TYPE_CHECKING:
-    from symshape.inference.analysis import Analysis
 
 FORMAT = 1
 
 
-def build_report(analysis: Analysis) -> dict[str, Any]:
+def build_report(analysis: Queries) -> dict[str, Any]:
     entries: dict[Type, dict[str, Any]] = {}
     values = {}
     for name, found in analysis.types().items():
@@ -35,6 +33,7 @@ def build_report(analysis: Analysis) -> dict[str, Any]:
         "symbols": {s.name: _symbol(info) for s, info in symbols.items() if info.kind == "input" or s in used},
         "values": values,
         "constraints": [{key: text for key, text in vars(c).items() if text} for c in analysis.constraints],
+        "unchecked": list(map(vars, analysis.unchecked)),
         "warnings": analysis.warnings,
     }
 

@@ -54,12 +54,11 @@ class Activation:
         """Return None for a terminator, and for an op in a region that is never entered."""
         if (outcome := self._frame.steps.get(op)) is None:
             return None
-        demands = tuple(demand.of(op) for demand in outcome.demands)
-        failures = self._walker.failures_if_reached if outcome.local else ()
+        demands = tuple(demand.of(op) for demand in outcome.facts)
+        failures = self._walker.failures_if_reached if not outcome.is_cacheable else ()
         failure = next((found.problem for found in failures if found.source is op), None)
-        gave_up = outcome.local and set(outcome.results) == {UNKNOWN}
         callee = Activation(self._walker, self._frame.calls[op]) if op in self._frame.calls else None
-        return Step(op, outcome.results, demands, failure, gave_up, callee)
+        return Step(op, outcome.results, demands, failure, outcome.left_off, callee)
 
     def given_type(self, value: SSAValue) -> Type:
         """Return a value's type as its rule gave it, or as it is declared for an input."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NoReturn
 
 from symshape.dims import Dim, Expr, all_of, any_of, broadcast, broadcastable, eq, ge, select
@@ -78,6 +78,18 @@ class Context(ABC):
 
         It is a data symbol if that operand depends on data, and an unknown one if the engine lost track of it.
         """
+
+    @abstractmethod
+    def held_size(self, x: Tensor, index: int = 0, *, at_most: Dim | None = None) -> Dim:
+        """Like `untracked`, where the element is itself the size. All that read one element get the same symbol."""
+
+    @abstractmethod
+    def distance(self, start: Tensor, stop: Tensor) -> Dim:
+        """Return `max(stop - start, 0)` for two integer operands with one element each, of which some is not known."""
+
+    @abstractmethod
+    def element_keys(self, x: Tensor) -> Sequence[Hashable]:
+        """Return a key for each element of a short operand. Equal keys mean equal elements, known or not."""
 
     @abstractmethod
     def depends_on_data(self, dim: Dim) -> bool:
@@ -181,6 +193,7 @@ class Context(ABC):
 
     def sizes(self, x: Tensor) -> Shape:
         """Return the elements of a tensor of sizes, with new symbols for those that are not known."""
-        sizes = tuple(self.untracked(x) if element is None else element for element in self.integers(x))
+        elements = enumerate(self.integers(x))
+        sizes = tuple(self.held_size(x, index) if element is None else element for index, element in elements)
         self.require(all_of(*(ge(size, 0) for size in sizes)), "a size cannot be negative")
         return sizes

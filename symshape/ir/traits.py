@@ -30,6 +30,8 @@ class Traits:
     """Each element of the result follows from the matching ones of the operands, which broadcast."""
     monotone: bool = False
     """It is elementwise, and on either side of 0 the result only rises or only falls with each operand."""
+    polynomial: Callable[..., Dim] | None = None
+    """It is elementwise, and on integers of any sign it gives this sum or product of the elements that it reads."""
     moves: Sequence[str] = ()
     """The operands of which the results' elements are copies. Any others only say which elements go where."""
     moves_all: bool = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
 from xdsl.ir import Data, TypeAttribute
 
@@ -104,7 +104,7 @@ class Tensor(Type):
     """A dense or sparse tensor."""
 
     name = "sym.tensor"
-    _fields = ("dtype", "dims", "contents", "pattern", "layout", "sparse_dims", "nnz", "coalesced")
+    _fields = ("dtype", "dims", "contents", "pattern", "layout", "sparse_dims", "nnz", "coalesced", "cases")
 
     dtype: str | None
     dims: Shape | None
@@ -120,6 +120,8 @@ class Tensor(Type):
     nnz: Dim | None
     coalesced: bool
     """Whether the stored entries are known to be sorted and distinct."""
+    cases: Cases | None
+    """More exact types, of which a condition picks one. The engine runs a rule on each, so no rule sees this."""
 
     def __new__(
         cls,
@@ -131,6 +133,7 @@ class Tensor(Type):
         sparse_dims: int = 0,
         nnz: Dim | None = None,
         coalesced: bool = False,
+        cases: Cases | None = None,
     ) -> Self:
         if dims is not None and len(dims := tuple(dims)) > MAX_RANK:
             raise LimitError(f"a tensor may have {MAX_RANK} dims at most")
@@ -138,7 +141,9 @@ class Tensor(Type):
             contents = None
         # -0.0 equals 0.0, but the two must not be taken for each other.
         signs = str(contents) if contents and dtype in FLOATS and 0.0 in contents else None
-        return cls._intern(dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced, distinction=signs)
+        return cls._intern(
+            dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced, cases, distinction=signs
+        )
 
     @property
     def shape(self) -> Shape:
@@ -158,11 +163,17 @@ class Tensor(Type):
 
     def like(self, dtype: str | None = None) -> Tensor:
         """Return a tensor of this shape and layout, of whose elements nothing is known."""
-        if self.contents is None and self.pattern is None and dtype in (None, self.dtype):
+        if self.contents is None and self.pattern is None and self.cases is None and dtype in (None, self.dtype):
             return self
-        return Tensor(dtype or self.dtype, self.dims, None, None, *self.data[4:])
+        return Tensor(dtype or self.dtype, self.dims, None, None, *self.data[4:-1])
+
+    def without_cases(self) -> Tensor:
+        return self.replace(cases=None) if self.cases else self
 
     def map_dims(self, change: DimMap) -> Self:
+        cases = self.cases and self.cases.map_dims(change)
+        if cases and isinstance(cases.condition, int):
+            return cast("Self", cases.then if cases.condition else cases.otherwise)
         return type(self)(
             self.dtype,
             self.dims and [change(dim) if isinstance(dim, Expr) else dim for dim in self.dims],
@@ -172,10 +183,11 @@ class Tensor(Type):
             self.sparse_dims,
             None if self.nnz is None else change(self.nnz),
             self.coalesced,
+            cases,
         )
 
     def all_dims(self) -> list[Dim]:
-        if self.pattern or self.nnz is not None or (self.contents and Ratio in map(type, self.contents)):
+        if self.pattern or self.cases or self.nnz is not None or (self.contents and Ratio in map(type, self.contents)):
             return super().all_dims()
         return [dim for dim in (*(self.dims or ()), *(self.contents or ())) if isinstance(dim, Expr)]
 
@@ -189,6 +201,21 @@ class Tensor(Type):
             text += "" if self.nnz is None else f" nnz({show(self.nnz, mlir=mlir)})"
             text += " coalesced" * self.coalesced
         return text
+
+
+class Cases(NamedTuple):
+    condition: Dim
+    then: Tensor
+    otherwise: Tensor
+
+    def map_dims(self, change: DimMap) -> Cases:
+        return Cases(change(self.condition), self.then.map_dims(change), self.otherwise.map_dims(change))
+
+    def applied_to(self, given: Type, holds: bool) -> Type:
+        """Return a type's case, if it has cases on this condition."""
+        if not isinstance(given, Tensor) or given.cases is None or given.cases.condition is not self.condition:
+            return given
+        return given.cases.then if holds else given.cases.otherwise
 
 
 UNKNOWN = Tensor(None, None)

@@ -129,7 +129,7 @@ class _Types:
         self.names: dict[SSAValue, str] = {}
         self._listed: dict[SSAValue, list[Type]] = defaultdict(list)
         for name, found in analysis.types().items():
-            _, value = analysis.locate(name)
+            value = analysis.value(name)
             self.names[value] = name
             self._listed[value].append(found)
 

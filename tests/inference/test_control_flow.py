@@ -40,7 +40,7 @@ def test_a_fact_inside_a_branch_stays_inside_it():
 
     shapes, found = analyse(model, x="float32[K]", c="bool[]")
     assert shapes == [[], ["K"]]
-    assert constraints(found) == ["K == 3 or K == 7"]
+    assert constraints(found) == ["K == 3 or K == 7", "K == 3 or c == 0", "c >= 1 or K == 7"]
 
 
 def test_a_branch_that_always_fails_is_ruled_out():

@@ -135,7 +135,7 @@ def test_inputs_can_be_named():
 def test_a_run_time_size_is_one_data_symbol_for_all_its_users():
     analysis = infer("%n: index", f"%a = tensor.empty(%n) : {VECTOR}\n %b = tensor.empty(%n) : {VECTOR}")
     assert shapes(analysis, "a", "b") == ["n", "n"]
-    assert analysis.to_dict()["symbols"] == {"n": {"kind": "data", "source": "tensor.empty 'a'"}}
+    assert analysis.to_dict()["symbols"] == {"n": {"kind": "data", "source": "input 'n'"}}
 
 
 def test_tensor_ops():

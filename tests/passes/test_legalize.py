@@ -75,10 +75,10 @@ def test_a_rewrite_may_use_only_what_the_target_has():
 
 def test_names_origins_and_computed_shapes_survive():
     program = symshape.trace(lambda x: ops.full([(~-x.size(0)).named("last")], 1.0), x="float32[N]")
-    origin = describe(symshape.infer(program).locate("last")[1].owner)
+    origin = describe(symshape.infer(program).value("last").owner)
     legalize(program, ["bitwise_not"])
     analysis = symshape.infer(parse_program(print_program(program), "again.mlir"))
-    assert describe(analysis.locate("last")[1].owner) == origin
+    assert describe(analysis.value("last").owner) == origin
     assert str(analysis.type(analysis.outputs[0])) == "float64[N - 1]"
 
 

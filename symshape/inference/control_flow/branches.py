@@ -1,80 +1,158 @@
-"""Inferring a branch: a condition on sizes picks a side or gives conditional dims, and one on data joins the sides."""
+"""Inferring a branch.
+
+Each side is inferred where its condition holds, and its demands come out as `not condition or demand`. A side that
+fails rules its condition out. The sides' results are joined: into conditional dims where sizes decide the condition,
+and into new symbols where data does. A result that no one type describes, as when the ranks differ, keeps both cases.
+A later op on it is then inferred as if it stood in both sides.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
-from xdsl.ir import Operation, Region
+from xdsl.ir import Operation, Region, SSAValue
 
-from symshape.dims import Dim, any_of, eq, maximum, minimum, negate
+from symshape.dims import Dim, Expr, any_of, eq, maximum, minimum, negate
 from symshape.dims.nodes import is_total
 from symshape.errors import InputError
 from symshape.inference.control_flow.joins import join, loses_rank
 from symshape.inference.control_flow.regions import Visit, carry_out, condition_in, required_in, rule_out, visit
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.state import Gap
+from symshape.inference.walk.data_dependence import Source, is_fully_known
+from symshape.inference.walk.declared_ops import call_rule
+from symshape.inference.walk.records import Note
 from symshape.inference.walk.walker import Walker
-from symshape.ir import Tensor, Type
+from symshape.ir import SymOp, Tensor, Type
+from symshape.ir.types import Cases
+
+RANKS_DIFFER = "its branches give different ranks"
+
+_MAX_CASES = 8
+_MAX_REGIONS_ENTERED = 4_000
+"""Past this much work on regions no op is inferred by cases, as those may never be settled."""
+
+
+class _Test(NamedTuple):
+    """What picks a side."""
+
+    condition: Dim | None
+    """None where the engine lost it."""
+    values: Sequence[SSAValue] = ()
+    """Those that hold it, where it is only a name for what their data says. No size is written with such a one."""
 
 
 def infer_branch(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
     """Infer any op that has one condition and two regions. An empty region yields nothing."""
-    (test,), (then, otherwise) = operands, op.regions
-    condition = condition_in(cx, test)
-    if isinstance(condition, int):
-        return _run(walker, then if condition else otherwise)
-    guards = (None, None) if condition is None else (condition, negate(condition))
-    sides = [
-        visit(walker, 1 if guard is None else guard, partial(_run, walker, region))
-        for guard, region in zip(guards, (then, otherwise), strict=True)
-    ]
-    yes, no = sides
-    if len(yes.results) != len(no.results):
-        raise InputError(f"its branches yield {len(yes.results)} and {len(no.results)} values")
-    if yes.failures and no.failures:
-        walker.failures += yes.failures + no.failures
-        return yes.results
-    for side, other, guard in zip(sides, reversed(sides), guards, strict=True):
-        if side.failures:
-            rule_out(walker, cx, side, guard)
-            other.first_symbol = len(walker.symbols)  # the other side always runs, so its symbols live on
-            carry_out(walker, other, 1)
-            return other.results
-    for side, guard in zip(sides, guards, strict=True):
-        carry_out(walker, side, guard)
-    if condition is None:
-        cx.require(any_of(required_in(yes), required_in(no)), "one of its branches must be able to run")
-    return _join_sides(walker, op, cx, test, condition, yes, no)
+    (tested,) = operands
+    then, otherwise = (partial(_run, walker, region) for region in op.regions)
+    condition = condition_in(cx, tested)
+    test = _test_of_data(cx, op.operands[0]) if condition is None else _Test(condition)
+    if isinstance(test.condition, int):
+        return then() if test.condition else otherwise()
+    return _infer_sides(walker, cx, test, then, otherwise)
 
 
 def _run(walker: Walker, region: Region) -> Sequence[Type]:
     return walker.run_block(region.block) if region.blocks else ()
 
 
-def _join_sides(
-    walker: Walker, op: Operation, cx: RuleContext, test: Type, condition: Dim | None, yes: Visit, no: Visit
-) -> list[Type]:
+def _test_of_data(cx: RuleContext, value: SSAValue) -> _Test:
+    formulas = cx.elements.formulas(value)
+    formula = formulas[0] if formulas else cx.elements.truth_of(value)
+    if not isinstance(formula, int | Expr):
+        return _Test(None, [value])
+    condition = cx.elements.resolved(formula)
+    if condition is None and Source.DATA in cx.sources([value]):
+        condition = cx.elements.condition(formula, partial(cx.data_symbol, "branch"))
+    return _Test(None if condition is None else cx.simplify(condition), [value])
+
+
+def infer_by_cases(walker: Walker, op: SymOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    """Infer an op for both cases of an operand."""
+    cases = next((given.cases for given in operands if isinstance(given, Tensor) and given.cases), None)
+    if cases is None or walker.regions_entered > _MAX_REGIONS_ENTERED:
+        cx.operands = [given.without_cases() if isinstance(given, Tensor) else given for given in operands]
+        return call_rule(walker, op, cx, cx.operands)
+
+    def run(holds: bool) -> Sequence[Type]:
+        chosen = [walker.scope.simplified[cases.applied_to(given, holds)] for given in operands]
+        outcome = walker.apply(infer_by_cases, RuleContext(walker, op, chosen))
+        cx.notes += outcome.notes
+        return [walker.scope.simplified[result] for result in outcome.results]
+
+    cx.is_cacheable = False
+    is_on_sizes = walker.symbols.are_inputs(cases.condition)
+    test = _Test(cases.condition, () if is_on_sizes else op.operands)
+    return _infer_sides(walker, cx, test, partial(run, True), partial(run, False))
+
+
+def _infer_sides(walker: Walker, cx: RuleContext, test: _Test, *runs: Callable[[], Sequence[Type]]) -> Sequence[Type]:
+    guards = [None, None] if test.condition is None else [test.condition, negate(test.condition)]
+    yes, no = (visit(walker, 1 if guard is None else guard, run) for guard, run in zip(guards, runs, strict=True))
+    if len(yes.results) != len(no.results):
+        raise InputError(f"its branches yield {len(yes.results)} and {len(no.results)} values")
+    if yes.failures and no.failures:
+        walker.failures += yes.failures + no.failures
+        return yes.results
+    if yes.failures:
+        return _only_side(walker, cx, no, yes, guards[0])
+    if no.failures:
+        return _only_side(walker, cx, yes, no, guards[1])
+    if test.values:  # what the inputs' sizes must meet, whatever the data
+        cx.require(any_of(required_in(yes), required_in(no)), "one of its branches must be able to run")
+    carry_out(walker, cx, yes, guards[0])
+    carry_out(walker, cx, no, guards[1])
+    return _join_sides(cx, test, yes, no)
+
+
+def _only_side(walker: Walker, cx: RuleContext, side: Visit, failing: Visit, its_guard: Dim | None) -> Sequence[Type]:
+    rule_out(walker, cx, failing, its_guard)
+    side.first_symbol = len(walker.symbols)  # it always runs, so its symbols live on
+    carry_out(walker, cx, side, 1)
+    return side.results
+
+
+def _join_sides(cx: RuleContext, test: _Test, yes: Visit, no: Visit) -> list[Type]:
+    @cache
     def merge(a: Dim, b: Dim) -> Dim | None:
-        if yes.is_outer(a) and no.is_outer(b):
-            if a == b or (is_total(a) and no.scope.facts.holds(eq(a, b))):
-                return a
-            if is_total(b) and yes.scope.facts.holds(eq(a, b)):
-                return b
-            if condition is not None:
-                return cx.choose(condition, a, b)
-        return None
+        if not (yes.is_outer(a) and no.is_outer(b)):
+            return None
+        if a == b or (is_total(a) and no.holds(eq(a, b))):
+            return a
+        if is_total(b) and yes.holds(eq(a, b)):
+            return b
+        return None if test.condition is None or test.values else cx.choose(test.condition, a, b)
 
     @cache  # all results come from one side, so the same two sizes give the same one
     def widen(a: Dim, b: Dim) -> Dim:
-        if yes.is_outer(a) and no.is_outer(b) and is_total(a) and is_total(b):
-            assert isinstance(test, Tensor)
-            size = cx.untracked(test, at_most=maximum(a, b))
-            cx.bound(size >= minimum(a, b))
-            return size
-        return cx.derived_from(a, b)
+        if not (yes.is_outer(a) and no.is_outer(b) and is_total(a) and is_total(b)):
+            return cx.derived_from(a, b, steering=test.values)
+        return cx.within(cx.symbol_for(test.values), minimum(a, b), maximum(a, b))
 
-    joined = [join(a, b, merge, widen) for a, b in zip(yes.results, no.results, strict=True)]
-    if any(loses_rank(a, c) and loses_rank(b, c) for a, b, c in zip(yes.results, no.results, joined, strict=True)):
-        walker.gaps.append(Gap(op, "its branches give different ranks"))
+    joined = []
+    for a, b in zip(yes.results, no.results, strict=True):
+        common = join(a, b, merge, widen)
+        if loses_rank(a, common) and loses_rank(b, common):
+            cx.notes.append(Note("gave up", RANKS_DIFFER))
+        is_outer = all(map(yes.is_outer, a.all_dims())) and all(map(no.is_outer, b.all_dims()))
+        joined.append(_with_cases(test, a, b, common) if is_outer else common)
     return joined
+
+
+def _with_cases(test: _Test, a: Type, b: Type, common: Type) -> Type:
+    """Keep both cases beside their join, if that lost a rank, or elements that the sizes decide."""
+    if test.condition is None or not (isinstance(a, Tensor) and isinstance(b, Tensor) and isinstance(common, Tensor)):
+        return common
+    if common.dims is None:
+        is_lost = any(side.dims is not None or side.cases for side in (a, b))
+    else:
+        is_lost = not test.values and is_fully_known(a) and is_fully_known(b) and not is_fully_known(common)
+    if not is_lost or _case_count(a) + _case_count(b) > _MAX_CASES:
+        return common
+    return common.replace(cases=Cases(test.condition, a, b))
+
+
+def _case_count(given: Tensor) -> int:
+    return _case_count(given.cases.then) + _case_count(given.cases.otherwise) if given.cases else 1

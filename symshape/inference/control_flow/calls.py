@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
+from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation
 
 from symshape.dims import Dim, Symbol, substitute, symbols_of
@@ -13,21 +13,20 @@ from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.state import Frame
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor, Type, UnresolvedError
-from symshape.ir.structure import entry_of, functions_of
+from symshape.ir.structure import entry_of
 from symshape.limits import MAX_CALL_DEPTH, MAX_OPS
 from symshape.wording import counted, did_you_mean
 
 
-def callee_of(call: Operation, module: ModuleOp) -> Operation:
-    reference, functions = call.get_attr_or_prop("callee"), functions_of(module)
+def _callee_of(call: Operation, functions: Mapping[str, Operation]) -> Operation:
+    reference = call.get_attr_or_prop("callee")
     assert isinstance(reference, SymbolRefAttr)
     if (name := reference.root_reference.data) not in functions:
         raise InputError(f"there is no function @{name}{did_you_mean(name, functions)}")
-    function: Operation = functions[name]
-    return function
+    return functions[name]
 
 
-def _check_calls(module: ModuleOp) -> None:
+def _check_calls(entry: Operation, functions: Mapping[str, Operation]) -> None:
     """Refuse recursion, and calls that expand past the limits, before any time is spent on them."""
     measured: dict[Operation, tuple[int, int]] = {}
 
@@ -38,14 +37,15 @@ def _check_calls(module: ModuleOp) -> None:
             raise InputError(f"a function may not call itself: @{' -> @'.join(names)}")
         if function not in measured and len(callers) <= MAX_CALL_DEPTH:
             ops = list(function.walk())
-            inner = [measure(callee_of(op, module), (*callers, function)) for op in ops if _is_call(op)]
-            measured[function] = len(ops) + sum(n for n, _ in inner), 1 + max((d for _, d in inner), default=0)
+            inner = [measure(_callee_of(op, functions), (*callers, function)) for op in ops if _is_call(op)]
+            deepest = max((depth for _, depth in inner), default=0)
+            measured[function] = len(ops) + sum(size for size, _ in inner), 1 + deepest
         size, depth = measured.get(function, (0, 1))
         if size > MAX_OPS or len(callers) + depth > MAX_CALL_DEPTH:
             raise LimitError(f"calls may nest {MAX_CALL_DEPTH} deep, and expand to {MAX_OPS:,} ops, at most")
         return size, depth
 
-    measure(entry_of(module), ())
+    measure(entry, ())
 
 
 def _is_call(op: Operation) -> bool:
@@ -53,9 +53,9 @@ def _is_call(op: Operation) -> bool:
 
 
 def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    if walker.frame.arguments is None and not walker.frame.calls:  # the program's first call
-        _check_calls(walker.module)
-    body = callee_of(op, walker.module).regions[0]
+    if walker.frame.caller is None and not walker.frame.calls:  # the program's first call
+        _check_calls(entry_of(walker.module), walker.functions)
+    body = _callee_of(op, walker.functions).regions[0]
     if not body.blocks:
         raise UnresolvedError("the callee has no body")
     if len(body.blocks) > 1:
@@ -69,7 +69,8 @@ def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Ty
         operands = [
             conform(cx, *pair, "an argument's rank is unknown") for pair in zip(operands, parameters, strict=True)
         ]
-    frame = walker.frame.calls[op] = Frame(body.block, arguments=_bind(cx, parameters, operands))
+    frame = Frame(body.block, caller=(walker.frame, op), arguments=_bind(cx, parameters, operands))
+    walker.frame.calls[op] = frame
     with walker.inside(walker.scope, frame):
         return walker.run_block(body.block, operands)
 

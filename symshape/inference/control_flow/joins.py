@@ -25,21 +25,22 @@ def join(a: Type, b: Type, merge: Merge, widen: Widen) -> Type:
         return merge(x, y) if isinstance(x, int | Expr) and isinstance(y, int | Expr) else None
 
     def element(x: Element, y: Element) -> Element:
-        return x if isinstance(x, float) and x == y else optional(x, y)
+        is_same_float = isinstance(x, float) and repr(x) == repr(y)  # 0.0 equals -0.0
+        return x if is_same_float else optional(x, y)
 
     def tensor(x: Tensor, y: Tensor) -> Tensor:
-        dims, dtype = _pairwise(size, x.dims, y.dims), _common(x.dtype, y.dtype)
+        dims = _pairwise(size, x.dims, y.dims)
+        dtype = _common(x.dtype, y.dtype)
         contents = _pairwise(element, x.contents, y.contents) if x.dims == y.dims and dtype else None
         nnz = None if x.nnz is None or y.nnz is None else size(x.nnz, y.nnz)
-        return x.replace(
-            dtype=dtype, dims=dims, contents=contents, pattern=None, nnz=nnz, coalesced=x.coalesced and y.coalesced
-        )
+        return Tensor(dtype, dims, contents, None, x.layout, x.sparse_dims, nnz, x.coalesced and y.coalesced)
 
     if isinstance(a, Tensor) and isinstance(b, Tensor) and (a.layout, a.sparse_dims) == (b.layout, b.sparse_dims):
         return tensor(a, b)
     if isinstance(a, SequenceType) and isinstance(b, SequenceType):
         # An empty sequence says nothing of the items that it may come to hold.
-        x, y = b if a.length == 0 else a, a if b.length == 0 else b
+        x = b if a.length == 0 else a
+        y = a if b.length == 0 else b
         items = _pairwise(tensor, a.items, b.items)
         shared = _pairwise(lambda p, q: optional(p, q) if p == q else None, x.dims, y.dims)
         totals = _pairwise(optional, _totals(a, b), _totals(b, a))

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from symshape.constraints import Fact
 from symshape.dims import Dim
+from symshape.inference.control_flow.induction import Body
 from symshape.inference.control_flow.regions import Checkpoint, next_condition, visit
-from symshape.inference.walk.state import Failure
+from symshape.inference.walk.records import Failure
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Type
-
-Body = Callable[[Dim, Sequence[Type]], Sequence[Type]]
-"""Infers one iteration from its number and the carried types. Returns the next condition, those, and any to stack."""
 
 _MAX_TRIPS = 32
 _MAX_REGIONS_ENTERED = 1_000
@@ -28,11 +26,15 @@ class Unrolled:
     trips: int = 0
     facts: list[Fact] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+    unchecked: list[object] = field(default_factory=list)
+    """The sources of the demands that mean nothing outside."""
 
 
 def short_limit(walker: Walker, limit: Dim | None, condition: Dim | None) -> int | None:
     """Return the most trips of a loop, if they are few enough to follow and its first condition is decided."""
-    most = 0 if condition == 0 else limit if condition == 1 else None
+    most = limit if condition == 1 else None
+    if condition == 0:
+        most = 0
     if isinstance(most, int) and most <= _MAX_TRIPS and walker.regions_entered < _MAX_REGIONS_ENTERED:
         return most
     return None
@@ -43,13 +45,20 @@ def unroll(walker: Walker, limit: int, initial: Sequence[Type], body: Body) -> U
 
     This leaves the body with the last iteration's types, so it must be inferred once more for all of them.
     """
-    start, carried, found = Checkpoint(walker), initial, Unrolled(initial)
+    start = Checkpoint(walker)
+    found = Unrolled(initial)
+    carried = initial
     goes_on: Dim | None = 1
     while found.trips < limit and goes_on == 1 and not found.failures:
         inner = visit(walker, 1, partial(body, found.trips, carried), start.symbol_count)
-        goes_on, carried = next_condition(inner), inner.results[1 : 1 + len(initial)]
+        goes_on = next_condition(inner)
+        carried = inner.results[1 : 1 + len(initial)]
         found.carried = [given if all(map(inner.is_outer, given.all_dims())) else None for given in carried]
-        found.facts += [fact for fact in inner.facts if inner.is_outer(fact.condition)]
+        for fact in inner.facts:
+            if inner.is_outer(fact.condition):
+                found.facts.append(fact)
+            elif fact.kind == "required":
+                found.unchecked.append(fact.source)
         found.failures += inner.failures
         found.trips += 1
     start.restore()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from xdsl.ir import Operation
@@ -11,13 +12,14 @@ from symshape.dims import MAX_SIZE, Dim, ceildiv, gt, maximum
 from symshape.inference.control_flow.branches import infer_branch
 from symshape.inference.control_flow.calls import infer_call
 from symshape.inference.control_flow.joins import join
-from symshape.inference.control_flow.loops import infer_loop
+from symshape.inference.control_flow.loops import Header, infer_loop
 from symshape.inference.control_flow.regions import condition_in, scalar
 from symshape.inference.dialects.registry import handles
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor, Type, UnresolvedError
 from symshape.ir.provenance import values_defined_by
+from symshape.ir.structure import yielded
 
 _TRUE = Tensor("bool", (), [1])
 
@@ -46,16 +48,19 @@ def _for(walker: Walker, op: Operation, cx: RuleContext, operands: list[Any]) ->
         position = None if start is None or step is None else start + index * step
         return [_TRUE, *walker.run_block(op.regions[0].block, [Tensor(counter.dtype, (), [position]), *carried])]
 
-    return infer_loop(walker, op, cx, trips, 1, operands[3:], body)
+    return infer_loop(walker, cx, Header(trips, 1, op.operands[:3]), operands[3:], body)
 
 
 @handles("scf", "while")
 def _while(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
     """Infer `test; while c: body; test`, in which the loop carries what the test passes on."""
     test, body = (region.block for region in op.regions)
-    numbered = dict(walker.scope.numbered)
+    memo = walker.scope.memo
+    walker.scope.memo = memo.inner()  # later tests run the same ops on other data
     condition, *initial = walker.run_block(test, operands)
-    walker.scope.numbered = numbered  # later tests run the same ops on other data
+    walker.scope.memo = memo
+    memo.until_next_fact.clear()
+    walker.frame.atoms.clear()
     types = walker.frame.types
     values = [*test.args, *(value for inner in test.walk() for value in values_defined_by(inner))]
     first_test = {value: types[value] for value in values if value in types}
@@ -63,10 +68,11 @@ def _while(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type])
     def iterate(_index: Dim, carried: Sequence[Type]) -> Sequence[Type]:
         return walker.run_block(test, walker.run_block(body, carried))
 
-    results = infer_loop(walker, op, cx, MAX_SIZE, condition_in(cx, condition), initial, iterate)
+    header = Header(MAX_SIZE, condition_in(cx, condition), yielded(test)[:1])
+    results = infer_loop(walker, cx, header, initial, iterate)
     # A value in the test has one type for the first time that it runs and for the others.
     for value, first in first_test.items():
-        types[value] = join(first, types[value], _if_same, cx.derived_from)
+        types[value] = join(first, types[value], _if_same, partial(cx.derived_from, steering=header.steering))
     for inner in test.walk():
         walker.frame.calls.pop(inner, None)
     return results

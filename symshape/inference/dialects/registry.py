@@ -12,7 +12,6 @@ from xdsl.ir import Operation
 from symshape.errors import InputError, SymshapeError
 from symshape.inference.dialects.declared import as_declared, conform
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.state import Gap
 from symshape.inference.walk.user_rules import results_of
 from symshape.inference.walk.walker import HANDLERS, Handler, Walker
 from symshape.ir import Type, UnresolvedError
@@ -77,7 +76,7 @@ def infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list
         importlib.import_module(f"{__package__}.{_MODULES[dialect]}")
     if handler := HANDLERS.get(name) or HANDLERS.get(f"{dialect}.*"):
         return handler(walker, op, cx, operands)
-    return _give_up(walker, op, cx, f"there is no rule for {name}")
+    return _give_up(op, cx, f"there is no rule for {name}")
 
 
 def _apply_rule(
@@ -90,7 +89,7 @@ def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, o
     try:
         results = handler(walker, op, cx, operands)
     except UnresolvedError as error:
-        return _give_up(walker, op, cx, str(error))
+        return _give_up(op, cx, str(error))
     except SymshapeError:
         raise
     except (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError) as error:
@@ -99,10 +98,12 @@ def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, o
     if len(results) != len(op.results):
         raise InputError(f"it gives {counted(len(results), 'result')}, not {len(op.results)}")
     why = "an operand's rank is unknown"
+    if cx.lost_why and not op.regions:
+        cx.unchecked(cx.lost_why)
     return [conform(cx, found, result.type, why) for found, result in zip(results, op.results, strict=True)]
 
 
-def _give_up(walker: Walker, op: Operation, cx: RuleContext, why: str) -> list[Type]:
-    walker.gaps.append(Gap(op, why))
-    cx.gave_up = True
+def _give_up(op: Operation, cx: RuleContext, why: str) -> list[Type]:
+    cx.give_up(None, why)
+    cx.unchecked(why)
     return [as_declared(cx, result.type, why) for result in op.results]

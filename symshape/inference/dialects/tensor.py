@@ -13,7 +13,6 @@ from symshape.inference.control_flow.regions import scalar
 from symshape.inference.dialects.declared import attribute_of, declared_by
 from symshape.inference.dialects.registry import handles, infers
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.state import Outcome
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Context, Shape, Tensor, Type, UnresolvedError
 from symshape.rules import joining, reshaping
@@ -27,11 +26,8 @@ def _size(walker: Walker, cx: RuleContext, value: SSAValue) -> Dim:
     if (size := scalar(cx, walker.type_of(value), "a size")) is not None:
         cx.require(ge(size, 0), "a size cannot be negative")
         return size
-    if walker.frame.arguments is not None:  # the value differs from call to call
-        return cx.fresh(value.name_hint)
-    if (known := walker.scope.numbered.get(value)) is None:
-        known = walker.scope.numbered[value] = Outcome((Tensor(None, [cx.fresh(value.name_hint)]),))
-    return known.results[0].all_dims()[0]
+    formulas = cx.elements.formulas(value)
+    return cx.size_in(value, formulas[0], name=value.name_hint) if formulas else cx.symbol_for([value], value.name_hint)
 
 
 def _mixed(static: Sequence[int], dynamic: Iterator[T]) -> list[int | T]:

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xdsl.ir import OpResult, SSAValue
 
 from symshape.dims import Dim, Expr, show, symbols_of
 from symshape.errors import InputError
 from symshape.findings import Constraint
-from symshape.inference.explain.contradictions import as_constraint, attempts_for, needed_facts
+from symshape.inference.explain.causes import as_constraint, needed_facts
+from symshape.inference.giving_way import attempts_for
+from symshape.inference.names import Located
+from symshape.inference.program import Request
+from symshape.inference.results import Results
 from symshape.inference.walk.state import Frame
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor
 from symshape.ir.provenance import describe, describe_source
 
-if TYPE_CHECKING:
-    from symshape.inference.analysis import Analysis
-
 _MAX_STEPS = 40
 
 
-class Step(NamedTuple):
+class Link(NamedTuple):
     source: str
     """The op that computed the size, or the input that has it."""
     size: str
@@ -36,7 +37,7 @@ class Derivation:
     value: str
     axis: int
     size: str
-    steps: tuple[Step, ...]
+    steps: tuple[Link, ...]
     """From the inputs to the value. Ops that only pass the size on are left out."""
     facts: tuple[Constraint, ...]
     """A minimal set of the facts without which it would have another form."""
@@ -52,10 +53,12 @@ class Derivation:
         return "\n".join(lines + [f"  {note}" for note in self.notes])
 
 
-def derive(analysis: Analysis, value: SSAValue | str, axis: int | None) -> list[Derivation]:
-    frame, ssa = analysis.locate(value)
+def derive(
+    analysis: Results, request: Request, walker: Walker, value: SSAValue | str, located: Located, axis: int | None
+) -> list[Derivation]:
+    frame, ssa = located
     name = value if isinstance(value, str) else analysis.name(ssa)
-    found = analysis.type_in(frame, ssa)
+    found = analysis.type(value)
     if not isinstance(found, Tensor) or found.dims is None:
         why = "".join(f"\n  {warning}" for warning in analysis.warnings)
         raise InputError(f"{name!r} is a {found}, which has no dims to explain{why}")
@@ -63,10 +66,11 @@ def derive(analysis: Analysis, value: SSAValue | str, axis: int | None) -> list[
         raise InputError(f"{name!r} is a {found}, which has no axis {axis}")
     derivations = []
     for position in range(found.rank) if axis is None else [axis % found.rank]:
-        size, first = found.shape[position], frame.types[ssa]
-        assert isinstance(first, Tensor)
-        steps = _steps(analysis, frame, ssa, first.shape[position])
-        facts = _facts(analysis, ssa, position, size) if frame is analysis.walker.frame else ()
+        size = found.shape[position]
+        first = frame.types[ssa]
+        as_given = first.dims[position] if isinstance(first, Tensor) and first.dims else size
+        steps = _steps(analysis, walker, frame, ssa, as_given)
+        facts = _facts(request, walker, ssa, position, size) if frame is walker.frame else ()
         derivations.append(Derivation(name, position, show(size), steps, facts, _notes(analysis, size)))
     return derivations
 
@@ -81,18 +85,20 @@ def _constants_in(frame: Frame, value: SSAValue) -> list[Dim]:
     return [size for size in known if isinstance(size, int)]
 
 
-def _steps(analysis: Analysis, frame: Frame, value: SSAValue, size: Dim) -> tuple[Step, ...]:
+def _steps(analysis: Results, walker: Walker, frame: Frame, value: SSAValue, size: Dim) -> tuple[Link, ...]:
     """Follow the size back through the operands that hold it, or that hold its ingredients."""
-    simplify, order = analysis.walker.scope.facts.simplify, {v: n for n, v in enumerate(frame.types)}
-    steps: dict[tuple[int, str], Step] = {}
-    work, seen = [(value, size)], set()
+    simplify = walker.facts.simplify
+    order = {known: position for position, known in enumerate(frame.types)}
+    steps: dict[tuple[int, str], Link] = {}
+    work = [(value, size)]
+    seen = set()
     while work and len(steps) < _MAX_STEPS:
         value, size = work.pop()
         if (value, size) in seen:
             continue
         seen.add((value, size))
         if not isinstance(value, OpResult):
-            steps[order[value], show(size)] = Step(f"input '{analysis.name(value)}'", show(size))
+            steps[order[value], show(size)] = Link(f"input '{analysis.name(value)}'", show(size))
             continue
         held = [(operand, dim) for operand in value.op.operands for dim in _sizes_in(frame, operand)]
         same = [pair for pair in held if pair[1] == size] or [p for p in held if simplify(p[1]) == simplify(size)]
@@ -100,7 +106,7 @@ def _steps(analysis: Analysis, frame: Frame, value: SSAValue, size: Dim) -> tupl
             work.append(same[0])
             continue
         operands = tuple(str(frame.types[operand]) for operand in value.op.operands)
-        steps[order[value], show(size)] = Step(describe(value.op), show(size), operands)
+        steps[order[value], show(size)] = Link(describe(value.op), show(size), operands)
         if isinstance(size, Expr):
             work += [(operand, dim) for operand, dim in held if isinstance(dim, Expr) and dim.symbols <= size.symbols]
         else:
@@ -108,17 +114,16 @@ def _steps(analysis: Analysis, frame: Frame, value: SSAValue, size: Dim) -> tupl
     return tuple(steps[key] for key in sorted(steps))
 
 
-def _facts(analysis: Analysis, value: SSAValue, axis: int, size: Dim) -> tuple[Constraint, ...]:
+def _facts(request: Request, walker: Walker, value: SSAValue, axis: int, size: Dim) -> tuple[Constraint, ...]:
     def has_this_form(trial: Walker) -> bool:
         found = trial.type_of(value) if value in trial.frame.types else None
         return isinstance(found, Tensor) and found.dims is not None and found.dims[axis : axis + 1] == (size,)
 
-    walker = analysis.walker
-    needed = needed_facts(analysis.request, walker.scope.facts.log, has_this_form, max(attempts_for(walker), 24))
+    needed = needed_facts(request, walker.facts.log, has_this_form, max(attempts_for(walker), 24))
     return tuple(map(as_constraint, needed))
 
 
-def _notes(analysis: Analysis, size: Dim) -> tuple[str, ...]:
+def _notes(analysis: Results, size: Dim) -> tuple[str, ...]:
     notes = []
     for symbol in symbols_of([size]):
         info = analysis.symbols[symbol]

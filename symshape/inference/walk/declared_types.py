@@ -68,6 +68,6 @@ def _compare(walker: Walker, theirs: Tensor, ours: Tensor, *, is_imported: bool)
         is_foreign = isinstance(given, Expr) and not all(symbol in walker.symbols for symbol in given.symbols)
         if given is ANY_SIZE or (is_foreign and is_imported):  # exporters make names up; by hand, one is a slip
             continue
-        verdict = None if is_foreign else walker.scope.facts.decide(eq(given, found))
-        if verdict is not None or not any(walker.symbols[s].tier for s in getattr(found, "symbols", ())):
+        verdict = None if is_foreign else walker.facts.decide(eq(given, found))
+        if verdict is not None or walker.symbols.are_inputs(found):
             yield verdict

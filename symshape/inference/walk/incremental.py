@@ -14,6 +14,7 @@ from xdsl.pattern_rewriter import PatternRewriterListener
 
 from symshape.constraints import Facts
 from symshape.errors import InputError
+from symshape.inference.walk.memo import Memo
 from symshape.inference.walk.state import Frame, Scope
 from symshape.inference.walk.walker import Walker
 
@@ -34,7 +35,8 @@ class Changes(PatternRewriterListener):
         self._ops[op] = None
 
     def drain(self) -> list[Operation]:
-        ops, self._ops = list(self._ops), {}
+        ops = list(self._ops)
+        self._ops = {}
         return ops
 
     def _note_replacement(self, op: Operation, _new_results: Iterable[SSAValue | None]) -> None:
@@ -44,12 +46,14 @@ class Changes(PatternRewriterListener):
 def update_locally(walker: Walker, changed: Iterable[Operation]) -> bool:
     """Return False, and leave the walker of no use, if the change reaches the facts, the symbols or a region."""
     final_scope = walker.scope
+    walker.frame.sources.clear()
     try:
         _LocalUpdate(walker).run(list(changed))
     except (_NotLocalError, InputError):  # a new walk gives an error in its own words
         return False
     finally:
         walker.scope = final_scope
+        walker.facts = final_scope.facts
     walker.frame.in_order = False
     return True
 
@@ -60,7 +64,9 @@ class _NotLocalError(Exception):
 
 class _LocalUpdate:
     def __init__(self, walker: Walker) -> None:
-        self._walker, self._body, self._log = walker, walker.frame.body, list(walker.scope.facts.log)
+        self._walker = walker
+        self._body = walker.frame.body
+        self._log = list(walker.facts.log)
         self._brought = Counter(fact.source for fact in self._log)
         self._scopes = {len(self._log): walker.scope}
         """The scope at each place, by the number of facts that it has."""
@@ -76,7 +82,7 @@ class _LocalUpdate:
             elif self._brought[op]:
                 raise _NotLocalError
             else:
-                walker.steps.pop(op, None)
+                walker.frame.steps.pop(op, None)
                 for result in op.results:
                     walker.frame.types.pop(result, None)
         while self._waiting:
@@ -97,10 +103,15 @@ class _LocalUpdate:
         return next((x.op for x in op.operands if isinstance(x, OpResult) and x.op in self._waiting), None)
 
     def _check_plain(self, op: Operation) -> None:
-        outcome = self._walker.steps.get(op)
+        outcome = self._walker.frame.steps.get(op)
         is_structure = op.regions or op in self._walker.frame.calls or op.parent not in (None, self._body)
-        if is_structure or (outcome is not None and outcome.local):
+        if is_structure or (outcome is not None and not outcome.is_cacheable):
             raise _NotLocalError
+
+    def _scope_with(self, known: int) -> Scope:
+        scope = Scope(Facts(self._walker.symbols, self._log[:known]), Memo(self._walker.options.lasting))
+        scope.element_symbols = self._walker.scope.element_symbols
+        return scope
 
     def _infer(self, op: Operation) -> None:
         walker = self._walker
@@ -111,8 +122,9 @@ class _LocalUpdate:
             assert earlier is not None
             earlier = earlier.prev_op
         known = walker.facts_after[earlier]
-        scope = self._scopes.pop(known) if known in self._scopes else Scope(Facts(walker.symbols, self._log[:known]))
+        scope = self._scopes.pop(known, None) or self._scope_with(known)
         walker.scope = scope
+        walker.facts = scope.facts
         before = [walker.frame.types.get(result) for result in op.results]
         walker.run_op(op)
         self._check_plain(op)

@@ -156,7 +156,7 @@ def test_a_range_of_constant_floats_is_counted_in_floats(stop, step, count):
         (
             """y = Loop({3}, "") <body = b (int64 i, bool go) => (go_on, item) {
                 go_on = Identity(go) item = Range({0}, i, {1}) }>""",
-            "the stacked sizes 0 and 2 must be equal",
+            "the stacked size iteration must be the same in every iteration",
         ),
     ],
 )
