@@ -8,7 +8,7 @@ from pathlib import Path
 from symshape import ops
 from symshape.ir import BUILT_IN, Op
 from symshape.ir.parameters import REQUIRED, Parameter
-from symshape.lowering.signatures import library_kernel
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 
 README = Path(__file__).with_name("README.md")
 STUB = Path(__file__).parents[1] / "symshape/ops/signatures.pyi"

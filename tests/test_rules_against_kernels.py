@@ -9,7 +9,7 @@ import symshape
 from symshape.dims import Expr
 from symshape.ir import OpaqueType, Payload, SymOp, Tensor
 from symshape.ir.provenance import position_of
-from symshape.lowering.signatures import library_kernel
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 from symshape.testing.checker import check_program, program_of
 
 BOOK = sorted((Path(__file__).parent.parent / "rules").glob("*.mlir"))

@@ -8,18 +8,18 @@ from collections.abc import Mapping, Sequence
 from symshape.errors import InputError, UnsupportedError
 from symshape.inference import Analysis
 from symshape.ir import Payload
-from symshape.lowering.assembly import Function, assemble
-from symshape.lowering.constants import Constants
-from symshape.lowering.entry import assumptions_left, check_arguments, check_constraints, dtypes_of
-from symshape.lowering.fusion import Fuser
+from symshape.lowering.codegen.constants import Constants
+from symshape.lowering.codegen.entry import assumptions_left, check_arguments, check_constraints, dtypes_of
+from symshape.lowering.codegen.sizes import Scope
+from symshape.lowering.codegen.spelling import Names, names_in, tuple_of, without_strings
+from symshape.lowering.codegen.statements import Line, Statement, Value, blocks_of, lines_of
+from symshape.lowering.codegen.translator import Translator
 from symshape.lowering.kernels.arrays import PLAIN_DTYPES, Array
-from symshape.lowering.liveness import drop_dead, manage_buffers, shared_values
+from symshape.lowering.linking.assembly import Function, assemble
 from symshape.lowering.lowered import Lowered
-from symshape.lowering.scope import Scope
-from symshape.lowering.spelling import Names, names_in, tuple_of, without_strings
-from symshape.lowering.statements import Line, Statement, Value, blocks_of, lines_of
+from symshape.lowering.optimize.fusion import Fuser
+from symshape.lowering.optimize.liveness import drop_dead, manage_buffers, shared_values
 from symshape.lowering.targets import Target, target_named
-from symshape.lowering.translator import Translator
 from symshape.wording import printable
 
 _WEIGHT = re.compile(r"\bweights\.(\w+)")

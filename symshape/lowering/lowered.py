@@ -16,8 +16,8 @@ import numpy as np
 
 from symshape.errors import InputError, LimitError, UnsupportedError
 from symshape.files import write_atomically
+from symshape.lowering.codegen.spelling import NUMPY_DTYPES
 from symshape.lowering.kernels.arrays import Array
-from symshape.lowering.spelling import NUMPY_DTYPES
 
 _WEIGHTS_FILE = 'pathlib.Path(__file__).with_suffix(".npz")'
 WEIGHTS_LOADER = f"""\

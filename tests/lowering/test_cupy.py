@@ -11,10 +11,10 @@ import pytest
 import symshape
 from symshape.errors import UnsupportedError
 from symshape.lowering import random_inputs
-from symshape.lowering.library import definitions_in
-from symshape.lowering.linker import link
-from symshape.lowering.pointwise import FORMS
-from symshape.lowering.signatures import kernel_named
+from symshape.lowering.codegen.kernel_lookup import kernel_named
+from symshape.lowering.codegen.pointwise import FORMS
+from symshape.lowering.linking.library import definitions_in
+from symshape.lowering.linking.linker import link
 from symshape.lowering.targets import TARGETS
 from tests.lowering.cuda.devices import DEVICES, cupy_on, stand_in_module
 from tests.lowering.programs import compiled, floats

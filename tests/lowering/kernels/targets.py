@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from symshape.lowering.kernels import sparse, sparse_conv
-from symshape.lowering.library import library_names
-from symshape.lowering.linker import link
+from symshape.lowering.linking.library import library_names
+from symshape.lowering.linking.linker import link
 from symshape.lowering.targets import TARGETS
 from tests.lowering.cuda.devices import DEVICES, cupy_on
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symshape.ir import Tensor
-from symshape.lowering.spelling import number_code
-from symshape.lowering.statements import Value
+from symshape.lowering.codegen.spelling import number_code
+from symshape.lowering.codegen.statements import Value
 
 _FLOATS = frozenset({"float32", "float64"})
 _NUMBERS = _FLOATS | {"int32", "int64"}

@@ -8,15 +8,15 @@ from typing import Any
 
 from symshape.dims import Expr, show
 from symshape.ir import Op, Payload, Tensor, Type
-from symshape.lowering import inline
-from symshape.lowering.constants import Constants
-from symshape.lowering.entry import dtypes_of
-from symshape.lowering.idioms import gelu_operand
-from symshape.lowering.pointwise import FORMS, is_pointwise, plain_numbers
-from symshape.lowering.scope import Scope
-from symshape.lowering.signatures import Kernel, library_kernel
-from symshape.lowering.spelling import number_code, quoted, tuple_of
-from symshape.lowering.statements import Line, Value
+from symshape.lowering.codegen import inline
+from symshape.lowering.codegen.constants import Constants
+from symshape.lowering.codegen.entry import dtypes_of
+from symshape.lowering.codegen.idioms import gelu_operand
+from symshape.lowering.codegen.kernel_lookup import Kernel, library_kernel
+from symshape.lowering.codegen.pointwise import FORMS, is_pointwise, plain_numbers
+from symshape.lowering.codegen.sizes import Scope
+from symshape.lowering.codegen.spelling import number_code, quoted, tuple_of
+from symshape.lowering.codegen.statements import Line, Value
 from symshape.lowering.targets import Target
 
 UserKernels = dict[Callable[..., Any], str]

@@ -8,9 +8,9 @@ from math import prod
 from symshape.dims import Dim, Expr
 from symshape.ir import Payload, Tensor, Type
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS
-from symshape.lowering.scope import Scope
-from symshape.lowering.spelling import NUMPY_DTYPES, dtype_code, number_code, quoted
-from symshape.lowering.statements import Line, Value
+from symshape.lowering.codegen.sizes import Scope
+from symshape.lowering.codegen.spelling import NUMPY_DTYPES, dtype_code, number_code, quoted
+from symshape.lowering.codegen.statements import Line, Value
 from symshape.lowering.targets import Target
 
 _MOST_WRITTEN_OUT = 16

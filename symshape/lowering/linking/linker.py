@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from symshape.lowering.library import Definition, Import, definitions_in, namespace_of
+from symshape.lowering.linking.library import Definition, Import, definitions_in, namespace_of
 from symshape.lowering.targets import Target
 
 _GUARDED_CUPY = """\

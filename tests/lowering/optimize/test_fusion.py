@@ -8,7 +8,7 @@ import pytest
 
 import symshape
 from symshape import ops
-from symshape.lowering.pointwise import FORMS
+from symshape.lowering.codegen.pointwise import FORMS
 from tests.lowering.cuda.devices import DEVICES
 from tests.lowering.kernels.targets import linked_for_cupy
 from tests.lowering.programs import assert_same, compiled, floats, main_of, program, run

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from symshape.dims import Dim
 from symshape.ir import Tensor, Type
-from symshape.lowering.spelling import abridged, names_in, tuple_of
+from symshape.lowering.codegen.spelling import abridged, names_in, tuple_of
 from symshape.wording import printable
 
 INDENT = " " * 4

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from symshape.lowering.statements import INDENT
+from symshape.lowering.codegen.statements import INDENT
 
 
 class _NotCopyableError(Exception):

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symshape.lowering.pointwise import FORMS, Form, plain_numbers
-from symshape.lowering.spelling import Names, dtype_code, tuple_of
-from symshape.lowering.statements import INDENT, Line, Statement, Value
+from symshape.lowering.codegen.pointwise import FORMS, Form, plain_numbers
+from symshape.lowering.codegen.spelling import Names, dtype_code, tuple_of
+from symshape.lowering.codegen.statements import INDENT, Line, Statement, Value
 from symshape.lowering.targets import Target
 
 _LONGEST_CHAIN = 48  # which bounds a CUDA kernel's parameters

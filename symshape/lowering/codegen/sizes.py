@@ -13,8 +13,8 @@ from symshape.dims import Dim, Expr, Symbol, show, substitute, symbols_of
 from symshape.dims.nodes import Condition, Polynomial
 from symshape.dims.traversal import rebuild
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
-from symshape.lowering.spelling import Names, abridged, quoted, tuple_of
-from symshape.lowering.statements import Line, Statement, Value
+from symshape.lowering.codegen.spelling import Names, abridged, quoted, tuple_of
+from symshape.lowering.codegen.statements import Line, Statement, Value
 
 _LONGEST_INLINE_SIZE = 24
 _MOST_SIZES_SHOWN = 12

@@ -21,14 +21,14 @@ from symshape.ir.literals import map_dims
 from symshape.ir.provenance import describe, name_of
 from symshape.ir.structure import AssumeOp, IfOp, LoopOp, yielded
 from symshape.ir.types import UNKNOWN
-from symshape.lowering import control_flow
-from symshape.lowering.calls import Call, UserKernels
-from symshape.lowering.constants import Constants, known_integers
-from symshape.lowering.entry import check_fact, demand_text
-from symshape.lowering.pointwise import FORMS
-from symshape.lowering.scope import Scope, measurements_of
-from symshape.lowering.spelling import dtype_code, quoted, tuple_of
-from symshape.lowering.statements import Application, Line, Value
+from symshape.lowering.codegen import control_flow
+from symshape.lowering.codegen.calls import Call, UserKernels
+from symshape.lowering.codegen.constants import Constants, known_integers
+from symshape.lowering.codegen.entry import check_fact, demand_text
+from symshape.lowering.codegen.pointwise import FORMS
+from symshape.lowering.codegen.sizes import Scope, measurements_of
+from symshape.lowering.codegen.spelling import dtype_code, quoted, tuple_of
+from symshape.lowering.codegen.statements import Application, Line, Value
 from symshape.lowering.targets import Target
 
 

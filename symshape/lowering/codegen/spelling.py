@@ -12,7 +12,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from symshape.lowering.kernels.arrays import PLAIN_DTYPES
-from symshape.lowering.library import library_names
+from symshape.lowering.linking.library import library_names
 
 NUMPY_DTYPES = PLAIN_DTYPES - {"bfloat16"}
 _OWN_NAMES = {"main", "weights", "weights_file", "load_weights", "ml_dtypes", "base64", "io", "pathlib", "functools"}

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import permutations
 
-from symshape.lowering.statements import Value
+from symshape.lowering.codegen.statements import Value
 
 
 def gelu_operand(factors: Sequence[Value]) -> Value | None:

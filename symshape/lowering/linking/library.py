@@ -39,8 +39,8 @@ Namespace = dict[str, Definition | Import]
 @cache
 def modules_in(folder: str) -> dict[str, Namespace]:
     """Return what each module of `kernels` or `cuda` binds at its top level."""
-    paths = sorted(Path(__file__).with_name(folder).glob("[!_]*.py"))
-    sources = {f"{__package__}.{folder}.{path.stem}": path.read_text(encoding="utf-8") for path in paths}
+    paths = sorted(Path(__file__).parent.with_name(folder).glob("[!_]*.py"))
+    sources = {f"symshape.lowering.{folder}.{path.stem}": path.read_text(encoding="utf-8") for path in paths}
     return {module: dict(_bindings(module, source)) for module, source in sources.items()}
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from symshape.ir import Op
 from symshape.lowering.kernels.arrays import PLAIN_DTYPES
-from symshape.lowering.library import definitions_in
+from symshape.lowering.linking.library import definitions_in
 from symshape.lowering.targets import Target
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from symshape.lowering.calls import UserKernels
+from symshape.lowering.codegen.calls import UserKernels
+from symshape.lowering.codegen.spelling import NUMPY_DTYPES, names_in
+from symshape.lowering.codegen.statements import INDENT, Statement, Value, lines_of, render
 from symshape.lowering.kernels.arrays import Array
-from symshape.lowering.linker import link
+from symshape.lowering.linking.linker import link
+from symshape.lowering.linking.user_kernels import copy_kernel
 from symshape.lowering.lowered import WEIGHTS_LOADER, Lowered
-from symshape.lowering.spelling import NUMPY_DTYPES, names_in
-from symshape.lowering.statements import INDENT, Statement, Value, lines_of, render
 from symshape.lowering.targets import Target
-from symshape.lowering.user_kernels import copy_kernel
 from symshape.wording import printable
 
 

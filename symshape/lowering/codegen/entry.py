@@ -12,9 +12,9 @@ from symshape.dims.nodes import Polynomial
 from symshape.errors import UnsupportedError
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
 from symshape.ir.provenance import describe_source
-from symshape.lowering.scope import Measurement, Scope, measurements_of
-from symshape.lowering.spelling import dtype_code, quoted
-from symshape.lowering.statements import Line, Value
+from symshape.lowering.codegen.sizes import Measurement, Scope, measurements_of
+from symshape.lowering.codegen.spelling import dtype_code, quoted
+from symshape.lowering.codegen.statements import Line, Value
 
 
 def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Value], facts: Facts) -> None:

@@ -11,12 +11,12 @@ from xdsl.ir import Block, Operation
 from symshape.dims import Symbol
 from symshape.ir import Tensor, Type
 from symshape.ir.structure import LoopOp
-from symshape.lowering.scope import Scope, measurements_of
-from symshape.lowering.spelling import dtype_code
-from symshape.lowering.statements import Clause, Compound, Line, Value
+from symshape.lowering.codegen.sizes import Scope, measurements_of
+from symshape.lowering.codegen.spelling import dtype_code
+from symshape.lowering.codegen.statements import Clause, Compound, Line, Value
 
 if TYPE_CHECKING:
-    from symshape.lowering.translator import Translator
+    from symshape.lowering.codegen.translator import Translator
 
 _MAX_NESTED_LOOPS = 19  # Python compiles no deeper ones
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from symshape.dims import MAX_SIZE
 from symshape.ir import Tensor
-from symshape.lowering.scope import Scope
-from symshape.lowering.spelling import NUMPY_DTYPES, dtype_code
-from symshape.lowering.statements import Value
+from symshape.lowering.codegen.sizes import Scope
+from symshape.lowering.codegen.spelling import NUMPY_DTYPES, dtype_code
+from symshape.lowering.codegen.statements import Value
 
 
 class Use(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from symshape.lowering.statements import Compound, Line, Statement, lines_of
+from symshape.lowering.codegen.statements import Compound, Line, Statement, lines_of
 
 
 def drop_dead(block: list[Statement], live: set[str]) -> None:

@@ -11,9 +11,9 @@ import pytest
 import symshape.lowering
 import symshape.rules
 from symshape.ir import REGISTRY
-from symshape.lowering.library import Definition, library_names, modules_in
-from symshape.lowering.linker import link
-from symshape.lowering.signatures import library_kernel
+from symshape.lowering.codegen.kernel_lookup import library_kernel
+from symshape.lowering.linking.library import Definition, library_names, modules_in
+from symshape.lowering.linking.linker import link
 from symshape.lowering.targets import TARGETS
 
 FOLDERS = "kernels", "cuda"

@@ -1,0 +1,1 @@
+"""From an inferred program to statements."""
