@@ -46,7 +46,7 @@ def row_of(op: Op) -> str:
         f"[{family}]({family}.mlir)" if README.with_name(f"{family}.mlir").exists() else family,
         f"`{signature_of(op)}`",
         summary_of(op),
-        "yes" if library_kernel(op) or op.name == "constant" else "no",  # the emitter writes constants itself
+        "yes" if library_kernel(op) or op.traits.literal else "no",  # the emitter writes constants itself
     ]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

@@ -9,18 +9,24 @@ import symshape
 from symshape.dims import Expr
 from symshape.ir import OpaqueType, Payload, SymOp, Tensor
 from symshape.ir.provenance import position_of
-from symshape.lowering.codegen.kernel_lookup import library_kernel
+from symshape.rules.constants import constant
 from symshape.testing.checker import check_program, program_of
 
 BOOK = sorted((Path(__file__).parent.parent / "rules").glob("*.mlir"))
 TRIALS = 6
+REFUSED = {
+    "constants": {"vendor.Op": "an unknown op has no rule either"},
+    "quantization": {"dequantize_packed": "an encoding is a free name, and the rule knows only its block sizes"},
+    "vision": {"decode_image": "it needs image codecs, and a module may need only NumPy"},
+}
+"""The uses that have no kernel on purpose, by file and by the refusal's words, with the reason."""
 
 
 def as_operand(analysis, value):
     """Return what stands for a value in a program of one op: a constant, formulas of sizes, or an input's type."""
     if value is None:
         return None
-    if getattr(value.owner, "name", None) == "sym.constant":
+    if isinstance(value.owner, constant.op_class):
         return value.owner.given_attributes["value"]
     found = analysis.main.given_type(value)
     if isinstance(found, Tensor) and found.contents is not None:
@@ -34,22 +40,20 @@ def as_operand(analysis, value):
 @pytest.mark.parametrize("path", BOOK, ids=lambda path: path.stem)
 def test_kernels_give_what_the_rules_say(path):
     book = symshape.infer(path)
-    ops = [op for op in book.main.body.ops if isinstance(op, SymOp) and op.operands]
-    problems, checked = [], 0
+    ops = [op for op in book.main.body.ops if isinstance(op, SymOp) and not op.declaration.traits.literal]
+    assert ops
+    problems = []
+    refused = []
     for op in ops:
-        if library_kernel(op.declaration) is None:
-            continue
         operands = [as_operand(book, value) for value in op.arguments]
         # Nothing can make up a rulebook, so an op that takes one runs as a part of its whole file.
         is_alone = not any(isinstance(operand, OpaqueType) for operand in operands)
         analysis = symshape.infer(program_of(op.declaration, operands, op.given_attributes)) if is_alone else book
         try:
             check_program(analysis, f"{op.declaration.name} on line {position_of(op).line.data}", TRIALS, seed=0)
-        except symshape.UnsupportedError:
-            continue  # a dtype or an attribute that the kernel refuses by name
+        except symshape.UnsupportedError as error:
+            refused.append(str(error).removeprefix("the numpy target has no kernel for: "))
         except AssertionError as error:
             problems.append(str(error))
-        checked += 1
-    if not checked:
-        pytest.skip("none of these ops has a kernel")
     assert not problems, "\n".join(problems)
+    assert refused == list(REFUSED.get(path.stem, ()))

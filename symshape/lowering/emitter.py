@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from symshape.errors import InputError, UnsupportedError
 from symshape.inference import Analysis
 from symshape.ir import Payload
+from symshape.lowering.codegen.code import Code, fill, library_call, tuple_of, variable
 from symshape.lowering.codegen.constants import Constants
-from symshape.lowering.codegen.entry import assumptions_left, check_arguments, check_constraints, dtypes_of
-from symshape.lowering.codegen.sizes import Scope
-from symshape.lowering.codegen.spelling import Names, names_in, tuple_of, without_strings
-from symshape.lowering.codegen.statements import Line, Statement, Value, blocks_of, lines_of
-from symshape.lowering.codegen.translator import Translator
-from symshape.lowering.kernels.arrays import PLAIN_DTYPES, Array
+from symshape.lowering.codegen.entry import assumptions_left, check_arguments, check_constraints
+from symshape.lowering.codegen.sizes import Sizes
+from symshape.lowering.codegen.spelling import Names
+from symshape.lowering.codegen.statements import Line, Statement, blocks_of, lines_of
+from symshape.lowering.codegen.translation import Translation
+from symshape.lowering.codegen.translator import translate_block
+from symshape.lowering.codegen.values import Value, dtypes_of
+from symshape.lowering.codegen.writer import BlockWriter
+from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.linking.assembly import Function, assemble
+from symshape.lowering.linking.library import library_names
 from symshape.lowering.lowered import Lowered
 from symshape.lowering.optimize.fusion import Fuser
-from symshape.lowering.optimize.liveness import drop_dead, manage_buffers, shared_values
-from symshape.lowering.targets import Target, target_named
+from symshape.lowering.optimize.liveness import drop_dead, free_buffers, reuse_buffers, shared_values
+from symshape.lowering.targets import PLAIN_DTYPES, Target, target_named
 from symshape.wording import printable
 
-_WEIGHT = re.compile(r"\bweights\.(\w+)")
 _MOST_NAMED = 5
 
 
@@ -35,41 +38,51 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
         UnsupportedError: naming every op, dtype and attribute that the target has no kernel for.
         InputError: if weights are missing.
     """
-    chosen, scope = target_named(target), Scope(Names())
-    frame, facts = analysis.main, analysis.facts()
+    chosen = target_named(target)
+    main = analysis.main
+    facts = analysis.facts()
+    names = Names(library_names())
+    body: list[Statement] = []
+    writer = BlockWriter(Sizes(names, body))
     arguments = [
-        Value(scope.names.new(name), frame.given_type(value), frame.type(value))
-        for name, value in zip(analysis.inputs, frame.body.args, strict=True)
+        Value(variable(names.new(name)), main.given_type(value), main.type(value))
+        for name, value in zip(analysis.inputs, main.body.args, strict=True)
     ]
-    check_arguments(scope, analysis.inputs, arguments, facts)
-    on_entry, assumptions = check_constraints(scope, facts), assumptions_left(scope, facts)
-    translator = Translator(analysis, chosen, check_shapes, on_entry, assumptions, Constants(chosen), scope, frame)
-    results, body = translator.block(frame.body, arguments), scope.statements
-    body.append(Line((), f"return {tuple_of(_returned(body, results))}", exits=True))
-    drop_dead(body, set())
+    check_arguments(writer, analysis.inputs, arguments, facts)
+    on_entry = check_constraints(writer, facts)
+    assumptions = assumptions_left(writer.sizes, facts)
+    constants = Constants(chosen)
+    at = Translation(analysis, chosen, check_shapes, on_entry, assumptions, constants, writer=writer, activation=main)
+    results = translate_block(at, main.body, arguments)
+    writer.add(Line((), fill("return {}", tuple_of(_returned(body, results))), escapes=True))
+    drop_dead(body)
 
     lines = list(lines_of(body))
-    used = [name for line in lines for name in _WEIGHT.findall(without_strings(line.code))]
-    payloads = {name: translator.constants.weights[name] for name in used}
-    dtypes = {dtype for line in lines for dtype in line.dtypes} | {payload.dtype for payload in payloads.values()}
+    payloads = {name: constants.weights[name] for line in lines for name in line.code.weights}
+    dtypes = {dtype for line in lines for dtype in line.dtypes}
+    dtypes.update(payload.dtype for payload in payloads.values())
     dtypes.update(dtype for result in results for dtype in dtypes_of(result.type))
     _refuse(lines, dtypes, chosen)
     weights = _load(payloads)
 
-    fuser = Fuser(scope.names, chosen)
+    fuser = Fuser(names, chosen)
     for block in blocks_of(body):
         fuser.fuse(block)
-        manage_buffers(block)
-    main = Function(arguments, list(zip(analysis.outputs, results, strict=True)), body, dtypes)
-    return assemble(main, chosen, weights, fuser.definitions(), translator.user_kernels)
+        reuse_buffers(block)
+        free_buffers(block)
+    function = Function(arguments, list(zip(analysis.outputs, results, strict=True)), body, dtypes)
+    return assemble(function, at, weights, fuser.definitions())
 
 
-def _returned(body: Sequence[Statement], results: Sequence[Value]) -> list[str]:
+def _returned(body: Sequence[Statement], results: Sequence[Value]) -> list[Code]:
     """Copy the results that the caller could not safely write to: weights, broadcasts, and repeats of another."""
-    shared, codes = shared_values(body), []
+    shared = shared_values(body)
+    codes: list[Code] = []
     for result in results:
-        is_shared = not shared.isdisjoint(names_in(result.code)) or result.code in codes
-        codes.append(f"private_copy({result.code})" if is_shared else result.code)
+        code = result.code
+        if code.weights or not shared.isdisjoint(code.reads) or code in codes:
+            code = library_call("private_copy", code)
+        codes.append(code)
     return codes
 
 
@@ -82,7 +95,8 @@ def _refuse(lines: Sequence[Line], dtypes: set[str], target: Target) -> None:
 
 
 def _load(payloads: Mapping[str, Payload]) -> dict[str, Array]:
-    weights, problems = {}, {}
+    weights = {}
+    problems = {}
     for name, payload in payloads.items():
         try:
             weights[name] = payload.load()

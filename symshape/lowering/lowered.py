@@ -16,8 +16,8 @@ import numpy as np
 
 from symshape.errors import InputError, LimitError, UnsupportedError
 from symshape.files import write_atomically
-from symshape.lowering.codegen.spelling import NUMPY_DTYPES
 from symshape.lowering.kernels.arrays import Array
+from symshape.lowering.targets import NUMPY_DTYPES
 
 _WEIGHTS_FILE = 'pathlib.Path(__file__).with_suffix(".npz")'
 WEIGHTS_LOADER = f"""\
@@ -62,7 +62,8 @@ class Lowered:
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the module, and any weights to the `.npz` file of the same name."""
         self._check_standalone()
-        if (path := Path(path)).suffix.lower() == ".npz":
+        path = Path(path)
+        if path.suffix.lower() == ".npz":
             raise InputError(f"the module cannot be named {path.name}, which is its weights' name")
         if self.weights:
             write_atomically(path.with_suffix(".npz"), self._archive())
@@ -91,7 +92,8 @@ class Lowered:
             with zipfile.ZipFile(buffer, "w") as archive:
                 for name, array in self.weights.items():
                     if array.dtype.name not in NUMPY_DTYPES:
-                        name, array = f"{name}.{array.dtype.name}", array.view(f"u{array.itemsize}")
+                        name = f"{name}.{array.dtype.name}"
+                        array = array.view(f"u{array.itemsize}")
                     with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                         np.lib.format.write_array(member, array, allow_pickle=False)
             return buffer.getvalue()

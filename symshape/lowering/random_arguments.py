@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from symshape.constraints import ClashError, Fact, Facts
 from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, le, product, show, symbols_of
@@ -18,12 +19,12 @@ from symshape.ir import OptionalType, SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import COMPLEX, FLOATS, numpy_dtype
 from symshape.ir.provenance import describe_source
 from symshape.limits import MAX_RANDOM_ELEMENTS
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.kernels.sparse import Coo, to_csr
 from symshape.wording import did_you_mean
 
 _PREFERRED_SIZES = (3, 2, 4, 5)
-_INDEX_OPERANDS = ("indices", "target", "images", "positions", "choices")
 _MOST_SEARCHED = 64
 """With more symbols than this, one size for all of them is tried first."""
 _MOST_TRIES = 20_000
@@ -38,13 +39,14 @@ def random_inputs(analysis: Analysis, sizes: Mapping[str, int], rng: np.random.G
     """
     types = list(analysis.input_types.values())
     chosen = _choose_sizes(analysis, types, sizes)
-    maker = _Maker(chosen, rng, largest_integer=int(min(_indexed_sizes(analysis.main, chosen), default=2) >= 2))
+    can_index_one = all(size >= 2 for size in _indexed_sizes(analysis.main, chosen))
+    maker = _Maker(chosen, rng, largest_integer=int(can_index_one))
     return [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
 
 
 def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int]) -> dict[Symbol, int]:
     symbols = {symbol.name: symbol for symbol in symbols_of(dim for found in types for dim in found.all_dims())}
-    table, log = analysis.symbols, analysis.facts().log
+    table = analysis.symbols
     aliases = {table[symbol].original or name: symbol for name, symbol in symbols.items()} | symbols
     for name, size in given.items():
         if name not in aliases:
@@ -52,7 +54,7 @@ def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int
         if not 0 <= size <= MAX_SIZE:
             raise InputError(f"{name} cannot be {size}")
     bound = {aliases[name]: int(size) for name, size in given.items()}
-    conditions = [fact for fact in log if all(s.name in symbols for s in symbols_of([fact.condition]))]
+    conditions = [fact for fact in analysis.facts().log if all(s.name in symbols for s in symbols_of([fact.condition]))]
     conditions += [Fact(room, "required", "a sparse input") for room in _room_for_entries(types)]
     if len(symbols) > _MOST_SEARCHED:
         for size in (*_PREFERRED_SIZES, 1):
@@ -83,7 +85,11 @@ def _room_for_entries(types: list[Type]) -> Iterator[Dim]:
 
 
 def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterator[int]) -> Iterator[dict[Symbol, int]]:
-    """Fix one symbol after another, and let the fact store say what that leaves for the rest."""
+    """Yield candidates by a depth-first search, in which each size tried takes one item of `budget`.
+
+    It fixes one free symbol, trying the preferred sizes first and 0 last. The fact store says what that leaves for the
+    rest. As it may miss a clash, the caller tests each candidate.
+    """
     values = [facts.simplify(symbol) for symbol in symbols]
     if not (free := symbols_of(values)) or done > 4 * _MOST_SEARCHED:
         rest = dict.fromkeys(free, _FREE_SIZE)
@@ -102,20 +108,33 @@ def _assignments(facts: Facts, symbols: list[Symbol], done: int, budget: Iterato
         yield from _assignments(narrowed, symbols, done + 1, budget)
 
 
-def _indexed_sizes(frame: Activation, sizes: Mapping[Symbol, int]) -> Iterator[int]:
+def _indexed_sizes(activation: Activation, sizes: Mapping[Symbol, int]) -> Iterator[int]:
     """Yield the sizes of the axes that computed indices may point into. One that depends on data counts as 1."""
-    for op, *_, callee in frame.steps():
-        if callee:
-            yield from _indexed_sizes(callee, sizes)
-        if not isinstance(op, SymOp):
+    for step in activation.steps():
+        if step.callee:
+            yield from _indexed_sizes(step.callee, sizes)
+        op = step.op
+        if not isinstance(op, SymOp) or not any(_is_computed(activation.type(x)) for x in _index_operands(op)):
             continue
-        types = [value and frame.type(value) for value in op.arguments]
-        named = dict(zip((operand.name for operand in op.declaration.operands), types, strict=False))
-        indices = next((given for name, given in named.items() if name in _INDEX_OPERANDS), None)
-        if isinstance(indices, Tensor) and indices.contents is None and isinstance(types[0], Tensor):
-            axis, dims = op.declaration.with_defaults(op.given_attributes).get("axis"), types[0].dims or (1,)
-            for dim in [dims[axis % len(dims)]] if isinstance(axis, int) else dims:
+        if isinstance(indexed := activation.type(op.operands[0]), Tensor):
+            dims = indexed.dims or (1,)
+            axis = op.declaration.with_defaults(op.given_attributes).get("axis")
+            if isinstance(axis, int):
+                dims = (dims[axis % len(dims)],)
+            for dim in dims:
                 yield evaluate(dim, sizes) if set(symbols_of([dim])) <= sizes.keys() else 1
+
+
+def _index_operands(op: SymOp) -> Sequence[SSAValue]:
+    """A user's op does not say which those are, so any but the first may be."""
+    if not op.declaration.is_built_in:
+        return op.operands[1:]
+    kernel = library_kernel(op.declaration)
+    return op.operands_named([kernel.indices]) if kernel and kernel.indices else ()
+
+
+def _is_computed(indices: Type) -> bool:
+    return isinstance(indices, Tensor) and indices.dtype not in FLOATS | COMPLEX and indices.contents is None
 
 
 @dataclass
@@ -160,7 +179,8 @@ class _Maker:
         values: Any
         if dtype in FLOATS | COMPLEX:
             values = self.rng.standard_normal(shape, np.float32)
-            values = values + 1j * self.rng.standard_normal(shape) if dtype in COMPLEX else values
+            if dtype in COMPLEX:
+                values = values + 1j * self.rng.standard_normal(shape)
         elif dtype == "object":
             values = self.rng.choice(["a", "b", "c"], shape)
         else:

@@ -7,6 +7,13 @@ from typing import NamedTuple
 from symshape.errors import InputError
 from symshape.wording import did_you_mean
 
+NUMPY_DTYPES = frozenset(
+    {"bool", "float16", "float32", "float64", "complex64", "complex128"}
+    | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+)
+PLAIN_DTYPES = NUMPY_DTYPES | {"bfloat16"}
+"""Every target has these, and every kernel takes them."""
+
 
 class Target(NamedTuple):
     name: str

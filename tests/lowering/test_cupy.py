@@ -10,13 +10,14 @@ import pytest
 
 import symshape
 from symshape.errors import UnsupportedError
+from symshape.ir import SymOp
 from symshape.lowering import random_inputs
-from symshape.lowering.codegen.kernel_lookup import kernel_named
-from symshape.lowering.codegen.pointwise import FORMS
+from symshape.lowering.codegen.pointwise import ufunc_call
 from symshape.lowering.linking.library import definitions_in
 from symshape.lowering.linking.linker import link
 from symshape.lowering.targets import TARGETS
 from tests.lowering.cuda.devices import DEVICES, cupy_on, stand_in_module
+from tests.lowering.kernels.targets import POINTWISE, PUBLIC_NAMES
 from tests.lowering.programs import compiled, floats
 
 TESTED_ON_EVERY_TARGET_ALREADY = "kron", "sparse_conv"
@@ -48,17 +49,10 @@ def test_dtypes_that_cupy_lacks_are_refused():
         compiled("%x: object[N]", "%y = sym.transpose %x", "sym.return %y", target="cupy")
 
 
-def runs_on_cupy(name):
-    kernel = kernel_named(name.removesuffix("_"))
-    refusals = getattr(kernel and kernel.function, "refusals", ())
-    return not any(refusal.target == "cupy" and not refusal.dtypes and not refusal.when for refusal in refusals)
-
-
 def test_every_name_and_keyword_exists_in_the_real_package():
     stand_in = stand_in_module()
-    public = [name for name in definitions_in("kernels") if not name.startswith("_") and runs_on_cupy(name)]
-    inline = [f"cupy.{ufunc.format(*'xyz')}, out=x)" for form in FORMS.values() for ufunc in form.ufuncs]
-    tree = ast.parse("\n".join([link([*public, *definitions_in("cuda")], TARGETS["cupy"]), *inline]))
+    inline = [ufunc_call("cupy", ufunc, ["x"], out="x").text for k in POINTWISE for ufunc in k.pointwise.ufuncs]
+    tree = ast.parse("\n".join([link([*PUBLIC_NAMES, *definitions_in("cuda")], TARGETS["cupy"]), *inline]))
 
     def resolve(node):
         first, *rest = ast.unparse(node).split(".")
@@ -89,7 +83,7 @@ def test_the_rule_book_gives_numpys_results(device, path):
         on_host, on_device = (symshape.compile(analysis, target) for target in ("numpy", "cupy"))
     except UnsupportedError as refusal:
         pytest.skip(str(refusal))
-    if any(getattr(getattr(op, "declaration", None), "random", False) for op in analysis.program.walk()):
+    if any(isinstance(op, SymOp) and op.declaration.traits.random for op in analysis.program.walk()):
         pytest.skip("its results are random")
     arguments = random_inputs(analysis, {}, np.random.default_rng(0))
     with cupy_on(device):

@@ -8,10 +8,13 @@ from math import prod
 from symshape.dims import Dim, Expr
 from symshape.ir import Payload, Tensor, Type
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS
-from symshape.lowering.codegen.sizes import Scope
-from symshape.lowering.codegen.spelling import NUMPY_DTYPES, dtype_code, number_code, quoted
-from symshape.lowering.codegen.statements import Line, Value
-from symshape.lowering.targets import Target
+from symshape.lowering.codegen.code import Code, Part, call, fill, listed, variable
+from symshape.lowering.codegen.sizes import Sizes
+from symshape.lowering.codegen.spelling import dtype_code, number_code, quoted
+from symshape.lowering.codegen.statements import Line
+from symshape.lowering.codegen.values import Value, made_on_host
+from symshape.lowering.codegen.writer import BlockWriter
+from symshape.lowering.targets import NUMPY_DTYPES, Target
 
 _MOST_WRITTEN_OUT = 16
 _LONGEST_INLINE = 72
@@ -24,48 +27,51 @@ class Constants:
         self.weights: dict[str, Payload] = {}
         self._names: dict[Payload, str] = {}
 
-    def stored(self, scope: Scope, payload: Payload, name_hint: str) -> Value:
+    def stored(self, writer: BlockWriter, payload: Payload, name_hint: str) -> Value:
         given = Tensor(payload.dtype, payload.shape)
         is_small = payload.dtype in _WRITTEN_DTYPES and prod(payload.shape) <= _MOST_WRITTEN_OUT
         if payload.dtype == "object":  # only a pickle could hold these in a file
-            return self._written(scope, list(map(quoted, payload.load().ravel())), given, name_hint)
+            return self._written(writer, list(map(quoted, payload.load().ravel())), given, name_hint)
         if is_small and (array := payload.available()) is not None:
-            numbers, given = array.ravel().tolist(), given.replace(contents=payload.contents())
-            value = self._written(scope, [number_code(number, payload.dtype) for number in numbers], given, name_hint)
+            numbers = array.ravel().tolist()
+            codes = [number_code(number, payload.dtype) for number in numbers]
+            value = self._written(writer, codes, given.replace(contents=payload.contents()), name_hint)
             value.scalar = None if payload.shape else numbers[0]
             value.elements = None if payload.dtype in FLOATS else tuple(map(int, numbers))
             return value
         if payload not in self._names:
-            self._names[payload] = scope.names.new(name_hint)
-            self.weights[self._names[payload]] = payload
-        return Value(f"weights.{self._names[payload]}", given, given)
+            self._names[payload] = writer.new_name(name_hint)
+        name = self._names[payload]
+        self.weights[name] = payload
+        return Value(Code(f"weights.{name}", weights=(name,)), given, given)
 
-    def folded(self, scope: Scope, given: Type, name_hint: str) -> Value:
+    def folded(self, writer: BlockWriter, given: Type, name_hint: str) -> Value:
         """Return the value of a type whose integers are all known."""
-        elements = known_integers(scope, given)
+        elements = known_integers(writer.sizes, given)
         assert elements is not None and isinstance(given, Tensor)
-        codes = [number_code(n, given.dtype) if isinstance(n, int) else scope.size(n) for n in elements]
-        value = self._written(scope, codes, given, name_hint)
+        codes = [number_code(n, given.dtype) if isinstance(n, int) else writer.sizes.size(n) for n in elements]
+        value = self._written(writer, codes, given, name_hint)
         value.elements = elements
-        value.scalar = elements[0] if not given.dims and isinstance(elements[0], int) else None
+        if not given.dims and isinstance(elements[0], int):
+            value.scalar = elements[0]
         return value
 
-    def _written(self, scope: Scope, elements: Sequence[str], given: Tensor, name_hint: str) -> Value:
-        listed = f"[{', '.join(elements)}]" if given.dims else elements[0]
-        code = f"np.array({listed}, {dtype_code(given.dtype)})"
-        code += f".reshape{scope.shape(given.shape)}" if given.rank > 1 else ""
-        if len(code) > _LONGEST_INLINE:
-            name = scope.names.new(name_hint)
-            scope.statements.append(Line((name,), code, str(given), holds_arrays=False))
-            code = name
-        return Value(f"cupy.asarray({code})" if self.target.on_device else code, given, given, on_host=code)
+    def _written(self, writer: BlockWriter, elements: Sequence[Part], given: Tensor, name_hint: str) -> Value:
+        code = call("np.array", fill("[{}]" if given.dims else "{}", listed(elements)), dtype_code(given.dtype))
+        if given.rank > 1:
+            code = fill("{}.reshape{}", code, writer.sizes.shape(given.shape))
+        if len(code.text) > _LONGEST_INLINE:
+            name = writer.new_name(name_hint)
+            writer.add(Line((name,), code, str(given), holds_arrays=False))
+            code = variable(name)
+        return made_on_host(code, given, self.target)
 
 
-def known_integers(scope: Scope, given: Type) -> tuple[Dim, ...] | None:
+def known_integers(sizes: Sizes, given: Type) -> tuple[Dim, ...] | None:
     """Return the contents, if they can be written as integers. Floats are left to the kernels, which round them."""
     if not isinstance(given, Tensor) or given.contents is None or given.dims is None:
         return None
     if given.dtype not in _WRITTEN_DTYPES - FLOATS or not all(isinstance(size, int) for size in given.dims):
         return None
     integers = tuple(element for element in given.contents if isinstance(element, int | Expr))
-    return integers if len(integers) == len(given.contents) and scope.is_computable(*integers) else None
+    return integers if len(integers) == len(given.contents) and sizes.is_computable(*integers) else None

@@ -1,106 +1,116 @@
-"""Branches and loops as Python's own. Calls are inlined, as each has types of its own."""
+"""Branches and loops as Python's own. Each is given the function that translates its regions' blocks."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, Operation
 
 from symshape.dims import Symbol
 from symshape.ir import Tensor, Type
 from symshape.ir.structure import LoopOp
-from symshape.lowering.codegen.sizes import Scope, measurements_of
+from symshape.lowering.codegen.code import Code, Part, call, fill, library_call, listed, variable
+from symshape.lowering.codegen.sizes import measurements_of
 from symshape.lowering.codegen.spelling import dtype_code
-from symshape.lowering.codegen.statements import Clause, Compound, Line, Value
+from symshape.lowering.codegen.statements import Clause, Compound, Line
+from symshape.lowering.codegen.translation import Translation
+from symshape.lowering.codegen.values import Value, made_on_host
 
-if TYPE_CHECKING:
-    from symshape.lowering.codegen.translator import Translator
+BlockTranslator = Callable[[Translation, Block, Sequence[Value]], list[Value]]
 
 _MAX_NESTED_LOOPS = 19  # Python compiles no deeper ones
 
 
-def was_inferred(translator: Translator, op: Operation) -> bool:
+def was_inferred(at: Translation, op: Operation) -> bool:
     """Whether inference went into a branch or a loop, and came to an end there."""
-    if isinstance(op, LoopOp) and translator.step(op).gave_up:
+    if isinstance(op, LoopOp) and at.step(op).gave_up:
         return False
-    return any(_was_reached(translator, region.block) for region in op.regions)
+    return any(_was_reached(at, region.block) for region in op.regions)
 
 
-def translate_call(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
-    frame = outer.step(op).callee
-    assert frame is not None
-    return replace(outer, frame=frame, values={}).block(frame.body, operands)
-
-
-def translate_branch(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
-    (test,), blocks = operands, [region.block for region in op.regions]
+def translate_branch(outer: Translation, op: Operation, translate: BlockTranslator) -> list[Value]:
+    (test,) = outer.operands(op)
+    blocks = [region.block for region in op.regions]
     reached = [block for block in blocks if _was_reached(outer, block)]
     if len(reached) == 1:
-        return outer.block(reached[0])
+        return translate(outer, reached[0], ())
     if test.elements and isinstance(test.elements[0], int):
-        return outer.block(blocks[0 if test.elements[0] else 1])
+        return translate(outer, blocks[0 if test.elements[0] else 1], ())
     results = outer.new_results(op)
-    branch = Compound(tuple(result.code for result in results))
-    for header, block in zip((f"if {_element(outer.scope, test)}", "else"), blocks, strict=True):
-        inner = replace(outer, scope=outer.scope.inner())
-        _hand_over(inner.scope, branch.targets, [value.code for value in inner.block(block)])
-        branch.clauses.append(Clause(header, inner.scope.statements))
-    outer.scope.statements.append(branch)
+    branch = Compound(tuple(result.name for result in results))
+    for header, block in zip((fill("if {}", _element(outer, test)), Code("else")), blocks, strict=True):
+        inner = replace(outer, writer=outer.writer.nested())
+        _hand_over(inner, branch.writes, [value.code for value in translate(inner, block, ())])
+        branch.clauses.append(Clause(header, inner.writer.statements))
+    outer.writer.add(branch)
     return results
 
 
-def translate_loop(outer: Translator, op: Operation, operands: Sequence[Value]) -> list[Value]:
-    (limit, condition, *initial), body, scope = operands, op.regions[0].block, outer.scope
+def translate_loop(outer: Translation, op: Operation, translate: BlockTranslator) -> list[Value]:
+    """Write this, where the carried values are the first results, and each further result has a list:
+
+    going, carried, items = condition, initial, []
+    for iteration in range(limit):
+        if not going: break
+        ...
+        items.append(item)
+        going, carried = test, following
+    stacked = stack_iterations(items, ...)
+    """
+    limit, condition, *initial = outer.operands(op)
+    body = op.regions[0].block
     results = outer.new_results(op)
-    carried, stacks = [result.code for result in results[: len(initial)]], results[len(initial) :]
-    going, lists = scope.names.new("going"), [scope.names.new(f"{stack.code}_items") for stack in stacks]
-    starts = [_element(scope, condition), *(value.code for value in initial), *["[]"] * len(stacks)]
-    too_deep = (f"loops nested {outer.loops + 1} deep",) if outer.loops == _MAX_NESTED_LOOPS else ()
-    scope.statements.append(Line((going, *carried, *lists), ", ".join(starts), refusals=too_deep))
+    carried = [result.name for result in results[: len(initial)]]
+    stacks = results[len(initial) :]
+    going = outer.writer.new_name("going")
+    lists = [outer.writer.new_name(f"{stack.name}_items") for stack in stacks]
+    starts: list[Part] = [_element(outer, condition), *(value.code for value in initial), *["[]"] * len(stacks)]
+    too_deep = (f"loops nested {outer.loop_depth + 1} deep",) if outer.loop_depth == _MAX_NESTED_LOOPS else ()
+    outer.writer.add(Line((going, *carried, *lists), listed(starts), refusals=too_deep))
 
-    inner = replace(outer, scope=scope.inner(), loops=outer.loops + 1)
-    counter = scope.names.new("iteration")
-    inner.scope.statements.append(Line((), f"if not {going}: break", exits=True))
-    types = [outer.frame.given_type(argument) for argument in body.args]
-    arguments = [Value(name, given, given) for name, given in zip(carried, types[1:], strict=True)]
-    index = _bind_counter(inner, counter, types[0])
-    inner.scope.measure([pair for value in arguments for pair in measurements_of(value.code, value.type)])
-    test, *yielded = inner.block(body, [index, *arguments])
+    inner = replace(outer, writer=outer.writer.nested(), loop_depth=outer.loop_depth + 1)
+    counter = outer.writer.new_name("iteration")
+    inner.writer.add(Line((), fill("if not {}: break", variable(going)), escapes=True))
+    counter_type, *types = map(outer.activation.given_type, body.args)
+    index = _bind_counter(inner, counter, counter_type)
+    arguments = [Value(variable(name), given, given) for name, given in zip(carried, types, strict=True)]
+    inner.writer.sizes.measure([pair for value in arguments for pair in measurements_of(value.code, value.type)])
+    test, *yielded = translate(inner, body, [index, *arguments])
     for items, item in zip(lists, yielded[len(initial) :], strict=True):
-        inner.scope.statements.append(Line((), f"{items}.append({item.code})", exits=True))
-    following = [_element(inner.scope, test), *(value.code for value in yielded[: len(initial)])]
-    _hand_over(inner.scope, (going, *carried), following)
+        inner.writer.add(Line((), fill("{}.append({})", variable(items), item.code), escapes=True))
+    following = [value.code for value in yielded[: len(initial)]]
+    _hand_over(inner, (going, *carried), [_element(inner, test), *following])
 
-    clause = Clause(f"for {counter} in range({_element(scope, limit)})", inner.scope.statements)
-    scope.statements.append(Compound((*carried, *lists), [clause]))
+    header = fill("for {} in range({})", counter, _element(outer, limit))
+    outer.writer.add(Compound((*carried, *lists), [Clause(header, inner.writer.statements)]))
     for stack, items in zip(stacks, lists, strict=True):
         assert isinstance(stack.type, Tensor)
-        empty = scope.shape((stack.type.dims or ())[1:], unknown="0")
-        code = f"stack_iterations({items}, {empty}, {dtype_code(stack.dtype)})"
-        scope.statements.append(Line((stack.code,), code, str(stack.simplest), fresh=frozenset([stack.code])))
+        item_shape = outer.writer.sizes.shape((stack.type.dims or ())[1:], unknown="0")
+        code = library_call("stack_iterations", variable(items), item_shape, dtype_code(stack.dtype))
+        outer.writer.add(Line((stack.name,), code, str(stack.simplest), fresh=True))
     return results
 
 
-def _was_reached(translator: Translator, block: Block) -> bool:
+def _was_reached(at: Translation, block: Block) -> bool:
     """Inference leaves out the side of a branch that its facts rule out."""
-    return block.first_op is block.last_op or translator.frame.step(next(iter(block.ops))) is not None
+    return block.first_op is block.last_op or at.activation.step(next(iter(block.ops))) is not None
 
 
-def _bind_counter(inner: Translator, counter: str, given: Type) -> Value:
+def _bind_counter(inner: Translation, counter: str, given: Type) -> Value:
     assert isinstance(given, Tensor)
     (number,) = given.contents or (None,)
-    if isinstance(number, Symbol) and not inner.scope.is_computable(number):
-        inner.scope.measured[number] = counter
-    code = f"np.array({counter}, np.int64)"
-    return Value(f"cupy.asarray({code})" if inner.target.on_device else code, given, given, on_host=code)
+    if isinstance(number, Symbol) and not inner.writer.sizes.is_computable(number):
+        inner.writer.sizes.variables[number] = counter
+    return made_on_host(call("np.array", variable(counter), "np.int64"), given, inner.target)
 
 
-def _element(scope: Scope, value: Value) -> str:
-    return scope.formula(value.elements[0]) if value.elements else f"{value.on_host or value.code}.item()"
+def _element(at: Translation, value: Value) -> Code:
+    if value.elements:
+        return at.writer.sizes.formula(value.elements[0])
+    return fill("{}.item()", value.on_host or value.code)
 
 
-def _hand_over(scope: Scope, targets: Sequence[str], codes: Sequence[str]) -> None:
-    if targets:
-        scope.statements.append(Line(tuple(targets), ", ".join(codes), exits=True))
+def _hand_over(inner: Translation, variables: Sequence[str], codes: Sequence[Code]) -> None:
+    if variables:
+        inner.writer.add(Line(tuple(variables), listed(codes), escapes=True))

@@ -7,73 +7,75 @@ from collections.abc import Container, Iterator, Sequence
 
 from symshape.constraints import Fact, Facts
 from symshape.constraints.reduction import reduce_facts
-from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, show, symbols_of
+from symshape.dims import MAX_SIZE, Expr, Symbol, show, symbols_of
 from symshape.dims.nodes import Polynomial
 from symshape.errors import UnsupportedError
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
-from symshape.ir.provenance import describe_source
-from symshape.lowering.codegen.sizes import Measurement, Scope, measurements_of
+from symshape.lowering.codegen.code import Code, fill, library_call, variable
+from symshape.lowering.codegen.sizes import Measurement, Sizes, axes_of, measurements_of
 from symshape.lowering.codegen.spelling import dtype_code, quoted
-from symshape.lowering.codegen.statements import Line, Value
+from symshape.lowering.codegen.statements import Line
+from symshape.lowering.codegen.values import Value, dtypes_of
+from symshape.lowering.codegen.writer import BlockWriter
 
 
-def check_arguments(scope: Scope, labels: Sequence[str], arguments: Sequence[Value], facts: Facts) -> None:
+def check_arguments(writer: BlockWriter, labels: Sequence[str], arguments: Sequence[Value], facts: Facts) -> None:
     labelled = [(f"input {label!r}", argument) for label, argument in zip(labels, arguments, strict=True)]
     for label, argument in labelled:
         code = _converted(argument.code, argument.type, quoted(label))
         dtypes = frozenset(dtypes_of(argument.type))
-        scope.statements.append(Line((argument.code,), code, str(argument.type), needed=True, dtypes=dtypes))
+        writer.add(Line((argument.name,), code, str(argument.type), needed=True, dtypes=dtypes))
     measurements = [pair for argument in arguments for pair in measurements_of(argument.code, argument.type)]
-    taken = scope.measure(measurements, facts)
+    taken = writer.sizes.measure(measurements, facts)
     for label, argument in labelled:
-        _check_sizes(scope, f"{label} must be {argument.type}", argument, taken)
+        _check_sizes(writer, f"{label} must be {argument.type}", argument, taken)
 
 
-def _check_sizes(scope: Scope, what: str, argument: Value, taken: Container[Measurement]) -> None:
-    name, given = argument.code, argument.type
-    unchecked = [pair for pair in measurements_of(name, given) if pair not in taken]
-    counts = [(dim, code) for dim, code in unchecked if not code.startswith(f"{name}.shape")]
+def _check_sizes(writer: BlockWriter, what: str, argument: Value, taken: Container[Measurement]) -> None:
+    """Compare the sizes that defined no variable with what they must be."""
+    given = argument.type
+    axes = axes_of(argument.code, given)
     inside = given.element if isinstance(given, OptionalType) else given
-    dims = inside.dims if isinstance(inside, Tensor | SequenceType) else None
-    if dims and (unchecked != counts or not isinstance(given, Tensor)):
-        scope.check(f"require_shape({name}, {scope.shape(dims)}, {quoted(what)})")
-    for dim, code in counts:
-        scope.check(f"require_size({code}, {scope.size(dim)}, {quoted(f'{what}, which fixes {code}')})")
+    is_all_taken = isinstance(given, Tensor) and all(axis in taken for axis in axes)
+    if isinstance(inside, Tensor | SequenceType) and inside.dims and not is_all_taken:
+        writer.check("require_shape", argument.code, writer.sizes.shape(inside.dims), quoted(what))
+    for dim, code in measurements_of(argument.code, given):
+        if (dim, code) not in taken and (dim, code) not in axes:
+            writer.check("require_size", code, writer.sizes.size(dim), quoted(f"{what}, which fixes {code.text}"))
     if isinstance(given, Tensor) and given.coalesced:
-        scope.check(f"require_coalesced({name}, {quoted(what)})")
+        writer.check("require_coalesced", argument.code, quoted(what))
 
 
-def check_constraints(scope: Scope, facts: Facts) -> Facts:
+def check_constraints(writer: BlockWriter, facts: Facts) -> Facts:
     """Check the facts that the arguments' sizes decide, and return those."""
-    decided = [fact for fact in facts.log if fact.kind != "bound" and scope.is_computable(fact.condition)]
+    decided = [fact for fact in facts.log if fact.kind != "bound" and writer.sizes.is_computable(fact.condition)]
     on_entry = Facts(facts.symbols, decided)
     reduced = reduce_facts(on_entry)
-    for fact in reduced if all(scope.is_computable(fact.condition) for fact in reduced) else decided:
-        check_fact(scope, fact)
-    _check_unsolved(scope, facts)
+    can_use_reduced = writer.sizes.is_computable(*(fact.condition for fact in reduced))
+    for fact in reduced if can_use_reduced else decided:
+        writer.require(fact)
+    _check_unsolved(writer, facts)
     return on_entry
 
 
-def check_fact(scope: Scope, fact: Fact) -> None:
-    scope.require(fact.condition, demand_text(describe_source(fact.source), fact.kind, fact.condition))
-
-
-def assumptions_left(scope: Scope, facts: Facts) -> list[Fact]:
+def assumptions_left(sizes: Sizes, facts: Facts) -> list[Fact]:
     """Return the user's assumptions on sizes that the arguments do not show."""
-    return [fact for fact in facts.log if fact.reason == "user" and not scope.is_computable(fact.condition)]
+    return [fact for fact in facts.log if fact.reason == "user" and not sizes.is_computable(fact.condition)]
 
 
-def _check_unsolved(scope: Scope, facts: Facts) -> None:
+def _check_unsolved(writer: BlockWriter, facts: Facts) -> None:
     """Check that a dim such as `4*(a + b) + 1`, whose symbols cannot be told apart, has a size that it could have."""
-    unsolved = [dim for dim in scope.measured if not isinstance(dim, Symbol)]
-    hidden = {symbol for symbol in symbols_of(unsolved) if not scope.is_computable(symbol)}
-    for fact in assumptions_left(scope, facts):
+    sizes = writer.sizes
+    unsolved = [dim for dim in sizes.variables if not isinstance(dim, Symbol)]
+    hidden = {symbol for symbol in symbols_of(unsolved) if not sizes.is_computable(symbol)}
+    for fact in assumptions_left(sizes, facts):
         if not hidden.isdisjoint(symbols_of([fact.condition])):
             raise UnsupportedError(f"no input's shape shows whether {show(fact.condition)}, so it cannot be assumed")
     for dim in unsolved:
-        size = scope.measured[dim]
-        if tests := list(_tests_of_form(size, dim, facts)):
-            scope.check(f"require({' and '.join(tests)}, {quoted(f'a size must be {show(dim)}')}, {size}={size})")
+        name = sizes.variables[dim]
+        if tests := list(_tests_of_form(name, dim, facts)):
+            test = Code(" and ".join(tests), reads=(name,))
+            writer.check("require", test, quoted(f"a size must be {show(dim)}"), **{name: variable(name)})
 
 
 def _tests_of_form(size: str, dim: Expr, facts: Facts) -> Iterator[str]:
@@ -86,25 +88,16 @@ def _tests_of_form(size: str, dim: Expr, facts: Facts) -> Iterator[str]:
         yield f"{size} % {step} == {form.constant % step}"
 
 
-def demand_text(source: str, kind: str, condition: Dim) -> str:
-    return f"{show(condition)} is {kind} by {source}"
-
-
-def dtypes_of(given: Type) -> Iterator[str]:
+def _converted(code: Code, given: Type, label: str) -> Code:
     if isinstance(given, OptionalType):
-        yield from dtypes_of(given.element)
-    elif isinstance(given, Tensor | SequenceType) and given.dtype is not None:
-        yield given.dtype
-
-
-def _converted(code: str, given: Type, label: str) -> str:
-    if isinstance(given, OptionalType):
-        return f"None if {code} is None else {_converted(code, given.element, label)}"
+        return fill("None if {} is None else {}", code, _converted(code, given.element, label))
     if not isinstance(given, Tensor | SequenceType):
         return code
-    expected = f"{label}, {dtype_code(given.dtype)}, rank={None if given.dims is None else len(given.dims)}"
+    arguments = (code, label, dtype_code(given.dtype))
+    rank = "None" if given.dims is None else str(len(given.dims))
     if isinstance(given, SequenceType):
-        return f"sequence_argument({code}, {expected})"
+        return library_call("sequence_argument", *arguments, rank=rank)
     if given.layout == "dense":
-        return f"tensor_argument({code}, {expected})"
-    return f"sparse_argument({code}, {expected}, layout={quoted(given.layout)}, sparse_dims={given.sparse_dims})"
+        return library_call("tensor_argument", *arguments, rank=rank)
+    layout = quoted(given.layout)
+    return library_call("sparse_argument", *arguments, rank=rank, layout=layout, sparse_dims=str(given.sparse_dims))

@@ -1,88 +1,98 @@
-"""How an op's kernel is called, and what it refuses, as read from the marks of `kernels.arrays`."""
+"""The kernels of the built-in ops: the decorator that says all that lowering knows of one, and finding it by its op."""
 
 from __future__ import annotations
 
-import ast
-import builtins
-import importlib
 import inspect
-import keyword
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from symshape.ir import Op
-from symshape.lowering.kernels.arrays import PLAIN_DTYPES
-from symshape.lowering.linking.library import definitions_in
-from symshape.lowering.targets import Target
+import symshape.rules  # noqa: F401  (declares the ops)
+from symshape.ir import BUILT_IN, Op
+from symshape.ir.declaration import KernelT
+from symshape.lowering.codegen.inline import Spelling
+from symshape.lowering.codegen.pointwise import Form
+from symshape.lowering.targets import PLAIN_DTYPES, Target
+
+ANY_DTYPE = ("",)
+
+
+class Refusal(NamedTuple):
+    """Turns away, when compiling, the uses that meet every criterion given. The error reads "OP with `what`"."""
+
+    what: str = ""
+    dtypes: Collection[str] = ()
+    """Some operand or result has one of these."""
+    when: Callable[..., bool] | None = None
+    """Its parameters name attributes, which come with their defaults, or operands, which come as types or None."""
+    target: str | None = None
+
+    def applies(self, target: Target, dtypes: set[str], arguments: Mapping[str, Any]) -> bool:
+        if self.target not in (None, target.name) or (self.dtypes and dtypes.isdisjoint(self.dtypes)):
+            return False
+        return self.when is None or self.when(*map(arguments.get, inspect.signature(self.when).parameters))
 
 
 @dataclass(frozen=True)
 class Kernel:
-    name: str
+    """Each field after `function` is a keyword of `@implements`. Operands are named as the rule names them."""
+
+    op: Op[..., Any]
     function: Callable[..., Any]
-    operands: tuple[str, ...]
-    """The annotations of its operands. The last one stands for any further operands."""
-    returns: tuple[str, ...]
-    """Those of its results, likewise."""
-    defaults: Mapping[str, Any]
-    """Its attributes' defaults."""
+    host: Sequence[str] = ()
+    """The operands that are NumPy arrays on every target: shapes, axes and scales."""
+    indices: str | None = None
+    """The operand that points into the first one, so that random inputs must keep it in range."""
+    seed: str | None = None
+    """The attribute that seeds it. In its place comes a generator, which lives as long as the module."""
+    fresh: bool = False
+    """No result is an operand or a view of one, so later ops may overwrite it."""
+    read_only: bool = False
+    """A result is a broadcast, which the program must copy before it returns it."""
+    extra_dtypes: Sequence[str] = ()
+    """What it takes on NumPy besides `PLAIN_DTYPES`, by the start of their names: `"float8"`, `"int4"`, `"object"`."""
+    refuses: Sequence[Refusal] = ()
+    pointwise: Form | None = None
+    inline_view: Spelling | None = None
+    """An expression to write in place of the call, which may give a view."""
+    inline_copy: Spelling | None = None
+    """Likewise, but it always gives a new array."""
+    needless_if: Callable[..., bool] | None = None
+    """`needless_if(*values, **attributes)`: inference has made the check that is all that the op does."""
 
-    def wants_on_host(self, position: int) -> bool:
-        return "Host" in _annotation_at(self.operands, position)
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """The attributes that the function takes."""
+        parameters = inspect.signature(self.function).parameters.values()
+        return {given.name: given.default for given in parameters if given.kind is given.KEYWORD_ONLY}
 
-    def is_dense_only(self) -> bool:
-        return self.operands[:1] == ("Array",)
-
-    def is_fresh(self, position: int) -> bool:
-        return _annotation_at(self.returns, position) == "Fresh"
-
-    def gives_read_only(self) -> bool:
-        return any("ReadOnly" in annotation for annotation in self.returns)
-
-    def refusals(self, op: str, target: Target, dtypes: set[str], arguments: Mapping[str, Any]) -> Iterator[str]:
+    def refusals(self, target: Target, dtypes: set[str], arguments: Mapping[str, Any]) -> Iterator[str]:
         """Say why it cannot serve. `arguments` has the attributes, and the operands' types, by name."""
-        extra = () if target.on_device else getattr(self.function, "extra_dtypes", ())
-        yield from (f"{op} with {dtype}" for dtype in sorted(dtypes - PLAIN_DTYPES) if not dtype.startswith(extra))
-        for refusal in getattr(self.function, "refusals", ()):
-            if refusal.target not in (None, target.name) or (refusal.dtypes and not refusal.dtypes & dtypes):
-                continue
-            asked = inspect.signature(refusal.when).parameters if refusal.when else ()
-            if refusal.when is None or refusal.when(*(arguments.get(name) for name in asked)):
-                what = refusal.what or " and ".join(sorted(refusal.dtypes & dtypes))
-                yield f"{op} with {what}" if what else op
+        for dtype in sorted(dtypes - PLAIN_DTYPES):
+            if target.on_device or not dtype.startswith(tuple(self.extra_dtypes)):
+                yield f"{self.op.name} with {dtype}"
+        for refusal in self.refuses:
+            if refusal.applies(target, dtypes, arguments):
+                what = refusal.what or " and ".join(sorted(dtypes.intersection(refusal.dtypes)))
+                yield f"{self.op.name} with {what}" if what else self.op.name
 
 
-def _annotation_at(annotations: tuple[str, ...], position: int) -> str:
-    return annotations[min(position, len(annotations) - 1)] if annotations else ""
+_KERNELS: dict[Op[..., Any], Kernel] = {}
+
+
+def implements(name: str, **facts: Any) -> Callable[[KernelT], KernelT]:
+    """Make the decorated function the kernel of a built-in op. The linker copies it without this decorator."""
+
+    def register(function: KernelT) -> KernelT:
+        kernel = Kernel(BUILT_IN[name], function, **facts)
+        if _KERNELS.setdefault(kernel.op, kernel) is not kernel:
+            raise RuntimeError(f"{name} has a kernel already")
+        return function
+
+    return register
 
 
 def library_kernel(op: Op[..., Any]) -> Kernel | None:
-    """Return the kernel of one of our own ops. A user's op never gets one just by its name."""
-    return kernel_named(op.name) if op.rule.__module__.startswith("symshape.") else None
-
-
-@cache
-def kernel_named(op: str) -> Kernel | None:
-    name = f"{op}_" if keyword.iskeyword(op) or op in vars(builtins) else op
-    definition = definitions_in("kernels").get(name)
-    if definition is None or not isinstance(node := definition.node, ast.FunctionDef):
-        return None
-    function = getattr(importlib.import_module(definition.module), name)
-    operands = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg])]
-    parameters = inspect.signature(function).parameters.values()
-    return Kernel(
-        name,
-        function,
-        tuple(ast.unparse(operand.annotation) if operand.annotation else "" for operand in operands),
-        _result_annotations(node.returns),
-        {parameter.name: parameter.default for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY},
-    )
-
-
-def _result_annotations(returns: ast.expr | None) -> tuple[str, ...]:
-    if isinstance(returns, ast.Subscript) and ast.unparse(returns.value) == "tuple":
-        items = returns.slice.elts if isinstance(returns.slice, ast.Tuple) else [returns.slice]
-        return tuple(text for text in map(ast.unparse, items) if text != "...")
-    return (ast.unparse(returns),) if returns else ()
+    """Return the kernel of a built-in op. A user's op has none, whatever its name."""
+    return _KERNELS.get(op)

@@ -7,27 +7,24 @@ import keyword
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import PLAIN_DTYPES
-from symshape.lowering.linking.library import library_names
+from symshape.lowering.targets import NUMPY_DTYPES
 
-NUMPY_DTYPES = PLAIN_DTYPES - {"bfloat16"}
 _OWN_NAMES = {"main", "weights", "weights_file", "load_weights", "ml_dtypes", "base64", "io", "pathlib", "functools"}
 _LONGEST_NAME = 36
 _LONGEST_REMARK = 400
-_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-_VARIABLE = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?!=)")
 
 
 class Names:
-    """Hands out identifiers that hide no builtin, no kernel and none of each other."""
+    """Hands out identifiers that hide no builtin, nothing in `reserved`, and none of each other."""
 
-    def __init__(self) -> None:
-        self._taken = {*keyword.kwlist, *vars(builtins), *library_names(), *_OWN_NAMES}
-        self._counts: dict[str, int] = {}
+    def __init__(self, reserved: Iterable[str]) -> None:
+        self._taken = {*keyword.kwlist, *vars(builtins), *reserved, *_OWN_NAMES}
+        self._counts: Counter[str] = Counter()
 
     def new(self, name_hint: str) -> str:
         plain = unicodedata.normalize("NFKD", name_hint).encode("ascii", "ignore").decode()
@@ -35,21 +32,14 @@ class Names:
         while len(words) > 1 and len("_".join(words)) > _LONGEST_NAME:
             del words[0]
         stem = "_".join(words)[:_LONGEST_NAME]
-        name = stem = stem if stem[:1].isalpha() else f"v{stem}"
+        if not stem[:1].isalpha():
+            stem = f"v{stem}"
+        name = stem
         while name in self._taken:
-            count = self._counts[stem] = self._counts.get(stem, 0) + 1
-            name = f"{stem}_{count}"
+            self._counts[stem] += 1
+            name = f"{stem}_{self._counts[stem]}"
         self._taken.add(name)
         return name
-
-
-def without_strings(code: str) -> str:
-    return _STRING.sub("", code)
-
-
-def names_in(code: str) -> set[str]:
-    """Return the names that a piece of our own code reads. Attributes and keywords of calls are none."""
-    return set(_VARIABLE.findall(without_strings(code)))
 
 
 def quoted(text: str | bytes) -> str:
@@ -63,11 +53,6 @@ def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_REMARK else f"{text[:half]} ... {text[-half:]}"
 
 
-def tuple_of(items: Iterable[str]) -> str:
-    listed = list(items)
-    return f"({listed[0]},)" if len(listed) == 1 else f"({', '.join(listed)})"
-
-
 def dtype_code(dtype: str | None) -> str:
     if dtype is None:
         return "None"
@@ -79,7 +64,7 @@ def number_code(number: float, dtype: str | None = None) -> str:
     if isinstance(number, int):
         return str(bool(number) if dtype == "bool" or isinstance(number, bool) else int(number))
     if not math.isfinite(number):
-        return "np.nan" if math.isnan(number) else "np.inf" if number > 0 else "-np.inf"
+        return {math.inf: "np.inf", -math.inf: "-np.inf"}.get(number, "np.nan")
     if dtype == "float32" and np.float32(short := float(str(np.float32(number)))) == number:
         return repr(short)
     return repr(float(number))

@@ -2,102 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from symshape.dims import Dim
-from symshape.ir import Tensor, Type
-from symshape.lowering.codegen.spelling import abridged, names_in, tuple_of
+from symshape.lowering.codegen.code import Code, tuple_of
+from symshape.lowering.codegen.pointwise import Pointwise
+from symshape.lowering.codegen.spelling import abridged
+from symshape.lowering.codegen.values import Value
 from symshape.wording import printable
 
 INDENT = " " * 4
 
 
 @dataclass(eq=False)
-class Value:
-    """What an SSA value has become."""
-
-    code: str
-    type: Type
-    """As its rule gave it, which rests on no later op's demands."""
-    simplest: Type
-    """As it is reported."""
-    on_host: str | None = None
-    """Code for it as a NumPy array, where that takes no copy from the device."""
-    elements: tuple[Dim, ...] | None = None
-    """Its integers, if they are all known."""
-    scalar: float | None = None
-    """Its number, if it is a constant of rank 0."""
-    origin: Application | None = None
-
-    @property
-    def dtype(self) -> str | None:
-        return self.type.dtype if isinstance(self.type, Tensor) else None
-
-    @property
-    def dims(self) -> tuple[Dim, ...] | None:
-        return self.simplest.dims if isinstance(self.simplest, Tensor) else None
-
-
-class Application(NamedTuple):
-    op: str
-    operands: Sequence[Value]
-
-
-@dataclass(eq=False)
 class Line:
-    """`targets = code`, or just `code`."""
+    """`writes = code`, or just `code`."""
 
-    targets: tuple[str, ...]
-    code: str
+    writes: tuple[str, ...]
+    code: Code
     comment: str = ""
     unpacks: bool = False
-    """Whether the code gives a sequence even for one target."""
+    """Whether the code gives a sequence even for one variable."""
     needed: bool = False
-    """Whether it stays although nothing reads its targets."""
+    """Whether it stays although nothing reads what it writes."""
     holds_arrays: bool = True
-    fresh: frozenset[str] = frozenset()
-    """The targets that share memory with nothing else."""
+    fresh: bool = False
+    """Whether its results share memory with nothing else."""
     read_only: bool = False
-    """Whether its targets are views that nobody should write to."""
-    exits: bool = False
+    """Whether its results are views that nobody should write to."""
+    escapes: bool = False
     """Whether it hands what it reads on to another block."""
-    reusable: tuple[str, ...] = ()
-    """Operands that its call could take as `out`."""
-    pointwise: Value | None = None
-    """Its result, if it can be fused."""
+    in_place: Mapping[str, Code] = field(default_factory=dict)
+    """For each operand that could take the result, the code that overwrites it."""
+    pointwise: Pointwise | None = None
+    """What it computes, if it can be fused."""
     refusals: tuple[str, ...] = ()
     """Why it cannot run."""
     dtypes: frozenset[str] = frozenset()
 
+    @property
     def reads(self) -> set[str]:
-        return names_in(self.code)
+        return set(self.code.reads)
 
     def source(self) -> str:
-        targets = tuple_of(self.targets) if self.unpacks and len(self.targets) == 1 else ", ".join(self.targets)
-        statement = f"{targets} = {self.code}" if targets else self.code
-        return f"{statement}  # {printable(abridged(self.comment))}" if self.comment else statement
+        text = self.code.text
+        if self.unpacks and len(self.writes) == 1:
+            text = f"{tuple_of(self.writes).text} = {text}"
+        elif self.writes:
+            text = f"{', '.join(self.writes)} = {text}"
+        return f"{text}  # {printable(abridged(self.comment))}" if self.comment else text
+
+
+def in_place_codes(code: Callable[..., Code], operands: Sequence[Value], result: Value) -> dict[str, Code]:
+    """`code(out=...)` computes the result into an array of its dtype and shape."""
+    return {x.name: code(out=x.code) for x in operands if x.dtype == result.dtype and x.dims == result.dims}
 
 
 class Clause(NamedTuple):
-    header: str
+    header: Code
     body: list[Statement]
 
 
 @dataclass(eq=False)
 class Compound:
-    """A branch or a loop. Its clauses assign to its targets, or append to them."""
+    """A branch or a loop. Its clauses assign to the variables that it writes, or append to them."""
 
-    targets: tuple[str, ...]
+    writes: tuple[str, ...]
     clauses: list[Clause] = field(default_factory=list)
+    holds_arrays = True
+    fresh = False
+    escapes = False
 
     @property
     def needed(self) -> bool:
         return any(statement.needed for clause in self.clauses for statement in clause.body)
 
+    @property
     def reads(self) -> set[str]:
-        return set().union(*(line.reads() for line in lines_of([self])))
+        return {name for line in lines_of([self]) for name in line.code.reads}
 
 
 Statement: TypeAlias = Line | Compound
@@ -129,7 +112,7 @@ def render(block: Sequence[Statement], indent: str = INDENT) -> Iterator[str]:
     for statement in block:
         if isinstance(statement, Compound):
             for clause in statement.clauses:
-                yield f"{indent}{clause.header}:"
+                yield f"{indent}{clause.header.text}:"
                 yield from render(clause.body, indent + INDENT)
         else:
             yield indent + statement.source()

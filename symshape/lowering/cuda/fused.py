@@ -9,10 +9,10 @@ import cupy
 import numpy as np
 
 from symshape.lowering.cuda.launch import launch_loop
-from symshape.lowering.kernels.arrays import Array, Fresh
+from symshape.lowering.kernels.arrays import Array
 
 
-def launch_fused(chain: str, operands: Sequence[Array], dtype: Any) -> Fresh:
+def launch_fused(chain: str, operands: Sequence[Array], dtype: Any) -> Array:
     """`chain` has C++ statements that compute `out[i]` from the operands' elements `x0`, `x1` and so on."""
     out: Array = cupy.empty(np.broadcast_shapes(*(x.shape for x in operands)), dtype=dtype)
     shapes = [(1,) * (out.ndim - x.ndim) + x.shape for x in operands]

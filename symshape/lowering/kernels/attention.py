@@ -7,10 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
+@implements("attention")
 def attention(
     query: Array,
     key: Array,
@@ -56,12 +58,13 @@ def attention(
     return y if query.ndim == 4 else _join_heads(y), keys, values, shown.astype(query.dtype, copy=False)
 
 
+@implements("cached_attention", host=["last_positions", "total_length"], fresh=True)
 def cached_attention(
     query: Array,
     past_key: Array,
     past_value: Array,
-    last_positions: Host,
-    total_length: Host,
+    last_positions: Array,
+    total_length: Array,
     key: Array | None = None,
     value: Array | None = None,
     cos: Array | None = None,
@@ -73,7 +76,7 @@ def cached_attention(
     window: int = -1,
     softcap: float = 0.0,
     interleaved: bool = False,
-) -> tuple[Fresh, Fresh, Fresh]:
+) -> tuple[Array, Array, Array]:
     """Each item's new tokens end at its last position. A prompt starts at 0, and may be padded past it."""
     batch, _, room, width = past_key.shape
     if key is None or value is None:
@@ -140,6 +143,7 @@ def _soften_rows(logits: Array) -> None:
         logits /= xp.where(totals == 0, 1, totals)
 
 
+@implements("rotary_embedding", indices="positions", fresh=True)
 def rotary_embedding(
     x: Array,
     cos: Array,
@@ -149,7 +153,7 @@ def rotary_embedding(
     heads: int = 0,
     rotated: int = 0,
     interleaved: bool = False,
-) -> Fresh:
+) -> Array:
     source = in_working_precision(x)
     out = source.copy()
     heads = heads or x.shape[-1] // max(2 * cos.shape[-1], 1) or 1
@@ -166,6 +170,7 @@ def rotary_embedding(
     return out.astype(x.dtype, copy=False)
 
 
+@implements("linear_attention")
 def linear_attention(
     query: Array,
     key: Array,
@@ -215,6 +220,7 @@ def linear_attention(
     return [*results, history] if every_state else results
 
 
+@implements("causal_conv")
 def causal_conv(
     x: Array, weight: Array, bias: Array | None = None, state: Array | None = None, *, dilation: int = 1
 ) -> tuple[Array, Array]:
@@ -230,9 +236,10 @@ def causal_conv(
     return y.astype(x.dtype, copy=False), timeline[:, :, steps:]
 
 
+@implements("grouped_matmul", indices="choices", fresh=True)
 def grouped_matmul(
     x: Array, weights: Array, choices: Array, bias: Array | None = None, *, transpose: bool = False
-) -> Fresh:
+) -> Array:
     """One product for each group that is chosen, over all the rows that chose it."""
     matrices = weights.swapaxes(1, 2) if transpose else weights
     out = xp.empty((*choices.shape, matrices.shape[2]), x.dtype)

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 
+@implements("adaptive_max_pool_with_indices")
 def adaptive_max_pool_with_indices(x: Array, *, size: Sequence[int]) -> tuple[Array, Array]:
     bins = [
         [slice(index * length // count, -(-(index + 1) * length // count)) for index in range(count)]
@@ -18,7 +20,7 @@ def adaptive_max_pool_with_indices(x: Array, *, size: Sequence[int]) -> tuple[Ar
     return _maxima_of_bins(x, bins)
 
 
-@refuses("a random offset", when=lambda offset: offset is None)
+@implements("fractional_max_pool", refuses=[Refusal("a random offset", when=lambda offset: offset is None)])
 def fractional_max_pool(
     x: Array, *, size: Sequence[int], kernel: Sequence[int] = (), offset: float | None = None
 ) -> tuple[Array, Array]:

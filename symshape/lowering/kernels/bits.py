@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, also_takes, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 
-@also_takes("float8")
+@implements("bit_cast", extra_dtypes=["float8"])
 def bit_cast(x: Array, *, dtype: str) -> Array:
     return x.view(dtype)
 
 
+@implements("pack")
 def pack(x: Array, *, radix: int, group_size: int = 1, axis: int = -1, dtype: str = "uint8") -> Array:
     groups = _from_digits(xp.moveaxis(x, axis, -1), radix, group_size)
     stream = _to_digits(groups, 2, (radix**group_size - 1).bit_length())
     return xp.moveaxis(_from_digits(stream, 2, 8 * np.dtype(dtype).itemsize), -1, axis).astype(dtype)
 
 
-def unpack(x: Array, count: Host, *, radix: int, group_size: int = 1, axis: int = -1) -> Array:
+@implements("unpack", host=["count"])
+def unpack(x: Array, count: Array, *, radix: int, group_size: int = 1, axis: int = -1) -> Array:
     stream = _to_digits(xp.moveaxis(x, axis, -1).astype(np.int64), 2, 8 * x.dtype.itemsize)
     codes = _to_digits(_from_digits(stream, 2, (radix**group_size - 1).bit_length()), radix, group_size)
     if not 0 <= count.item() <= codes.shape[-1]:

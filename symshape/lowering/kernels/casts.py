@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, also_takes, refuses
+from symshape.lowering.codegen.code import Code, fill
+from symshape.lowering.codegen.inline import Use
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, Refusal, implements
+from symshape.lowering.codegen.spelling import dtype_code
+from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.kernels.precision import in_working_precision
+from symshape.lowering.targets import NUMPY_DTYPES
 
 _FLOAT8_MAXIMA = {"float8_e4m3fn": 448, "float8_e4m3fnuz": 240, "float8_e5m2": 57344, "float8_e5m2fnuz": 57344}
 
 
-@also_takes("")
-@refuses(dtypes=["object"])
-def cast(x: Array, *, to: str, saturate: bool = True, rounding: str = "up") -> Fresh:
+def _inline_cast(use: Use) -> Code | None:
+    is_plain = all(dtype in NUMPY_DTYPES and "complex" not in dtype for dtype in (use.x.dtype, use.result.dtype))
+    return fill("{}.astype({})", use.x.code, dtype_code(use.result.dtype)) if is_plain else None
+
+
+@implements("cast", fresh=True, extra_dtypes=ANY_DTYPE, refuses=[Refusal(dtypes=["object"])], inline_copy=_inline_cast)
+def cast(x: Array, *, to: str, saturate: bool = True, rounding: str = "up") -> Array:
     dtype = np.dtype(to)
     if x.dtype == dtype:
         return x.copy()
@@ -26,13 +35,14 @@ def cast(x: Array, *, to: str, saturate: bool = True, rounding: str = "up") -> F
     return values.astype(dtype)
 
 
-@also_takes("")
-@refuses(dtypes=["object"])
-def cast_like(x: Array, like: Array, *, saturate: bool = True, rounding: str = "up", lossless: bool = False) -> Fresh:
+@implements(
+    "cast_like", fresh=True, extra_dtypes=ANY_DTYPE, refuses=[Refusal(dtypes=["object"])], inline_copy=_inline_cast
+)
+def cast_like(x: Array, like: Array, *, saturate: bool = True, rounding: str = "up", lossless: bool = False) -> Array:
     return cast(x, to=like.dtype.name, saturate=saturate, rounding=rounding)
 
 
-def _as_power_of_two(x: Array, saturate: bool, rounding: str) -> Fresh:
+def _as_power_of_two(x: Array, saturate: bool, rounding: str) -> Array:
     """The dtype holds `2**-127` to `2**127` and NaN, as a biased exponent."""
     magnitude = np.abs(x.astype(np.float64))
     fraction, exponent = np.frexp(np.clip(magnitude, 2.0**-130, 2.0**130))

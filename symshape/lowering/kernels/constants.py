@@ -5,35 +5,40 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.ir import Tensor
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
+from symshape.lowering.codegen.values import Value
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.checks import require
 
 
-def sizes(*, value: int | tuple[int, ...], dtype: str = "int64") -> Fresh:
+@implements("sizes", fresh=True)
+def sizes(*, value: int | tuple[int, ...], dtype: str = "int64") -> Array:
     return xp.asarray(np.array(value, np.int64).astype(dtype))
 
 
-@also_takes("")
+@implements("identity", extra_dtypes=ANY_DTYPE)
 def identity(x: Any) -> Any:
     return x
 
 
-@also_takes("")
-def shape_of(x: Any, *, start: int = 0, end: int | None = None) -> Fresh:
+@implements("shape_of", fresh=True, extra_dtypes=ANY_DTYPE)
+def shape_of(x: Any, *, start: int = 0, end: int | None = None) -> Array:
     return xp.array(x.shape[start:end], np.int64)
 
 
-@also_takes("")
-def element_count(x: Any) -> Fresh:
+@implements("element_count", fresh=True, extra_dtypes=ANY_DTYPE)
+def element_count(x: Any) -> Array:
     return xp.array(math.prod(x.shape), np.int64)
 
 
-@also_takes("")
-def full(shape: Host, value: Array) -> Fresh:
+@implements("full", host=["shape"], fresh=True, extra_dtypes=ANY_DTYPE)
+def full(shape: Array, value: Array) -> Array:
     return xp.broadcast_to(value.reshape(()), tuple(shape.ravel().tolist())).copy()
 
 
-def arange(start: Host, stop: Host, step: Host) -> Fresh:
+@implements("arange", host=["start", "stop", "step"], fresh=True)
+def arange(start: Array, stop: Array, step: Array) -> Array:
     first, last, delta = start.item(), stop.item(), step.item()
     require(delta != 0, "the step of a range cannot be 0")
     if start.dtype.kind in "iu":
@@ -43,11 +48,18 @@ def arange(start: Host, stop: Host, step: Host) -> Fresh:
     return xp.asarray(steps * delta + first, dtype=start.dtype)
 
 
+@implements("demand", needless_if=lambda condition, what: condition.elements is not None)
 def demand(condition: Array, *, what: str = "") -> None:
     require(bool(condition.all()), what or "a demanded condition does not hold")
 
 
-@also_takes("")
+def _is_inferred(x: Value, dtype: str | None, rank: int | None) -> bool:
+    """The rule has compared what inference knows with what is declared."""
+    has_rank = isinstance(x.type, Tensor) and x.type.dims is not None
+    return (dtype is None or x.dtype is not None) and (rank is None or has_rank)
+
+
+@implements("declared_as", extra_dtypes=ANY_DTYPE, needless_if=_is_inferred)
 def declared_as(x: Any, *, dtype: str | None = None, rank: int | None = None) -> None:
     """A sparse tensor's type is always inferred, and so has been checked."""
     if isinstance(x, xp.ndarray | np.generic):

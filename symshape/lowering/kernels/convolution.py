@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.windows import (
     WindowAxis,
@@ -34,6 +35,7 @@ CONV_SLAB_MOST_WEIGHTS = 1 << 17
 """Slabs are narrow, so a larger weight costs more to pack than they save."""
 
 
+@implements("conv", fresh=True)
 def conv(
     x: Array,
     weight: Array,
@@ -44,7 +46,7 @@ def conv(
     dilation: Sequence[int] = (),
     groups: int = 1,
     channels_last: bool = False,
-) -> Fresh:
+) -> Array:
     """Cross-correlate `x` with a weight of `[filters, channels / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
     filters, rank = weight.shape[0], x.ndim - 2
@@ -106,6 +108,7 @@ def _conv_by_slabs(padded: Array, weight: Array, plan: list[WindowAxis], out: Ar
             xp.matmul(matrix, overlapping, out=tile.swapaxes(0, 1))
 
 
+@implements("conv_transpose", fresh=True)
 def conv_transpose(
     x: Array,
     weight: Array,
@@ -118,7 +121,7 @@ def conv_transpose(
     output_padding: Sequence[int] = (),
     output_size: Sequence[int] = (),
     channels_last: bool = False,
-) -> Fresh:
+) -> Array:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
     batch, (group_filters, *kernel) = x.shape[0], weight.shape[1:]

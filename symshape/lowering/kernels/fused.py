@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh
+from symshape.lowering.kernels.arrays import Array
 
 FUSED_BLOCK_VALUES = 1 << 16
 
 
 def run_fused(
     chain: Callable[..., None], operands: Sequence[Array], dtype: Any, scratch: Sequence[Any], out: Array | None = None
-) -> Fresh:
+) -> Array:
     """Call `chain(*operands, out, *buffers)` on each block. `scratch` has the buffers' dtypes."""
     shape = np.broadcast_shapes(*(x.shape for x in operands))
     if out is None or out.shape != shape:

@@ -4,12 +4,37 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.dims import MAX_SIZE
+from symshape.lowering.codegen.code import Code, fill, listed
+from symshape.lowering.codegen.inline import Use
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.checks import require
 
 
-@also_takes("")
-def slice_(x: Array, starts: Host, ends: Host, axes: Host | None = None, steps: Host | None = None) -> Array:
+def _inline_slice(use: Use) -> Code | None:
+    """Python clamps a backward slice's start in another way, so only forward ones are written so."""
+    if not use.has_known_sizes:
+        return None
+    starts, ends, axes, steps = map(use.elements_at, range(1, 5))
+    cuts = {}
+    for position, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        axis = axes[position] if axes else position
+        step = steps[position] if steps else 1
+        if not isinstance(axis, int) or not isinstance(step, int) or step < 1:
+            return None
+        first = "" if start == 0 else use.sizes.size(start)
+        last = "" if end == MAX_SIZE else use.sizes.size(end)
+        cuts[axis % use.result.rank] = fill("{}:{}{}", first, last, "" if step == 1 else f":{step}")
+    return _subscript(use.x.code, cuts) if cuts else None
+
+
+def _subscript(array: Code, by_axis: dict[int, Code]) -> Code:
+    return fill("{}[{}]", array, listed(by_axis.get(axis, ":") for axis in range(max(by_axis) + 1)))
+
+
+@implements("slice", host=["starts", "ends", "axes", "steps"], extra_dtypes=ANY_DTYPE, inline_view=_inline_slice)
+def slice_(x: Array, starts: Array, ends: Array, axes: Array | None = None, steps: Array | None = None) -> Array:
     sliced = range(starts.size) if axes is None else axes.ravel().tolist()
     strides = [1] * starts.size if steps is None else steps.ravel().tolist()
     cuts: list[Any] = [slice(None)] * x.ndim
@@ -19,20 +44,28 @@ def slice_(x: Array, starts: Host, ends: Host, axes: Host | None = None, steps: 
     return x[(*cuts, ...)]
 
 
-@also_takes("")
-def gather(x: Array, indices: Array, *, axis: int = 0) -> Fresh:
+def _inline_gather(use: Use) -> Code | None:
+    indices = use.operands[1]
+    if indices is None or indices.elements is None or indices.dims != () or not use.result.rank:
+        return None
+    axis = use.attributes["axis"] % (use.result.rank + 1)
+    return _subscript(use.x.code, {axis: use.sizes.size(indices.elements[0])})
+
+
+@implements("gather", indices="indices", fresh=True, extra_dtypes=ANY_DTYPE, inline_view=_inline_gather)
+def gather(x: Array, indices: Array, *, axis: int = 0) -> Array:
     return xp.asarray(x.take(indices, axis=axis), dtype=x.dtype)
 
 
-@also_takes("")
-def gather_elements(x: Array, indices: Array, *, axis: int = 0) -> Fresh:
+@implements("gather_elements", indices="indices", fresh=True, extra_dtypes=ANY_DTYPE)
+def gather_elements(x: Array, indices: Array, *, axis: int = 0) -> Array:
     require(x.ndim == indices.ndim, f"indices of rank {indices.ndim} cannot pick from a tensor of rank {x.ndim}")
     positions = _open_grid(indices.shape, indices.ndim)
     positions[axis] = indices
     return x[tuple(positions)]
 
 
-@also_takes("")
+@implements("gather_nd", indices="indices", extra_dtypes=ANY_DTYPE)
 def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0) -> Array:
     if indices.shape[-1] == 0:  # each tuple picks all of its batch
         batch = np.broadcast_shapes(x.shape[:batch_dims], indices.shape[:batch_dims])

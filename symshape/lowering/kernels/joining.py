@@ -5,22 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.lowering.codegen.code import Code, fill
+from symshape.lowering.codegen.inline import Use
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.checks import require
 
 
-@also_takes("")
-def concat(*xs: Array, axis: int = 0) -> Fresh:
+def _inline_concat(use: Use) -> Code:
+    return fill("{}.concatenate([{}], axis={})", use.xp, use.listed_operands, str(int(use.attributes["axis"])))
+
+
+@implements("concat", fresh=True, extra_dtypes=ANY_DTYPE, inline_copy=_inline_concat)
+def concat(*xs: Array, axis: int = 0) -> Array:
     return xp.concatenate(xs, axis=axis)
 
 
-@also_takes("")
-def stack(*xs: Array, axis: int = 0) -> Fresh:
+@implements("stack", fresh=True, extra_dtypes=ANY_DTYPE)
+def stack(*xs: Array, axis: int = 0) -> Array:
     return xp.stack(xs, axis=axis)
 
 
-@also_takes("")
-def split(x: Array, sizes: Host | None = None, *, parts: int, axis: int = 0, uneven: bool = False) -> list[Array]:
+@implements("split", host=["sizes"], extra_dtypes=ANY_DTYPE)
+def split(x: Array, sizes: Array | None = None, *, parts: int, axis: int = 0, uneven: bool = False) -> list[Array]:
     whole = x.shape[axis]
     each = -(-whole // parts)
     lengths = [each] * (parts - 1) + [whole - each * (parts - 1) if uneven else each]
@@ -30,8 +37,10 @@ def split(x: Array, sizes: Host | None = None, *, parts: int, axis: int = 0, une
     return [x[(*before, slice(*ends))] for ends in itertools.pairwise(itertools.accumulate(lengths, initial=0))]
 
 
-@also_takes("")
-def pad(x: Array, pads: Host, value: Array | None = None, axes: Host | None = None, *, mode: str = "constant") -> Array:
+@implements("pad", host=["pads", "axes"], extra_dtypes=ANY_DTYPE)
+def pad(
+    x: Array, pads: Array, value: Array | None = None, axes: Array | None = None, *, mode: str = "constant"
+) -> Array:
     padded, amounts = range(x.ndim) if axes is None else axes.ravel().tolist(), pads.ravel().tolist()
     require(len(amounts) == 2 * len(padded), f"{len(padded)} axes cannot be padded by {amounts}")
     margins = [(0, 0)] * x.ndim
@@ -60,13 +69,13 @@ def _pad_with_constant(x: Array, margins: list[tuple[int, int]], value: Array | 
     return out
 
 
-def _pad_sources(size: int, before: int, after: int, mode: str) -> Host:
+def _pad_sources(size: int, before: int, after: int, mode: str) -> Array:
     """The position along an axis that each element of the result comes from. Cropping comes first."""
     if size + before + after == 0:
         return np.zeros(0, np.int64)
     first, kept = max(-before, 0), size + min(before, 0) + min(after, 0)
     require(kept > 0, f"{mode} padding needs an element to repeat")
-    positions: Host = np.arange(-max(before, 0), kept + max(after, 0))
+    positions: Array = np.arange(-max(before, 0), kept + max(after, 0))
     if mode == "edge" or kept == 1:
         positions = positions.clip(0, kept - 1)
     elif mode == "wrap":

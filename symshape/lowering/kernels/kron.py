@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
 
 _KRON_SHORT_LOOP = 64  # below this many values, starting an inner loop costs more than running it
@@ -27,6 +28,7 @@ def _spread_kron_operands(x: Array, y: Array) -> tuple[Array, Array]:
     return x[(slice(None), None) * x.ndim], y[(None, slice(None)) * y.ndim]
 
 
+@implements("kron")
 def kron(x: Array, y: Array) -> Array:
     """Plain broadcasting has an inner loop as short as a row of `y`, so a narrow `y` is tiled to lengthen it."""
     shape = kron_shape(x, y)
@@ -75,6 +77,7 @@ def _kron_by_pattern(x: Array, y: Array) -> Array:
     return out
 
 
+@implements("kron_grad")
 def kron_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
     """The gradients for `x` and `y`, by batched matrix-vector products that read `out_grad` where it lies."""
     if out_grad.shape != kron_shape(x, y):

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
-def matmul(x: Array, y: Array) -> Fresh:
+@implements("matmul", fresh=True)
+def matmul(x: Array, y: Array) -> Array:
     left, right = _blas_operand(x), _blas_operand(y)
     if x.ndim > 2 and y.ndim == 2:
         # One tall product packs `y` once, where a batch of them would pack it for every matrix.
@@ -19,13 +21,15 @@ def matmul(x: Array, y: Array) -> Fresh:
     return xp.asarray(product, dtype=x.dtype)
 
 
-def bmm(x: Array, y: Array) -> Fresh:
+@implements("bmm", fresh=True)
+def bmm(x: Array, y: Array) -> Array:
     """`[B, M, K] x [B, K, N]`, where B does not broadcast."""
     if x.ndim != 3 or y.ndim != 3 or x.shape[0] != y.shape[0] or x.shape[2] != y.shape[1]:
         raise ValueError(f"bmm needs shapes [B, M, K] and [B, K, N], not {list(x.shape)} and {list(y.shape)}")
     return matmul(x, y)
 
 
+@implements("gemm", fresh=True)
 def gemm(
     a: Array,
     b: Array,
@@ -35,7 +39,7 @@ def gemm(
     beta: float = 1.0,
     transpose_a: bool = False,
     transpose_b: bool = False,
-) -> Fresh:
+) -> Array:
     """`alpha * a @ b + beta * c`, for an `a` of any rank. As in BLAS, `c` is not read when `beta` is 0."""
     left, right = in_working_precision(a), in_working_precision(b)
     product = matmul(transpose_matrices(left) if transpose_a else left, right.T if transpose_b else right)
@@ -47,17 +51,20 @@ def gemm(
     return xp.asarray(product, dtype=a.dtype)
 
 
-def einsum(*xs: Array, equation: str) -> Fresh:
+@implements("einsum", fresh=True)
+def einsum(*xs: Array, equation: str) -> Array:
     operands = [in_working_precision(x) for x in xs]
     result = xp.einsum(equation.replace(" ", ""), *operands, optimize=len(xs) > 1)
     # A transpose or a diagonal of a lone operand would otherwise be a view of it.
     return xp.asarray(result).astype(xs[0].dtype, copy=len(xs) == 1)
 
 
-def det(x: Array) -> Fresh:
+@implements("det", fresh=True)
+def det(x: Array) -> Array:
     return xp.asarray(xp.linalg.det(in_working_precision(x)), dtype=x.dtype)
 
 
+@implements("transpose_matrices")
 def transpose_matrices(x: Array) -> Array:
     return x.swapaxes(-1, -2) if x.ndim > 1 else x
 

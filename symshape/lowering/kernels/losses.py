@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
+@implements("nll_loss", indices="target", fresh=True)
 def nll_loss(
     x: Array, target: Array, weight: Array | None = None, *, reduction: str = "mean", ignore_index: int | None = None
-) -> Fresh:
+) -> Array:
     """The mean is weighted: it divides by the total weight of the targets that count."""
     source = xp.moveaxis(in_working_precision(x), 1, -1)
     counted = xp.ones(target.shape, bool) if ignore_index is None else target != ignore_index

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 
-@also_takes("object")
-def one_hot(indices: Array, depth: Host, values: Array, *, axis: int = -1, wrap: bool = True) -> Array:
+@implements("one_hot", host=["depth"], extra_dtypes=["object"])
+def one_hot(indices: Array, depth: Array, values: Array, *, axis: int = -1, wrap: bool = True) -> Array:
     classes, hot = int(depth.item()), indices.astype(np.int64)
     if wrap:
         hot = xp.where(hot < 0, hot + classes, hot)
@@ -17,12 +18,14 @@ def one_hot(indices: Array, depth: Host, values: Array, *, axis: int = -1, wrap:
     return xp.moveaxis(codes, -1, axis)
 
 
-def trilu(x: Array, diagonal: Host | None = None, *, upper: bool = True) -> Fresh:
+@implements("trilu", host=["diagonal"], fresh=True)
+def trilu(x: Array, diagonal: Array | None = None, *, upper: bool = True) -> Array:
     rows, columns = x.shape[-2:]
     offsets = xp.arange(columns) - xp.arange(rows)[:, None]
     edge = 0 if diagonal is None else diagonal.item()
     return xp.where(offsets >= edge if upper else offsets <= edge, x, xp.zeros((), x.dtype))
 
 
-def eye_like(x: Array, *, diagonal: int = 0, dtype: str | None = None) -> Fresh:
+@implements("eye_like", fresh=True)
+def eye_like(x: Array, *, diagonal: int = 0, dtype: str | None = None) -> Array:
     return xp.eye(x.shape[0], x.shape[1], diagonal, dtype or x.dtype)

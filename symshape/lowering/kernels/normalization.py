@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.pooling import window_sums
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.reductions import reduce_mean
@@ -17,7 +18,8 @@ NORM_BLOCK_VALUES = 1 << 17
 """The size of a block of rows, which should stay in cache together with its result."""
 
 
-def softmax(x: Array, *, axis: int = -1) -> Fresh:
+@implements("softmax", fresh=True)
+def softmax(x: Array, *, axis: int = -1) -> Array:
     lanes = _softmax_lanes(x, axis)
     out = xp.empty(lanes.shape, lanes.dtype)
     for block in _row_blocks(lanes):
@@ -27,7 +29,8 @@ def softmax(x: Array, *, axis: int = -1) -> Fresh:
     return out.reshape(x.shape).astype(x.dtype, copy=False)
 
 
-def log_softmax(x: Array, *, axis: int = -1) -> Fresh:
+@implements("log_softmax", fresh=True)
+def log_softmax(x: Array, *, axis: int = -1) -> Array:
     lanes = _softmax_lanes(x, axis)
     out = xp.empty(lanes.shape, lanes.dtype)
     for block in _row_blocks(lanes):
@@ -36,7 +39,8 @@ def log_softmax(x: Array, *, axis: int = -1) -> Fresh:
     return out.reshape(x.shape).astype(x.dtype, copy=False)
 
 
-def hardmax(x: Array, *, axis: int = -1) -> Fresh:
+@implements("hardmax", fresh=True)
+def hardmax(x: Array, *, axis: int = -1) -> Array:
     """1 at the first maximum along the axis, and 0 elsewhere."""
     if x.size == 0:
         return xp.zeros_like(x)
@@ -45,9 +49,10 @@ def hardmax(x: Array, *, axis: int = -1) -> Fresh:
     return xp.asarray(is_first.reshape(x.shape), dtype=x.dtype)
 
 
+@implements("layer_norm", fresh=True)
 def layer_norm(
     x: Array, scale: Array | None = None, bias: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5
-) -> tuple[Fresh, Fresh, Fresh]:
+) -> tuple[Array, Array, Array]:
     """Standardise over the axes from `axis` on. The mean and the inverse deviation stay in working precision."""
     y, mean, inverse_std = _standardize_rows(_rows_from(x, axis), epsilon)
     kept = (*x.shape[:axis], *(1,) * len(x.shape[axis:]))
@@ -55,7 +60,8 @@ def layer_norm(
     return y.astype(x.dtype, copy=False), mean.reshape(kept), inverse_std.reshape(kept)
 
 
-def rms_norm(x: Array, scale: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5) -> Fresh:
+@implements("rms_norm", fresh=True)
+def rms_norm(x: Array, scale: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5) -> Array:
     rows = _rows_from(x, axis)
     y = xp.empty(rows.shape, rows.dtype)
     for block in _row_blocks(rows):
@@ -63,6 +69,7 @@ def rms_norm(x: Array, scale: Array | None = None, *, axis: int = -1, epsilon: f
     return _scale_and_shift(y.reshape(x.shape), scale, None).astype(x.dtype, copy=False)
 
 
+@implements("batch_norm", fresh=True)
 def batch_norm(
     x: Array,
     scale: Array,
@@ -72,13 +79,14 @@ def batch_norm(
     *,
     epsilon: float = 1e-5,
     channels_last: bool = False,
-) -> Fresh:
+) -> Array:
     shape = (-1,) if channels_last else _channel_shape(x)
     scale, bias, mean, variance = (in_working_precision(v).reshape(shape) for v in (scale, bias, mean, variance))
     y = _scale_and_shift(in_working_precision(x) - mean, scale / xp.sqrt(variance + epsilon), bias)
     return y.astype(x.dtype, copy=False)
 
 
+@implements("batch_norm_training")
 def batch_norm_training(
     x: Array, scale: Array, bias: Array, mean: Array, variance: Array, *, epsilon: float = 1e-5, momentum: float = 0.9
 ) -> tuple[Array, Array, Array]:
@@ -96,13 +104,15 @@ def batch_norm_training(
     return y, blend(mean, batch_mean), blend(variance, batch_variance)
 
 
-def instance_norm(x: Array, scale: Array | None = None, bias: Array | None = None, *, epsilon: float = 1e-5) -> Fresh:
+@implements("instance_norm", fresh=True)
+def instance_norm(x: Array, scale: Array | None = None, bias: Array | None = None, *, epsilon: float = 1e-5) -> Array:
     return group_norm(x, scale, bias, groups=max(x.shape[1], 1), epsilon=epsilon)
 
 
+@implements("group_norm", fresh=True)
 def group_norm(
     x: Array, scale: Array | None = None, bias: Array | None = None, *, groups: int, epsilon: float = 1e-5
-) -> Fresh:
+) -> Array:
     """Standardise each group of channels. `scale` and `bias` hold a value per channel, or one per group."""
     if x.size == 0:
         return xp.empty_like(x)
@@ -113,14 +123,16 @@ def group_norm(
     return _scale_and_shift(y.reshape(x.shape), scale, bias).astype(x.dtype, copy=False)
 
 
-def lp_norm(x: Array, *, axis: int = -1, p: float = 2) -> Fresh:
+@implements("lp_norm", fresh=True)
+def lp_norm(x: Array, *, axis: int = -1, p: float = 2) -> Array:
     """Divide by the p-norm along the axis. A vector of zeros stays as it is."""
     source = in_working_precision(x)
     norms = xp.sum(xp.abs(source) ** p, axis=axis, keepdims=True) ** (1 / p)
     return xp.asarray(source / xp.where(norms == 0, 1, norms), dtype=x.dtype)
 
 
-def local_response_norm(x: Array, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0) -> Fresh:
+@implements("local_response_norm", fresh=True)
+def local_response_norm(x: Array, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0) -> Array:
     source = in_working_precision(x)
     planes = source.reshape(*x.shape[:2], math.prod(x.shape[2:]))
     neighbours = plan_windows(planes.shape[1:], (size, 1), (), "same_upper", ())
@@ -128,7 +140,8 @@ def local_response_norm(x: Array, *, size: int, alpha: float = 1e-4, beta: float
     return xp.asarray(source * (bias + alpha / size * energy) ** -beta, dtype=x.dtype)
 
 
-def standardize(x: Array, *, axes: Sequence[int], epsilon: float = 1e-9) -> Fresh:
+@implements("standardize", fresh=True)
+def standardize(x: Array, *, axes: Sequence[int], epsilon: float = 1e-9) -> Array:
     source = in_working_precision(x)
     centred = source - reduce_mean(source, np.array(axes), keepdims=True)
     deviation = xp.sqrt(reduce_mean(xp.asarray(centred * centred), np.array(axes), keepdims=True))

@@ -8,12 +8,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.reductions import reduce_max, reduce_mean
 from symshape.lowering.kernels.windows import WindowAxis, explicit_padding, pad_for_windows, plan_windows, window_view
 
 
+@implements("max_pool", fresh=True)
 def max_pool(
     x: Array,
     *,
@@ -22,11 +24,12 @@ def max_pool(
     padding: Sequence[int] | str = (),
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
-) -> Fresh:
+) -> Array:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     return _window_maxima(in_working_precision(x), plan).astype(x.dtype, copy=False)
 
 
+@implements("max_pool_with_indices")
 def max_pool_with_indices(
     x: Array,
     *,
@@ -59,9 +62,17 @@ def max_pool_with_indices(
 
 # ONNX leaves open whether ceil mode's overhang counts as padding, and defers to PyTorch, where it does not. PyTorch
 # has no dilation, though, and there ONNX's own example and onnxruntime disagree.
-@refuses(
-    "dilation, ceil_mode and count_padding together",
-    when=lambda dilation, ceil_mode, count_padding: max(dilation, default=1) > 1 and ceil_mode and count_padding,
+@implements(
+    "average_pool",
+    fresh=True,
+    refuses=[
+        Refusal(
+            "dilation, ceil_mode and count_padding together",
+            when=lambda dilation, ceil_mode, count_padding: (
+                max(dilation, default=1) > 1 and ceil_mode and count_padding
+            ),
+        )
+    ],
 )
 def average_pool(
     x: Array,
@@ -72,7 +83,7 @@ def average_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     count_padding: bool = False,
-) -> Fresh:
+) -> Array:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     sums = window_sums(in_working_precision(x), plan)
     counts = functools.reduce(np.multiply.outer, [_counted_taps(axis, count_padding) for axis in plan])
@@ -80,6 +91,7 @@ def average_pool(
     return sums.astype(x.dtype, copy=False)
 
 
+@implements("lp_pool", fresh=True)
 def lp_pool(
     x: Array,
     *,
@@ -89,43 +101,49 @@ def lp_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     p: float = 2,
-) -> Fresh:
+) -> Array:
     plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
     sums = window_sums(xp.abs(in_working_precision(x)) ** p, plan)
     sums **= 1 / p
     return sums.astype(x.dtype, copy=False)
 
 
-def adaptive_average_pool(x: Array, *, size: Sequence[int]) -> Fresh:
+@implements("adaptive_average_pool", fresh=True)
+def adaptive_average_pool(x: Array, *, size: Sequence[int]) -> Array:
     return _pool_adaptively(x, size, xp.mean)
 
 
-def adaptive_max_pool(x: Array, *, size: Sequence[int]) -> Fresh:
+@implements("adaptive_max_pool", fresh=True)
+def adaptive_max_pool(x: Array, *, size: Sequence[int]) -> Array:
     return _pool_adaptively(x, size, xp.max)
 
 
-def global_average_pool(x: Array) -> Fresh:
+@implements("global_average_pool", fresh=True)
+def global_average_pool(x: Array) -> Array:
     return reduce_mean(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
 
 
-def global_max_pool(x: Array) -> Fresh:
+@implements("global_max_pool", fresh=True)
+def global_max_pool(x: Array) -> Array:
     return reduce_max(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
 
 
-def global_lp_pool(x: Array, *, p: float = 2) -> Fresh:
+@implements("global_lp_pool", fresh=True)
+def global_lp_pool(x: Array, *, p: float = 2) -> Array:
     sums = (xp.abs(in_working_precision(x)) ** p).sum(axis=tuple(range(2, x.ndim)), keepdims=True)
     return xp.asarray(sums ** (1 / p), dtype=x.dtype)
 
 
+@implements("max_unpool", host=["output_shape"], indices="indices", fresh=True)
 def max_unpool(
     x: Array,
     indices: Array,
-    output_shape: Host | None = None,
+    output_shape: Array | None = None,
     *,
     kernel: Sequence[int],
     stride: Sequence[int] = (),
     padding: Sequence[int] = (),
-) -> Fresh:
+) -> Array:
     """Put each value at its index in the flattened result, among zeros."""
     if output_shape is None:
         steps = stride or (1,) * len(kernel)

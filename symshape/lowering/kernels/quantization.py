@@ -6,17 +6,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, also_takes, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.casts import cast
 from symshape.lowering.kernels.convolution import conv
 from symshape.lowering.kernels.linalg import matmul
 from symshape.lowering.kernels.precision import in_working_precision
 
 
-@also_takes("float", "int", "uint")
-@refuses(
-    "a division in bfloat16 of operands that are wider",
-    when=lambda x, scale, precision: precision == "bfloat16" and precision not in (x.dtype, scale.dtype),
+@implements(
+    "quantize",
+    fresh=True,
+    extra_dtypes=["float", "int", "uint"],
+    refuses=[
+        Refusal(
+            "a division in bfloat16 of operands that are wider",
+            when=lambda x, scale, precision: precision == "bfloat16" and precision not in (x.dtype, scale.dtype),
+        )
+    ],
 )
 def quantize(
     x: Array,
@@ -28,7 +35,7 @@ def quantize(
     to: str | None = None,
     precision: str | None = None,
     saturate: bool = True,
-) -> Fresh:
+) -> Array:
     """The quotient is rounded to `precision`, which is the scale's dtype by default."""
     precision = precision or scale.dtype.name
     if precision not in ("float16", "bfloat16", "float64"):
@@ -39,10 +46,10 @@ def quantize(
     return _round_to_grid(steps, offset, to or ("uint8" if zero is None else zero.dtype.name), saturate)
 
 
-@also_takes("float", "int", "uint")
+@implements("dequantize", fresh=True, extra_dtypes=["float", "int", "uint"])
 def dequantize(
     x: Array, scale: Array, zero: Array | None = None, *, axis: int = 1, block_size: int = 0, to: str | None = None
-) -> Fresh:
+) -> Array:
     dtype = np.dtype(to or scale.dtype)
     working = np.float64 if dtype == np.float64 else np.float32
     values: Array = x.astype(working)
@@ -52,7 +59,8 @@ def dequantize(
     return values.astype(dtype, copy=False)
 
 
-def dynamic_quantize(x: Array) -> tuple[Fresh, Fresh, Fresh]:
+@implements("dynamic_quantize", fresh=True)
+def dynamic_quantize(x: Array) -> tuple[Array, Array, Array]:
     source = in_working_precision(x)
     low, high = (xp.minimum(source.min(), 0), xp.maximum(source.max(), 0)) if x.size else xp.zeros(2, source.dtype)
     scale = xp.where(high == low, 1, (high - low) / 255)
@@ -60,13 +68,15 @@ def dynamic_quantize(x: Array) -> tuple[Fresh, Fresh, Fresh]:
     return _round_to_grid(xp.asarray(source / scale), zero, "uint8"), scale.astype(x.dtype), zero
 
 
-def matmul_integer(x: Array, y: Array, x_zero: Array | None = None, y_zero: Array | None = None) -> Fresh:
+@implements("matmul_integer", fresh=True)
+def matmul_integer(x: Array, y: Array, x_zero: Array | None = None, y_zero: Array | None = None) -> Array:
     return _wrap_to_int32(matmul(_less_zero(x, _per_row(x_zero, x)), _less_zero(y, y_zero)))
 
 
+@implements("quantized_matmul", fresh=True)
 def quantized_matmul(
     x: Array, x_scale: Array, x_zero: Array, y: Array, y_scale: Array, y_zero: Array, scale: Array, zero: Array
-) -> Fresh:
+) -> Array:
     """The scales apply after the product, which so stays exact."""
     rows, columns = _less_zero(x, _per_row(x_zero, x)), _less_zero(y, y_zero)
     sums = matmul(rows[None] if x.ndim == 1 else rows, columns[:, None] if y.ndim == 1 else columns)
@@ -77,6 +87,7 @@ def quantized_matmul(
     return product.squeeze(tuple(axis for axis, operand in ((-2, x), (-1, y)) if operand.ndim == 1))
 
 
+@implements("conv_integer", fresh=True)
 def conv_integer(
     x: Array,
     weight: Array,
@@ -87,12 +98,13 @@ def conv_integer(
     padding: Sequence[int] | str = (),
     dilation: Sequence[int] = (),
     groups: int = 1,
-) -> Fresh:
+) -> Array:
     signal = _less_zero(x, None if x_zero is None else x_zero.reshape(()))
     taps = _less_zero(weight, None if weight_zero is None else _per_element(weight_zero, weight.shape, 0))
     return _wrap_to_int32(conv(signal, taps, stride=stride, padding=padding, dilation=dilation, groups=groups))
 
 
+@implements("quantized_conv", fresh=True)
 def quantized_conv(
     x: Array,
     x_scale: Array,
@@ -108,7 +120,7 @@ def quantized_conv(
     padding: Sequence[int] | str = (),
     dilation: Sequence[int] = (),
     groups: int = 1,
-) -> Fresh:
+) -> Array:
     sums = conv_integer(
         x, weight, x_zero, weight_zero, stride=stride, padding=padding, dilation=dilation, groups=groups
     )
@@ -120,6 +132,7 @@ def quantized_conv(
     return _round_to_grid(sums * (x_scale * weight_scale / scale), zero.reshape(()), zero.dtype.name)
 
 
+@implements("matmul_packed", fresh=True)
 def matmul_packed(
     x: Array,
     weight: Array,
@@ -130,7 +143,7 @@ def matmul_packed(
     columns: int,
     bits: int = 4,
     block_size: int,
-) -> Fresh:
+) -> Array:
     """Without `zeros`, the middle of the range stands for 0."""
     blocks, source = -(-inner // block_size), in_working_precision(x)
     matrix = _unpack_bytes(weight, bits).reshape(columns, blocks, block_size).astype(source.dtype)

@@ -7,19 +7,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, also_takes, xp
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.windows import pad_for_windows, plan_windows, unpadded_part, window_view
 
 
-@also_takes("")
-def roll(x: Array, shifts: Host, *, axes: Sequence[int] | None = None) -> Array:
+@implements("roll", host=["shifts"], extra_dtypes=ANY_DTYPE)
+def roll(x: Array, shifts: Array, *, axes: Sequence[int] | None = None) -> Array:
     if axes is None:
         return xp.roll(x.ravel(), shifts.item()).reshape(x.shape)
     return xp.roll(x, tuple(shifts.ravel().tolist()), tuple(axes))
 
 
-@also_takes("")
-def reverse_sequence(x: Array, lengths: Host, *, batch_axis: int = 1, time_axis: int = 0) -> Array:
+@implements("reverse_sequence", host=["lengths"], extra_dtypes=ANY_DTYPE)
+def reverse_sequence(x: Array, lengths: Array, *, batch_axis: int = 1, time_axis: int = 0) -> Array:
     sequences = xp.moveaxis(x, (batch_axis, time_axis), (0, 1))
     steps, ends = np.arange(sequences.shape[1]), lengths[:, None]
     if ((ends < 0) | (ends > steps.size)).any():
@@ -29,7 +30,7 @@ def reverse_sequence(x: Array, lengths: Host, *, batch_axis: int = 1, time_axis:
     return xp.moveaxis(reordered, (0, 1), (batch_axis, time_axis))
 
 
-@also_takes("")
+@implements("depth_to_space", extra_dtypes=ANY_DTYPE)
 def depth_to_space(x: Array, *, block: int, order: str = "DCR") -> Array:
     batch, channels, height, width = x.shape
     depth = channels // block**2
@@ -40,7 +41,7 @@ def depth_to_space(x: Array, *, block: int, order: str = "DCR") -> Array:
     return blocks.reshape(batch, depth, height * block, width * block)
 
 
-@also_takes("")
+@implements("space_to_depth", extra_dtypes=ANY_DTYPE)
 def space_to_depth(x: Array, *, block: int, order: str = "DCR") -> Array:
     batch, channels, height, width = x.shape
     blocks = x.reshape(batch, channels, height // block, block, width // block, block)
@@ -48,7 +49,8 @@ def space_to_depth(x: Array, *, block: int, order: str = "DCR") -> Array:
     return moved.reshape(batch, channels * block**2, height // block, width // block)
 
 
-def center_crop_pad(x: Array, sizes: Host, *, axes: Sequence[int] | None = None) -> Fresh:
+@implements("center_crop_pad", host=["sizes"], fresh=True)
+def center_crop_pad(x: Array, sizes: Array, *, axes: Sequence[int] | None = None) -> Array:
     shape = list(x.shape)
     for axis, size in zip(range(x.ndim) if axes is None else axes, sizes.ravel().tolist(), strict=True):
         shape[axis] = size
@@ -62,10 +64,11 @@ def _central_part(shape: Sequence[int], at_most: Sequence[int]) -> tuple[slice, 
     return tuple(slice(margin, margin + most) for margin, most in zip(margins, at_most, strict=True))
 
 
+@implements("col2im", host=["image_shape", "block_shape"])
 def col2im(
     x: Array,
-    image_shape: Host,
-    block_shape: Host,
+    image_shape: Array,
+    block_shape: Array,
     *,
     stride: Sequence[int] = (),
     padding: Sequence[int] = (),
@@ -79,3 +82,17 @@ def col2im(
     for tap in np.ndindex(*block):  # one tap's windows never overlap
         windows[:, :, *tap] += blocks[:, :, *tap]
     return unpadded_part(padded, plan)
+
+
+@implements("im2col")
+def im2col(
+    x: Array,
+    *,
+    kernel: Sequence[int],
+    stride: Sequence[int] = (),
+    padding: Sequence[int] = (),
+    dilation: Sequence[int] = (),
+) -> Array:
+    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation)
+    blocks = window_view(pad_for_windows(x, plan), plan)
+    return blocks.reshape(len(x), x.shape[1] * math.prod(kernel), math.prod(axis.windows for axis in plan))

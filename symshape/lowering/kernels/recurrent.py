@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
@@ -19,6 +20,7 @@ class RecurrentDirection(NamedTuple):
     activations: Sequence[Callable[[Array], Array]]
 
 
+@implements("rnn")
 def rnn(
     x: Array,
     w: Array,
@@ -45,6 +47,7 @@ def rnn(
     return _run_recurrence(cell, x, w, r, bias, lengths, [initial_h], functions, direction, batch_first)
 
 
+@implements("gru")
 def gru(
     x: Array,
     w: Array,
@@ -81,6 +84,7 @@ def gru(
     return _run_recurrence(cell, x, w, r, bias, lengths, [initial_h], functions, direction, batch_first)
 
 
+@implements("lstm")
 def lstm(
     x: Array,
     w: Array,

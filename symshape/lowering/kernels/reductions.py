@@ -7,14 +7,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 Reduction = Callable[[Array, tuple[int, ...]], Array]
 """Folds these axes of an array, and keeps them with a size of 1."""
 
 
-def _reduce_with(reduction: Reduction, x: Array, axes: Host | None, keepdims: bool, empty_is_noop: bool) -> Array:
+def _reduce_with(reduction: Reduction, x: Array, axes: Array | None, keepdims: bool, empty_is_noop: bool) -> Array:
     listed = [] if axes is None else axes.ravel().tolist()
     folded = tuple(sorted({axis % x.ndim for axis in listed}) if listed or empty_is_noop else range(x.ndim))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -54,57 +55,71 @@ def _log_sum_exp_over(x: Array, axes: tuple[int, ...]) -> Array:
     return xp.asarray(xp.log(_sum_over(xp.exp(x - shifts), axes)) + shifts)
 
 
-def reduce_sum(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_sum", host=["axes"], fresh=True)
+def reduce_sum(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(_sum_over, x, axes, keepdims, empty_is_noop)
 
 
-def reduce_mean(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_mean", host=["axes"], fresh=True)
+def reduce_mean(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(_mean_over, x, axes, keepdims, empty_is_noop)
 
 
-def reduce_prod(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_prod", host=["axes"], fresh=True)
+def reduce_prod(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(lambda v, over: v.prod(axis=over, keepdims=True), x, axes, keepdims, empty_is_noop)
 
 
-def reduce_max(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_max", host=["axes"], fresh=True)
+def reduce_max(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(lambda v, over: _extreme_over(v, over, True), x, axes, keepdims, empty_is_noop)
 
 
-def reduce_min(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_min", host=["axes"], fresh=True)
+def reduce_min(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(lambda v, over: _extreme_over(v, over, False), x, axes, keepdims, empty_is_noop)
 
 
-def reduce_any(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_any", host=["axes"], fresh=True)
+def reduce_any(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return reduce_max(x, axes, keepdims=keepdims, empty_is_noop=empty_is_noop)
 
 
-def reduce_all(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_all", host=["axes"], fresh=True)
+def reduce_all(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return reduce_min(x, axes, keepdims=keepdims, empty_is_noop=empty_is_noop)
 
 
-def reduce_l1(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_l1", host=["axes"], fresh=True)
+def reduce_l1(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(lambda v, over: _sum_over(xp.abs(v), over), x, axes, keepdims, empty_is_noop)
 
 
-def reduce_l2(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_l2", host=["axes"], fresh=True)
+def reduce_l2(x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Array:
     return _reduce_with(
         lambda v, over: xp.sqrt(_sum_over(xp.square(_as_inexact(v)), over)), x, axes, keepdims, empty_is_noop
     )
 
 
+@implements("reduce_sum_square", host=["axes"], fresh=True)
 def reduce_sum_square(
-    x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
-) -> Fresh:
+    x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
+) -> Array:
     return _reduce_with(lambda v, over: _sum_over(xp.square(v), over), x, axes, keepdims, empty_is_noop)
 
 
-def reduce_log_sum(x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False) -> Fresh:
+@implements("reduce_log_sum", host=["axes"], fresh=True)
+def reduce_log_sum(
+    x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
+) -> Array:
     return _reduce_with(lambda v, over: xp.log(_sum_over(_as_inexact(v), over)), x, axes, keepdims, empty_is_noop)
 
 
+@implements("reduce_log_sum_exp", host=["axes"], fresh=True)
 def reduce_log_sum_exp(
-    x: Array, axes: Host | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
-) -> Fresh:
+    x: Array, axes: Array | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
+) -> Array:
     return _reduce_with(_log_sum_exp_over, x, axes, keepdims, empty_is_noop)
 
 
@@ -114,11 +129,13 @@ def _position_by(find: Callable[..., Array], x: Array, axis: int, keepdims: bool
     return xp.asarray(x.shape[axis] - 1 - found if last else found, dtype=np.int64)
 
 
-def argmax(x: Array, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Fresh:
+@implements("argmax", fresh=True)
+def argmax(x: Array, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Array:
     return _position_by(xp.argmax, x, axis, keepdims, last)
 
 
-def argmin(x: Array, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Fresh:
+@implements("argmin", fresh=True)
+def argmin(x: Array, *, axis: int = 0, keepdims: bool = False, last: bool = False) -> Array:
     return _position_by(xp.argmin, x, axis, keepdims, last)
 
 
@@ -130,15 +147,18 @@ def _running(scan: Callable[..., Array], neutral: int, x: Array, axis: int, excl
     return xp.ascontiguousarray(xp.moveaxis(totals, -1, axis), dtype=x.dtype)
 
 
-def cumsum(x: Array, axis: Host, *, exclusive: bool = False, reverse: bool = False) -> Fresh:
+@implements("cumsum", host=["axis"], fresh=True)
+def cumsum(x: Array, axis: Array, *, exclusive: bool = False, reverse: bool = False) -> Array:
     return _running(xp.cumsum, 0, x, axis.item(), exclusive, reverse)
 
 
-def cumprod(x: Array, axis: Host, *, exclusive: bool = False, reverse: bool = False) -> Fresh:
+@implements("cumprod", host=["axis"], fresh=True)
+def cumprod(x: Array, axis: Array, *, exclusive: bool = False, reverse: bool = False) -> Array:
     return _running(xp.cumprod, 1, x, axis.item(), exclusive, reverse)
 
 
-def logcumsumexp(x: Array, *, axis: int = 0) -> Fresh:
+@implements("logcumsumexp", fresh=True)
+def logcumsumexp(x: Array, *, axis: int = 0) -> Array:
     """A scan by doubling, as CuPy's `logaddexp` cannot accumulate."""
     totals = in_working_precision(x).copy()
     lanes, reach = xp.moveaxis(totals, axis, 0), 1

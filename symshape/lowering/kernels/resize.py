@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -21,13 +23,16 @@ class ResizedAxis(NamedTuple):
     new_size: int
     scale: Fraction
     region: tuple[float, float]
+    precision: np.dtype[Any]
+    """What a product or a quotient with the scale is rounded to. In onnxruntime's float32, 10 * 0.7 is 7."""
 
 
+@implements("resize", host=["roi", "scales", "sizes"], fresh=True)
 def resize(
     x: Array,
-    roi: Host | None = None,
-    scales: Host | None = None,
-    sizes: Host | None = None,
+    roi: Array | None = None,
+    scales: Array | None = None,
+    sizes: Array | None = None,
     *,
     mode: str = "nearest",
     coordinates: str = "half_pixel",
@@ -38,7 +43,7 @@ def resize(
     antialias: bool = False,
     axes: Sequence[int] | None = None,
     aspect: str = "stretch",
-) -> Fresh:
+) -> Array:
     """An empty `roi`, `scales` or `sizes` counts as absent."""
     crops = coordinates == "tf_crop_and_resize"
     plan = _plan_resize(x.shape, roi if crops else None, scales, sizes, axes or range(x.ndim), aspect)
@@ -73,6 +78,7 @@ def _plan_resize(
     shape: Sequence[int], roi: Array | None, scales: Array | None, sizes: Array | None, axes: Sequence[int], aspect: str
 ) -> list[ResizedAxis]:
     old = [shape[axis] for axis in axes]
+    precision: np.dtype[Any] = np.dtype(np.float64)
     if sizes is not None and len(sizes):
         new = [int(size) for size in sizes]
         if any(wanted and not size for size, wanted in zip(old, new, strict=True)):
@@ -86,13 +92,14 @@ def _plan_resize(
         ratios = [Fraction(float(scale)) for scale in scales]
         if min(ratios) <= 0:
             raise ValueError(f"resize needs scales above 0, not {[float(ratio) for ratio in ratios]}")
-        new = [math.floor(size * ratio) for size, ratio in zip(old, ratios, strict=True)]
+        precision = in_working_precision(scales).dtype
+        new = [int(product) for product in np.array(old, precision) * scales.astype(precision)]
     else:
         raise ValueError("resize needs either scales or sizes")
     bounds = [float(bound) for bound in roi] if roi is not None and len(roi) else [0.0] * len(old) + [1.0] * len(old)
     regions = zip(bounds[: len(old)], bounds[len(old) :], strict=True)
     positions = [axis % len(shape) for axis in axes]
-    return [ResizedAxis(*fields) for fields in zip(positions, old, new, ratios, regions, strict=True)]
+    return [ResizedAxis(*fields) for fields in zip(positions, old, new, ratios, regions, itertools.repeat(precision))]
 
 
 def _source_places(step: ResizedAxis, coordinates: str) -> Array:
@@ -102,7 +109,8 @@ def _source_places(step: ResizedAxis, coordinates: str) -> Array:
 
     def unscale(places: Array) -> Array:
         # Dividing last keeps whole and half places exact, so that they round the right way.
-        return places * float(step.scale.denominator) / float(step.scale.numerator)
+        unscaled = places * float(step.scale.denominator) / float(step.scale.numerator)
+        return unscaled.astype(step.precision).astype(np.float64)
 
     match coordinates:
         case "asymmetric":

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, also_takes, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
-@also_takes("object")
+@implements("nonzero", extra_dtypes=["object"])
 def nonzero(x: Array) -> Array:
     positions = xp.stack(xp.nonzero(xp.atleast_1d(x)))
     return positions[: x.ndim].astype(np.int64, copy=False)
 
 
-@also_takes("")
+@implements("masked_select", extra_dtypes=ANY_DTYPE)
 def masked_select(x: Array, mask: Array) -> Array:
     x, mask = xp.broadcast_arrays(xp.atleast_1d(x), mask)
     return x[mask]
 
 
-@also_takes("")
+@implements("compress", extra_dtypes=ANY_DTYPE)
 def compress(x: Array, mask: Array, *, axis: int | None = None) -> Array:
     size = x.size if axis is None else x.shape[axis]
     return xp.take(x, xp.flatnonzero(mask[:size]), axis=axis)
 
 
-@also_takes("object")
-@refuses("an axis of strings", dtypes=["object"], when=lambda axis: axis is not None)
+@implements(
+    "unique",
+    extra_dtypes=["object"],
+    refuses=[Refusal("an axis of strings", dtypes=["object"], when=lambda axis: axis is not None)],
+)
 def unique(x: Array, *, axis: int | None = None, ascending: bool = True) -> tuple[Array, Array, Array, Array]:
     keys = in_working_precision(x)
     _, first, inverse, counts = xp.unique(keys, return_index=True, return_inverse=True, return_counts=True, axis=axis)
@@ -37,18 +41,21 @@ def unique(x: Array, *, axis: int | None = None, ascending: bool = True) -> tupl
     return xp.take(x, first, axis=axis), first.astype(np.int64), inverse.astype(np.int64).ravel(), counts
 
 
-def top_k(x: Array, k: Host, *, axis: int = -1, largest: bool = True) -> tuple[Array, Array]:
+@implements("top_k", host=["k"])
+def top_k(x: Array, k: Array, *, axis: int = -1, largest: bool = True) -> tuple[Array, Array]:
     if not 0 <= k.item() <= x.shape[axis]:
         raise ValueError(f"cannot take the top {k.item()} of {x.shape[axis]} elements")
     indices = xp.take(argsort(x, axis=axis, descending=largest), xp.arange(k.item()), axis=axis)
     return xp.take_along_axis(x, indices, axis), indices
 
 
+@implements("sort")
 def sort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
     ordered = xp.sort(in_working_precision(x), axis=axis).astype(x.dtype, copy=False)
     return xp.flip(ordered, axis) if descending else ordered
 
 
+@implements("argsort")
 def argsort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
     keys = in_working_precision(x)
     if not descending:
@@ -58,12 +65,13 @@ def argsort(x: Array, *, axis: int = -1, descending: bool = False) -> Array:
     return xp.flip(from_the_end, axis)
 
 
+@implements("non_max_suppression", host=["boxes", "scores", "max_per_class", "iou_threshold", "score_threshold"])
 def non_max_suppression(
-    boxes: Host,
-    scores: Host,
-    max_per_class: Host | None = None,
-    iou_threshold: Host | None = None,
-    score_threshold: Host | None = None,
+    boxes: Array,
+    scores: Array,
+    max_per_class: Array | None = None,
+    iou_threshold: Array | None = None,
+    score_threshold: Array | None = None,
     *,
     centered: bool = False,
 ) -> Array:
@@ -82,7 +90,7 @@ def non_max_suppression(
     return xp.asarray(np.array(rows, np.int64).reshape(-1, 3))
 
 
-def _unsuppressed(low: Host, high: Host, ranked: Host, limit: int, most_overlap: float) -> list[int]:
+def _unsuppressed(low: Array, high: Array, ranked: Array, limit: int, most_overlap: float) -> list[int]:
     """Keep the best box, drop those that overlap it too much, and go on with the rest."""
     areas = (high - low).prod(axis=-1)
     kept: list[int] = []

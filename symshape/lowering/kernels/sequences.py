@@ -6,26 +6,27 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, also_takes, xp
+from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 
-@also_takes("")
+@implements("sequence_of", extra_dtypes=ANY_DTYPE)
 def sequence_of(*items: Array, dtype: str | None = None) -> list[Array]:
     return list(items)
 
 
-@also_takes("")
+@implements("sequence_length", extra_dtypes=ANY_DTYPE)
 def sequence_length(sequence: list[Array]) -> Array:
     return xp.asarray(len(sequence), np.int64)
 
 
-@also_takes("")
-def sequence_at(sequence: list[Array], position: Host) -> Array:
+@implements("sequence_at", host=["position"], extra_dtypes=ANY_DTYPE)
+def sequence_at(sequence: list[Array], position: Array) -> Array:
     return sequence[int(position.item())]
 
 
-@also_takes("")
-def mapped_item(x: list[Array] | Array, position: Host, mapped: list[Array]) -> Array:
+@implements("mapped_item", host=["position"], extra_dtypes=ANY_DTYPE)
+def mapped_item(x: list[Array] | Array, position: Array, mapped: list[Array]) -> Array:
     if not isinstance(x, list):
         return x
     if len(x) != len(mapped):
@@ -33,23 +34,23 @@ def mapped_item(x: list[Array] | Array, position: Host, mapped: list[Array]) -> 
     return sequence_at(x, position)
 
 
-@also_takes("")
-def sequence_insert(sequence: list[Array], item: Array, position: Host | None = None) -> list[Array]:
+@implements("sequence_insert", host=["position"], extra_dtypes=ANY_DTYPE)
+def sequence_insert(sequence: list[Array], item: Array, position: Array | None = None) -> list[Array]:
     index = len(sequence) if position is None else position.item()
     if abs(index) > len(sequence):
         raise IndexError(f"position {index} does not lie in a sequence of {len(sequence)}")
     return [*sequence[:index], item, *sequence[index:]]
 
 
-@also_takes("")
-def sequence_erase(sequence: list[Array], position: Host | None = None) -> list[Array]:
+@implements("sequence_erase", host=["position"], extra_dtypes=ANY_DTYPE)
+def sequence_erase(sequence: list[Array], position: Array | None = None) -> list[Array]:
     rest = list(sequence)
     del rest[-1 if position is None else position.item()]
     return rest
 
 
-@also_takes("")
-def split_to_sequence(x: Array, sizes: Host | None = None, *, axis: int = 0, keep_axis: bool = True) -> list[Array]:
+@implements("split_to_sequence", host=["sizes"], extra_dtypes=ANY_DTYPE)
+def split_to_sequence(x: Array, sizes: Array | None = None, *, axis: int = 0, keep_axis: bool = True) -> list[Array]:
     whole, before = x.shape[axis], (slice(None),) * (axis % x.ndim)
     if sizes is None and not keep_axis:
         return [part.squeeze(axis) for part in split_to_sequence(x, axis=axis)]
@@ -62,6 +63,6 @@ def split_to_sequence(x: Array, sizes: Host | None = None, *, axis: int = 0, kee
     return [x[*before, start:stop] for start, stop in pairwise(accumulate(sizes.tolist(), initial=0))]
 
 
-@also_takes("")
+@implements("concat_from_sequence", extra_dtypes=ANY_DTYPE)
 def concat_from_sequence(sequence: list[Array], *, axis: int = 0, new_axis: bool = False) -> Array:
     return xp.stack(sequence, axis) if new_axis else xp.concatenate(sequence, axis)

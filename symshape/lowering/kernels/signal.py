@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 
+@implements("dft", host=["length", "axis"], fresh=True)
 def dft(
-    x: Array, length: Host | None = None, axis: Host | None = None, *, inverse: bool = False, onesided: bool = False
-) -> Fresh:
+    x: Array, length: Array | None = None, axis: Array | None = None, *, inverse: bool = False, onesided: bool = False
+) -> Array:
     along = -2 if axis is None else axis.item()
     if not -x.ndim <= along < x.ndim - 1 or along == -1:
         raise ValueError(f"axis {along} is no axis of a signal of rank {x.ndim}")
@@ -28,9 +30,10 @@ def dft(
     return _split_parts(transform(signal, size, along)).astype(x.dtype)
 
 
+@implements("stft", host=["step", "frame_length"], fresh=True)
 def stft(
-    signal: Array, step: Host, window: Array | None = None, frame_length: Host | None = None, *, onesided: bool = True
-) -> Fresh:
+    signal: Array, step: Array, window: Array | None = None, frame_length: Array | None = None, *, onesided: bool = True
+) -> Array:
     samples = _joined_parts(signal if signal.ndim == 3 else signal[..., None])
     length = samples.shape[1] if window is None else len(window)
     if frame_length is not None:
@@ -53,14 +56,16 @@ def _split_parts(numbers: Array) -> Array:
     return xp.stack([numbers.real, numbers.imag], axis=-1)
 
 
-def cosine_window(size: Host, *, weights: Sequence[float], periodic: bool = True, dtype: str = "float32") -> Array:
+@implements("cosine_window", host=["size"])
+def cosine_window(size: Array, *, weights: Sequence[float], periodic: bool = True, dtype: str = "float32") -> Array:
     period = max(size.item() if periodic else size.item() - 1, 1)
     angles = np.outer(np.arange(size.item()), np.arange(len(weights))) * (2 * np.pi / period)
     return xp.asarray((np.cos(angles) @ np.array(weights, np.float64)).astype(dtype))
 
 
+@implements("mel_weight_matrix", host=["bands", "dft_length", "sample_rate", "lowest", "highest"])
 def mel_weight_matrix(
-    bands: Host, dft_length: Host, sample_rate: Host, lowest: Host, highest: Host, *, dtype: str = "float32"
+    bands: Array, dft_length: Array, sample_rate: Array, lowest: Array, highest: Array, *, dtype: str = "float32"
 ) -> Array:
     """As ONNX has it, each filter's corners are rounded down to whole bins, and the last stops short of `highest`."""
     mels = 2595 * np.log10(1 + np.array([lowest.item(), highest.item()], np.float64) / 700)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 _SPARSE_MATMUL_BLOCK = 1 << 22  # products held at once
 
@@ -126,6 +127,7 @@ def _sum_runs(values: Array, starts: Array) -> Array:
     return np.add.reduceat(values, starts, axis=0, dtype=values.dtype)
 
 
+@implements("coalesce")
 def coalesce(x: Coo) -> Coo:
     """Sort the sites and add up duplicates. A tensor that needs neither is returned as it is."""
     keys = site_keys(x.indices, x.shape[: len(x.indices)])
@@ -160,14 +162,17 @@ def _scalar_entries(x: Coo | Csr) -> Coo:
     return Coo(indices, x.values.reshape(-1), x.shape)
 
 
-def sparse_coo(indices: Array, values: Array, shape: Host) -> Coo:
+@implements("sparse_coo", host=["shape"])
+def sparse_coo(indices: Array, values: Array, shape: Array) -> Coo:
     return _checked_coo(Coo(indices, values, tuple(shape.tolist())))
 
 
-def sparse_csr(crows: Array, cols: Array, values: Array, shape: Host) -> Csr:
+@implements("sparse_csr", host=["shape"])
+def sparse_csr(crows: Array, cols: Array, values: Array, shape: Array) -> Csr:
     return _checked_csr(Csr(crows, cols, values, tuple(shape.tolist())))
 
 
+@implements("to_coo")
 def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
     """From dense, a site is stored if any of its values is not zero. From CSR, the stored entries carry over."""
     sparse_dims = sparse_dims or len(x.shape)
@@ -177,6 +182,7 @@ def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
     return Coo(xp.stack(sites).astype(np.int64, copy=False), x[sites], x.shape)
 
 
+@implements("to_csr")
 def to_csr(x: Array | Coo) -> Csr:
     """Columns come out sorted, and duplicates merged."""
     indices, values, shape = coalesce(_scalar_entries(x)) if isinstance(x, Coo) else to_coo(x)
@@ -186,17 +192,20 @@ def to_csr(x: Array | Coo) -> Csr:
     return Csr((crows - crows[:, :1]).reshape(-1).astype(indices.dtype), indices[-1], values, shape)
 
 
-def to_dense(x: Coo | Csr) -> Fresh:
+@implements("to_dense", fresh=True)
+def to_dense(x: Coo | Csr) -> Array:
     indices, values, shape = coalesce(_csr_as_coo(x) if isinstance(x, Csr) else x)
     dense = xp.zeros(shape, dtype=values.dtype)
     dense[tuple(indices)] = values
     return dense
 
 
+@implements("sparse_values")
 def sparse_values(x: Coo | Csr) -> Array:
     return x.values
 
 
+@implements("with_values")
 def with_values(x: Coo | Csr, values: Array) -> Coo | Csr:
     if len(values) != len(x.values):
         raise ValueError(f"a tensor with {len(x.values)} stored entries cannot take {len(values)} values")
@@ -204,6 +213,7 @@ def with_values(x: Coo | Csr, values: Array) -> Coo | Csr:
     return x._replace(values=values, shape=shape)
 
 
+@implements("sparse_indices")
 def sparse_indices(x: Coo | Csr) -> Array:
     """A tensor's type does not say how wide its indices are, so these are always int64."""
     return (_csr_as_coo(x) if isinstance(x, Csr) else x).indices.astype(np.int64, copy=False)
@@ -214,7 +224,8 @@ def map_stored(function: Callable[..., Array], x: Coo | Csr, /, **attributes: An
     return x._replace(values=function(x.values, **attributes))
 
 
-def sparse_matmul(x: Coo | Csr, y: Array) -> Fresh:
+@implements("sparse_matmul", fresh=True)
+def sparse_matmul(x: Coo | Csr, y: Array) -> Array:
     """`[..., M, K] @ [..., K, N]` with a dense result; a matrix `y` serves the whole batch."""
     if y.shape[:-1] not in ((x.shape[-1],), (*x.shape[:-2], x.shape[-1])):
         raise ValueError(f"cannot multiply a sparse tensor of shape {x.shape} by a dense one of shape {y.shape}")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.sparse import Coo, check_sites, coalesce, run_starts, site_key_dtype, site_keys
 
 _SPARSE_CONV_BLOCK_BYTES = 1 << 19  # of output, which stays in cache while every tap adds to it
@@ -44,9 +45,10 @@ class SparseConvAxis(NamedTuple):
     out_size: int
 
 
+@implements("sparse_rulebook", host=["kernel"])
 def sparse_rulebook(
     x: Coo,
-    kernel: Host,
+    kernel: Array,
     *,
     stride: Sequence[int] = (1, 1, 1),
     padding: Sequence[int] | str = (0, 0, 0, 0, 0, 0),
@@ -172,6 +174,7 @@ def _sites_of_keys(keys: Array, grid: Sequence[int], dtype: np.dtype[np.signedin
     return sites.astype(dtype, copy=False)
 
 
+@implements("sparse_conv")
 def sparse_conv(x: Coo, rulebook: Rulebook, weight: Array, bias: Array | None = None) -> Coo:
     """Convolve with `weight[kD, kH, kW, C, M]`. Output sites are sorted and unique, and only they get the bias."""
     if weight.shape[:-1] != (*rulebook.kernel, x.shape[-1]):

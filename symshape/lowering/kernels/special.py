@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, xp
+from symshape.lowering.codegen.kernel_lookup import implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 
 SPECIAL_BLOCK_VALUES = 1 << 16
@@ -29,11 +30,13 @@ _ERF_TABLE = np.array([math.erf(i / _ERF_POINTS_PER_UNIT) for i in range(_ERF_DO
 _GELU_LIMIT = 10.0
 
 
-def erf(x: Array) -> Fresh:
+@implements("erf", fresh=True)
+def erf(x: Array) -> Array:
     return _map_blocks(_erf_block, x)
 
 
-def gelu(x: Array, *, approximate: bool = False) -> Fresh:
+@implements("gelu", fresh=True)
+def gelu(x: Array, *, approximate: bool = False) -> Array:
     """`x` times the normal distribution function, or times its approximation by tanh."""
 
     def gelu_block(block: Array, out: Array, first: Array, second: Array) -> None:

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, xp
+from symshape.lowering.kernels.arrays import Array, xp
 
 
-def read_weights(file: Any) -> dict[str, Host]:
+def read_weights(file: Any) -> dict[str, Array]:
     """A key `name.dtype` holds the bits of a dtype that NumPy's format lacks."""
     with np.load(file, allow_pickle=False) as archive:
         stored = [(*key.partition("."), archive[key]) for key in archive.files]
     return {name: array.view(dtype) if dtype else array for name, _, dtype, array in stored}
 
 
-def upload_weights(arrays: Mapping[str, Host]) -> types.SimpleNamespace:
+def upload_weights(arrays: Mapping[str, Array]) -> types.SimpleNamespace:
     return types.SimpleNamespace(**{name: xp.asarray(array) for name, array in arrays.items()})
 
 
@@ -28,6 +28,6 @@ def private_copy(value: Any) -> Any:
     return value.copy() if isinstance(value, xp.ndarray) else value
 
 
-def stack_iterations(items: Sequence[Array], item_shape: Sequence[int], dtype: Any) -> Fresh:
+def stack_iterations(items: Sequence[Array], item_shape: Sequence[int], dtype: Any) -> Array:
     """`item_shape` and `dtype` serve where a loop never ran."""
     return xp.stack(items) if items else xp.empty((0, *item_shape), dtype)

@@ -8,15 +8,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Host, also_takes, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 
 
-@also_takes("object")
+@implements("string_concat", extra_dtypes=["object"])
 def string_concat(x: Array, y: Array) -> Array:
     return np.asarray(x + y, object)
 
 
-@also_takes("object")
+@implements("string_split", extra_dtypes=["object"])
 def string_split(x: Array, *, delimiter: str = "", max_splits: int = -1) -> tuple[Array, Array]:
     rows = [text.split(delimiter, max_splits) if delimiter else text.strip().split(None, max_splits) for text in x.flat]
     counts = np.array([len(row) for row in rows], np.int64)
@@ -26,8 +27,15 @@ def string_split(x: Array, *, delimiter: str = "", max_splits: int = -1) -> tupl
     return parts.reshape(*x.shape, parts.shape[1]), counts.reshape(x.shape)
 
 
-@also_takes("object")
-@refuses("a locale other than English", when=lambda locale: locale not in ("", "C") and not locale.startswith("en"))
+@implements(
+    "string_normalize",
+    extra_dtypes=["object"],
+    refuses=[
+        Refusal(
+            "a locale other than English", when=lambda locale: locale not in ("", "C") and not locale.startswith("en")
+        )
+    ],
+)
 def string_normalize(
     x: Array, *, stopwords: Sequence[str] = (), case_sensitive: bool = False, case: str = "keep", locale: str = ""
 ) -> Array:
@@ -48,16 +56,19 @@ def _reads_differently_in_python(pattern: str) -> bool:
     return False
 
 
-@also_takes("object")
-@refuses("a pattern that Python reads differently", when=_reads_differently_in_python)
+@implements(
+    "regex_full_match",
+    extra_dtypes=["object"],
+    refuses=[Refusal("a pattern that Python reads differently", when=_reads_differently_in_python)],
+)
 def regex_full_match(x: Array, *, pattern: str) -> Array:
     matches = re.compile(pattern, re.ASCII).fullmatch
     return np.array([matches(text) is not None for text in x.flat], bool).reshape(x.shape)
 
 
-@also_takes("object")
+@implements("tf_idf", host=["x"], extra_dtypes=["object"])
 def tf_idf(
-    x: Host,
+    x: Array,
     *,
     pool: Sequence[int | str],
     starts: Sequence[int],

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symshape.lowering.kernels.arrays import Array, Fresh, Host, refuses, xp
+from symshape.lowering.codegen.kernel_lookup import Refusal, implements
+from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.windows import plan_windows
 
 _GRID_CUBIC_COEFFICIENT = -0.75
 
 
-@refuses("bools", dtypes=["bool"])
+@implements("grid_sample", refuses=[Refusal("bools", dtypes=["bool"])])
 def grid_sample(
     x: Array, grid: Array, *, mode: str = "linear", outside: str = "zeros", align_corners: bool = False
 ) -> Array:
@@ -72,7 +73,8 @@ def _tap_inside(index: Array, weight: Array, size: int, outside: str, align_corn
     return xp.clip(xp.nan_to_num(index), 0, size - 1).astype(np.int64), weight
 
 
-def affine_grid(theta: Array, shape: Host, *, align_corners: bool = False) -> Array:
+@implements("affine_grid", host=["shape"])
+def affine_grid(theta: Array, shape: Array, *, align_corners: bool = False) -> Array:
     sizes = shape.ravel().tolist()[2:]
     centres = [np.linspace(-1, 1, n) if align_corners else (2 * np.arange(n) + 1) / max(n, 1) - 1 for n in sizes]
     pixels = np.stack([*np.meshgrid(*centres, indexing="ij")[::-1], np.ones(sizes)], axis=-1)
@@ -81,17 +83,18 @@ def affine_grid(theta: Array, shape: Host, *, align_corners: bool = False) -> Ar
     return grid.reshape(len(theta), *sizes, len(sizes)).astype(theta.dtype, copy=False)
 
 
+@implements("roi_align", host=["regions", "images"], indices="images", fresh=True)
 def roi_align(
     x: Array,
-    regions: Host,
-    images: Host,
+    regions: Array,
+    images: Array,
     *,
     size: Sequence[int] = (1, 1),
     scale: float = 1,
     samples: int = 0,
     mode: str = "avg",
     half_pixel: bool = True,
-) -> Fresh:
+) -> Array:
     """As in ONNX, "max" takes the largest of the terms that interpolation would add up."""
     pooled = xp.zeros((len(regions), x.shape[1], *size), x.dtype)
     corners = in_working_precision(regions)[:, ::-1] * scale - (0.5 if half_pixel else 0)
@@ -117,7 +120,8 @@ def _region_taps(start: float, extent: float, cells: int, samples: int, size: in
     return xp.asarray(pixels), xp.asarray(np.hstack([(1 - past) * near_image, past * near_image]))
 
 
-def max_roi_pool(x: Array, regions: Host, *, size: Sequence[int], scale: float = 1) -> Fresh:
+@implements("max_roi_pool", host=["regions"], fresh=True)
+def max_roi_pool(x: Array, regions: Array, *, size: Sequence[int], scale: float = 1) -> Array:
     pooled = xp.zeros((len(regions), x.shape[1], *size), x.dtype)
     scaled = in_working_precision(regions[:, 1:]) * scale
     corners = np.trunc(scaled + np.copysign(0.5, scaled, dtype=np.float64)).astype(np.int64)
@@ -137,6 +141,7 @@ def _region_cells(first: int, last: int, cells: int) -> list[slice]:
     return [slice(max(first + begin, 0), max(first + end, 0)) for begin, end in edges]
 
 
+@implements("deform_conv")
 def deform_conv(
     x: Array,
     weight: Array,

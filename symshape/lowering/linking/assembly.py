@@ -1,18 +1,18 @@
-"""Putting a module's text together: kernels, the weights' loader, users' kernels, fused chains, and `main`."""
+"""Putting a module's text together: kernels, the weights' loader, users' kernels, generators, chains, and `main`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from symshape.lowering.codegen.calls import UserKernels
-from symshape.lowering.codegen.spelling import NUMPY_DTYPES, names_in
-from symshape.lowering.codegen.statements import INDENT, Statement, Value, lines_of, render
+from symshape.lowering.codegen.statements import INDENT, Statement, lines_of, render
+from symshape.lowering.codegen.translation import Translation
+from symshape.lowering.codegen.values import Value
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.linking.linker import link
 from symshape.lowering.linking.user_kernels import copy_kernel
 from symshape.lowering.lowered import WEIGHTS_LOADER, Lowered
-from symshape.lowering.targets import Target
+from symshape.lowering.targets import NUMPY_DTYPES
 from symshape.wording import printable
 
 
@@ -25,31 +25,35 @@ class Function:
     """Of every value that it handles."""
 
     def source(self, has_weights: bool) -> str:
-        lines = ['@np.errstate(all="ignore")', f"def main({', '.join(argument.code for argument in self.arguments)}):"]
+        lines = ['@np.errstate(all="ignore")', f"def main({', '.join(argument.name for argument in self.arguments)}):"]
         lines += [f"{INDENT}# returns {printable(f'{name}: {value.simplest}')}" for name, value in self.outputs]
         if has_weights:
             lines.append(f"{INDENT}weights = load_weights()")
         return "\n".join([*lines, *render(self.body)])
 
 
-def assemble(
-    main: Function, target: Target, weights: Mapping[str, Array], chains: Sequence[str], user_kernels: UserKernels
-) -> Lowered:
-    names = {name for line in lines_of(main.body) for name in line.reads()}
+def assemble(main: Function, translation: Translation, weights: Mapping[str, Array], chains: Sequence[str]) -> Lowered:
+    target = translation.target
+    needed = {name for line in lines_of(main.body) for name in line.code.definitions}
     imports = ["ml_dtypes"] if main.dtypes - NUMPY_DTYPES - {"object"} else []
-    sections, supplied = [], {}
+    sections = []
+    supplied = {}
     if target.on_device:
-        names.add("require_gpu")
+        needed.add("require_gpu")
         sections.append("require_gpu()")
     if weights:
-        names |= names_in(WEIGHTS_LOADER)
+        needed |= {"read_weights", "upload_weights"}
         imports += ["functools", "pathlib"]
         sections.append(WEIGHTS_LOADER)
-    for kernel, name in user_kernels.items():
-        if name in names:
+    for kernel, name in translation.user_kernels.items():
+        if name in needed:
             if (copy := copy_kernel(kernel, name)) is None:
                 supplied[name] = kernel
             sections.append(copy or f"{name} = None  # supplied when the module is loaded from memory")
+    for name, code in translation.generators.items():
+        if name in needed:
+            needed.update(code.definitions)
+            sections.append(f"{name} = {code.text}")
     title = f'"""A program for {target.name}. Call `main`, which comes last, after the kernels that it uses."""'
-    parts = [f"{title}\n\n{link(names, target, imports).rstrip()}", *sections, *chains, main.source(bool(weights))]
+    parts = [f"{title}\n\n{link(needed, target, imports).rstrip()}", *sections, *chains, main.source(bool(weights))]
     return Lowered("\n\n\n".join(parts) + "\n", weights, supplied)

@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_MARKS = {"also_takes", "refuses"}
+from symshape.lowering.codegen.kernel_lookup import implements
+
+_FOLDERS = ("kernels", "cuda")
 
 
 class Definition(NamedTuple):
@@ -61,7 +63,7 @@ def namespace_of(module: str) -> Namespace:
 @cache
 def library_names() -> frozenset[str]:
     """Return every name that an emitted module may bind for its kernels."""
-    return frozenset(name for folder in ("kernels", "cuda") for names in modules_in(folder).values() for name in names)
+    return frozenset(name for folder in _FOLDERS for names in modules_in(folder).values() for name in names)
 
 
 def _bindings(module: str, source: str) -> Iterator[tuple[str, Definition | Import]]:
@@ -70,6 +72,8 @@ def _bindings(module: str, source: str) -> Iterator[tuple[str, Definition | Impo
         match node:
             case ast.Import() | ast.ImportFrom():
                 origin = node.module if isinstance(node, ast.ImportFrom) else None
+                if _serves_decorators(origin or ""):
+                    continue
                 for alias in node.names:
                     yield alias.asname or alias.name.partition(".")[0], Import(origin, alias.name, alias.asname)
             case ast.FunctionDef() | ast.ClassDef():
@@ -81,8 +85,13 @@ def _bindings(module: str, source: str) -> Iterator[tuple[str, Definition | Impo
                     yield from ((name.id, definition) for name in ast.walk(target) if isinstance(name, ast.Name))
 
 
+def _serves_decorators(module: str) -> bool:
+    """Whether it is a part of symshape that holds no kernels, and so can reach no emitted module."""
+    return module.startswith("symshape") and not any(module.startswith(f"symshape.lowering.{f}.") for f in _FOLDERS)
+
+
 def _is_mark(decorator: ast.expr) -> bool:
-    return isinstance(decorator, ast.Call) and ast.unparse(decorator.func) in _MARKS
+    return isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == implements.__name__
 
 
 def _text(lines: list[str], *nodes: ast.expr | ast.stmt) -> str:

@@ -1,4 +1,8 @@
-"""Copying the kernels that a module needs, with all that they use, into one namespace."""
+"""Copying the kernels that a module needs, with all that they use, into one namespace.
+
+From each name, a depth-first walk follows the top-level names in its definition, through the imports among the kernels'
+files. A definition is written after those that it uses. For CuPy, one in `cuda` replaces its namesake throughout.
+"""
 
 from __future__ import annotations
 

@@ -72,12 +72,14 @@ def _definition(function: FunctionType) -> ast.FunctionDef:
         (node,) = ast.parse(f"if True:\n{source}" if source[0].isspace() else source).body
     except (OSError, SyntaxError, ValueError):
         raise _NotCopyableError from None
-    node = node.body[0] if isinstance(node, ast.If) else node
+    if isinstance(node, ast.If):
+        node = node.body[0]
     if not isinstance(node, ast.FunctionDef) or node.name != function.__name__:
         raise _NotCopyableError
     if any(isinstance(part, ast.Global | ast.Nonlocal) for part in ast.walk(node)):
         raise _NotCopyableError
-    node.decorator_list, node.returns = [], None
+    node.decorator_list = []
+    node.returns = None
     keywords = function.__kwdefaults__ or {}
     node.args.defaults = [_literal(value) for value in function.__defaults__ or ()]
     node.args.kw_defaults = [_literal(keywords[a.arg]) if a.arg in keywords else None for a in node.args.kwonlyargs]

@@ -1,81 +1,96 @@
-"""The passes that follow from who reads what: dropping dead lines, and freeing or reusing buffers."""
+"""The passes that follow from which variables each statement reads and writes: dropping dead lines, and freeing memory.
+
+A variable is written once, unless it is an argument or a loop carries it. So within a block it lives until the last
+statement that mentions it, and a branch or a loop counts as one statement that reads all that its clauses read. Any
+result that is not fresh may be a view of whatever its statement reads.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
+from symshape.lowering.codegen.code import fill, listed, variable
 from symshape.lowering.codegen.statements import Compound, Line, Statement, lines_of
 
 
-def drop_dead(block: list[Statement], live: set[str]) -> None:
-    """Keep the statements that lead to a check, or to a name in `live`, which gains what those read."""
+def drop_dead(block: list[Statement]) -> None:
+    """Keep the statements that lead to a check or out of the block, by one walk from its end."""
+    live: set[str] = set()
     kept: list[Statement] = []
     for statement in reversed(block):
-        if statement.needed or _exits(statement) or live.intersection(statement.targets):
-            if isinstance(statement, Compound):
-                for clause in statement.clauses:
-                    drop_dead(clause.body, set())
-            live |= statement.reads()
-            kept.append(statement)
+        if not statement.needed and not statement.escapes and live.isdisjoint(statement.writes):
+            continue
+        if isinstance(statement, Compound):
+            for clause in statement.clauses:
+                drop_dead(clause.body)
+        live |= statement.reads
+        kept.append(statement)
     block[:] = reversed(kept)
 
 
-def manage_buffers(block: list[Statement]) -> None:
-    """Let lines overwrite an operand that dies with them, and delete each array after its last use.
-
-    Only arrays that this block made are touched, and only those that no live value may be a view of are overwritten.
-    """
-    reads = [statement.reads() for statement in block]
-    last_use = {name: position for position, statement in enumerate(block) for name in statement.targets}
-    last_use |= {name: position for position, names in enumerate(reads) for name in names}
-    last_view_use = _last_view_uses(block, reads, last_use)
-    own: dict[str, None] = {}
+def reuse_buffers(block: Sequence[Statement]) -> None:
+    """Let a line overwrite an operand that this block made fresh, if it dies there and no view of it is alive."""
+    last_use = _last_uses(block)
+    last_view_use = _last_view_uses(block, last_use)
     fresh: set[str] = set()
-    managed: list[Statement] = []
     for position, statement in enumerate(block):
-        managed.append(statement)
         if isinstance(statement, Line):
-            for name in statement.reusable:
-                if name in fresh and last_use[name] == position and last_view_use.get(name, -1) < position:
-                    statement.code = f"{statement.code[:-1]}, out={name})"
+            for name, code in statement.in_place.items():
+                if name in fresh and last_use[name] == position and last_view_use[name] < position:
+                    statement.code = code
                     break
-            fresh |= statement.fresh
-            if statement.exits:
-                continue
-        if isinstance(statement, Compound) or statement.holds_arrays:
-            own |= dict.fromkeys(name for name in statement.targets if name not in reads[position] or name in own)
-        touched = {*reads[position], *statement.targets}
-        if dying := sorted(name for name in touched if name in own and last_use[name] == position):
-            managed.append(Line((), f"del {', '.join(dying)}"))
-    block[:] = managed
+        if statement.fresh:
+            fresh.update(statement.writes)
 
 
-def _last_view_uses(block: Sequence[Statement], reads: list[set[str]], last_use: dict[str, int]) -> dict[str, float]:
-    """Return, for each name, where a value that may share its memory is last used."""
-    until: dict[str, float] = {}
-    for statement, names in zip(reversed(block), reversed(reads), strict=True):
-        views = _possible_views(statement)
-        end = max((max(last_use[view], until.get(view, -1)) for view in views), default=-1)
-        for name in names:
-            until[name] = math.inf if _exits(statement) else max(end, until.get(name, -1))
-    return until
-
-
-def _exits(statement: Statement) -> bool:
-    return isinstance(statement, Line) and statement.exits
-
-
-def _possible_views(statement: Statement) -> list[str]:
-    if isinstance(statement, Compound):
-        return list(statement.targets)
-    return [name for name in statement.targets if name not in statement.fresh] if statement.holds_arrays else []
+def free_buffers(block: list[Statement]) -> None:
+    """Delete each array that this block made after its last use, unless that hands it to another block."""
+    last_use = _last_uses(block)
+    made_here: set[str] = set()
+    result: list[Statement] = []
+    for position, statement in enumerate(block):
+        result.append(statement)
+        if statement.escapes:
+            continue
+        reads = statement.reads
+        if statement.holds_arrays:
+            made_here.update(set(statement.writes) - reads)  # an argument is converted from itself
+        mentioned = made_here.intersection([*reads, *statement.writes])
+        if dying := sorted(name for name in mentioned if last_use[name] == position):
+            result.append(Line((), fill("del {}", listed(map(variable, dying)))))
+    block[:] = result
 
 
 def shared_values(block: Sequence[Statement]) -> set[str]:
-    """Return the names whose memory may be a weight's, or may not be written to."""
-    shared = {"weights"}
+    """Return the variables whose memory may be a weight's, or may not be written to."""
+    shared: set[str] = set()
     for statement in block:
-        if any(line.read_only for line in lines_of([statement])) or not shared.isdisjoint(statement.reads()):
+        is_source = any(line.read_only or line.code.weights for line in lines_of([statement]))
+        if is_source or not shared.isdisjoint(statement.reads):
             shared.update(_possible_views(statement))
     return shared
+
+
+def _last_uses(block: Sequence[Statement]) -> dict[str, int]:
+    last_use = {}
+    for position, statement in enumerate(block):
+        for name in (*statement.reads, *statement.writes):
+            last_use[name] = position
+    return last_use
+
+
+def _last_view_uses(block: Sequence[Statement], last_use: dict[str, int]) -> dict[str, float]:
+    """Return, for each variable that is read, where a view of it, or a view of such a view, is last used."""
+    last_view_use: dict[str, float] = {}
+    for statement in reversed(block):
+        end = math.inf if statement.escapes else -1
+        for view in _possible_views(statement):
+            end = max(end, last_use[view], last_view_use.get(view, -1))
+        for name in statement.reads:
+            last_view_use[name] = max(end, last_view_use.get(name, -1))
+    return last_view_use
+
+
+def _possible_views(statement: Statement) -> Sequence[str]:
+    return statement.writes if statement.holds_arrays and not statement.fresh else ()

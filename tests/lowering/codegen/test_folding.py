@@ -123,3 +123,22 @@ def test_rounding_that_changes_a_shape_is_an_error_and_no_wrong_result():
     assert [result.tolist() for result in ramp(floats(4))] == [[0, 1], [2]]
     with pytest.raises(AssertionError, match=r"inferred to give float32\[6\], but gave float32\[7\]"):
         ramp(floats(10))
+
+
+@pytest.mark.parametrize(("line", "is_checked"), [("%y = sym.neg %x", False), ("%y = sym.squeeze %x", True)])
+def test_a_declared_type_is_checked_only_where_inference_lacks_it(line, is_checked):
+    lines = line, 'sym.declared_as %y {dtype = "float32", rank = 2}', "sym.return %x"
+    lowered = compiled("%x: float32[N, M]", *lines)
+    assert ("y = " in main_of(lowered)) == ("declared_as" in lowered.source) == is_checked
+    lowered(floats(2, 3))
+    if is_checked:
+        with pytest.raises(ValueError, match="not as its file declares"):
+            lowered(floats(1, 3))
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"), [("broadcast(N, M)", [3, 3]), ("N // M", [3, 0]), ("N mod M", [0, 1])]
+)
+def test_a_formula_brings_the_functions_that_it_calls(formula, expected):
+    size = compiled("%x: float32[N, M]", f"%s = sym.sizes {{value = dim({formula})}}", "sym.return %s")
+    assert [size(floats(*shape))[0] for shape in ((3, 1), (1, 3))] == expected

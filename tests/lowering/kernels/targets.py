@@ -6,11 +6,16 @@ import types
 import numpy as np
 import pytest
 
+from symshape.ir import BUILT_IN
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 from symshape.lowering.kernels import sparse, sparse_conv
 from symshape.lowering.linking.library import library_names
 from symshape.lowering.linking.linker import link
 from symshape.lowering.targets import TARGETS
 from tests.lowering.cuda.devices import DEVICES, cupy_on
+
+PUBLIC_NAMES = [name for name in library_names() if not name.startswith("_")]
+POINTWISE = [kernel for kernel in map(library_kernel, BUILT_IN.values()) if kernel and kernel.pointwise]
 
 on_every_target = pytest.mark.parametrize("target", ["numpy", *DEVICES])
 
@@ -20,7 +25,7 @@ def linked_for_cupy(device):
     """The kernels in one namespace, as in an emitted module: `xp` is CuPy, and `cuda` overrides by name."""
     with cupy_on(device) as cupy:
         namespace = {"xp": cupy}
-        exec(link(library_names(), TARGETS["cupy"]), namespace)
+        exec(link(PUBLIC_NAMES, TARGETS["cupy"]), namespace)
     return types.SimpleNamespace(**namespace)
 
 

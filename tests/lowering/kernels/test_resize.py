@@ -60,8 +60,18 @@ def test_aspect_on_some_axes(aspect):
     assert_matches_onnxruntime(sizes=(5, 14), axes=(3, 2), aspect=aspect, mode="linear")
 
 
-def test_size_is_the_floor_of_the_exact_product():
-    assert resize(normal(10), scales=np.float32([0.7]), sizes=np.int64([])).shape == (6,)
+@pytest.mark.parametrize(("coordinates", "rounding"), [("asymmetric", "floor"), ("half_pixel", "round_prefer_floor")])
+@pytest.mark.parametrize("old", [3, 6, 10, 13, 41])
+def test_a_rounded_scale_gives_onnxruntimes_size_and_elements(old, coordinates, rounding):
+    x = normal(old)
+    for scales in np.arange(2, 45, dtype=np.float32)[:, None] / np.float32(old):
+        expected = run_op("Resize", x, None, scales, coordinate_transformation_mode=coordinates, nearest_mode=rounding)
+        assert_close(resize(x, scales=scales, coordinates=coordinates, rounding=rounding), expected)
+
+
+def test_size_is_the_floor_of_the_product_in_the_scales_dtype():
+    assert resize(normal(10), scales=np.float32([0.7]), sizes=np.int64([])).shape == (7,)
+    assert resize(normal(10), scales=np.float32([0.7]).astype(np.float64)).shape == (6,)
     assert resize(normal(0, 3), scales=np.float32([2, 2])).shape == (0, 6)
 
 

@@ -53,3 +53,38 @@ def test_an_op_without_a_kernel_for_the_target_is_refused(scaled):
     scaled.kernel("numpy")(np.negative)
     with pytest.raises(UnsupportedError, match="the cupy target has no kernel for: run_starts"):
         compile_scaled(target="cupy")
+
+
+def hide(name):
+    """Declare a user's op under a built-in one's name."""
+
+    @symshape.op(name=name)
+    def rule(cx: Context, x: Tensor) -> Tensor:
+        return x.like()
+
+    return rule
+
+
+@pytest.mark.parametrize("name", ["neg", "transpose", "identity", "cast", "demand", "softmax", "unknown_op"])
+def test_an_op_gets_nothing_of_the_built_in_one_that_it_hides(own_registries, name):
+    own = hide(name)
+    lines = "%x: float32[N]", f"%y = sym.{name} %x", "sym.return %y"
+    with pytest.raises(UnsupportedError, match=f"no kernel for: {name}$"):
+        compiled(*lines)
+    own.kernel()(np.cos)
+    assert_same(compiled(*lines)(floats(4)), [np.cos(floats(4))])
+
+
+@pytest.mark.parametrize(("erf", "is_gelu"), [("sym.erf", False), ("sym.builtin.erf", True)])
+def test_hidden_ops_keep_their_lowering(own_registries, erf, is_gelu):
+    hide("erf").kernel()(np.cos)
+    hide("constant")
+    numbers = {"root": sqrt(2), "one": 1.0, "half": 0.5}
+    lowered = compiled(
+        "%x: float32[N]",
+        *(f"%{name} = sym.builtin.constant {{value = array(float32[], [{n}])}}" for name, n in numbers.items()),
+        f"%scaled = sym.div %x, %root %erf = {erf} %scaled %gate = sym.add %erf, %one",
+        "%part = sym.mul %x, %gate %y = sym.mul %part, %half",
+        "sym.return %y",
+    )
+    assert ("gelu(x)" in lowered.source) == is_gelu

@@ -8,9 +8,8 @@ import pytest
 
 import symshape
 from symshape import ops
-from symshape.lowering.codegen.pointwise import FORMS
 from tests.lowering.cuda.devices import DEVICES
-from tests.lowering.kernels.targets import linked_for_cupy
+from tests.lowering.kernels.targets import POINTWISE, linked_for_cupy
 from tests.lowering.programs import assert_same, compiled, floats, main_of, program, run
 
 STEPS = [
@@ -92,10 +91,11 @@ def test_a_buffer_is_reused_only_once_its_views_are_dead():
 
 
 def every_form(dtype):
-    """The ops that have a form for this dtype, and a program with a result for each."""
-    names = [name for name, form in FORMS.items() if dtype in form.dtypes]
-    lines = [f"%{name} = sym.{name} {', '.join(['%x', '%y', '%z'][: FORMS[name].arity])}" for name in names]
-    return names, program(
+    """The kernels that have a form for this dtype, and a program with a result for each."""
+    kernels = [kernel for kernel in POINTWISE if dtype in kernel.pointwise.dtypes]
+    names = [kernel.op.name for kernel in kernels]
+    lines = [f"%{k.op.name} = sym.{k.op.name} {', '.join(['%x', '%y', '%z'][: len(k.op.operands)])}" for k in kernels]
+    return kernels, program(
         ", ".join(f"%{name}: {dtype}[N]" for name in "xyz"), *lines, f"sym.return %{', %'.join(names)}"
     )
 
@@ -110,10 +110,10 @@ def test_every_ufunc_form_agrees_with_its_kernel(dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "bool"])
 def test_every_cuda_form_agrees_with_its_kernel(device, dtype):
     """They share one CUDA kernel, as each takes long to build."""
-    (names, source), arguments, linked = every_form(dtype), special_values(dtype), linked_for_cupy(device)
-    expressions = [FORMS[name].cuda.format("x[i]", "y[i]", "z[i]") for name in names]
+    (kernels, source), arguments, linked = every_form(dtype), special_values(dtype), linked_for_cupy(device)
+    expressions = [kernel.pointwise.cuda.format("x[i]", "y[i]", "z[i]") for kernel in kernels]
     body = "\n".join(f"out[{row} * count + i] = {expression};" for row, expression in enumerate(expressions))
-    out = linked.xp.empty((len(names), len(arguments[0])), dtype)
+    out = linked.xp.empty((len(kernels), len(arguments[0])), dtype)
     reads = dict(zip("xyz", map(linked.xp.asarray, arguments), strict=True))
     linked.launch_loop("forms", body, out.shape[1], reads=reads, writes={"out": out})
     assert_same(out.get(), [result.astype(dtype) for result in run("numpy", source, *arguments, check_shapes=True)])
