@@ -45,8 +45,8 @@ def tuple_of(parts: Iterable[Part]) -> Code:
 
 
 def call(function: Part, /, *arguments: Part, **keywords: Part) -> Code:
-    named = [fill("{}={}", name, value) for name, value in keywords.items()]
-    return fill("{}({})", function, listed([*arguments, *named]))
+    texts = [*map(_text, arguments), *(f"{name}={_text(value)}" for name, value in keywords.items())]
+    return _made_of(f"{_text(function)}({', '.join(texts)})", [function, *arguments, *keywords.values()])
 
 
 def library_call(function: str, /, *arguments: Part, **keywords: Part) -> Code:

@@ -55,5 +55,6 @@ class Translation:
 
 
 def name_hint(value: SSAValue) -> str:
-    owner = value.owner
-    return name_of(value) or value.name_hint or (owner.name.partition(".")[2] if isinstance(owner, Operation) else "")
+    """A value without a name is called after its op."""
+    op_name = value.owner.name if isinstance(value.owner, Operation) else ""
+    return name_of(value) or value.name_hint or op_name.partition(".")[2]

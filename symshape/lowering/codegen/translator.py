@@ -52,7 +52,7 @@ def _translate(at: Translation, step: Step) -> None:
     last = at.writer.statements[-1] if at.writer.statements else None
     at.values.update(zip(op.results, results, strict=True))
     for result, given in zip(results, step.results, strict=True):
-        if not at.writer.sizes.is_computable(*given.all_dims()):
+        if not at.writer.sizes.is_computable(*given.all_dims()):  # few results show a new size
             at.writer.sizes.measure(list(measurements_of(result.code, given)))
     for fact in at.assumptions:
         if at.writer.sizes.is_computable(fact.condition):
