@@ -8,7 +8,7 @@ from pathlib import Path
 from symshape import ops
 from symshape.ir import BUILT_IN, Op
 from symshape.ir.parameters import REQUIRED, Parameter
-from symshape.lowering.signatures import library_kernel
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 
 README = Path(__file__).with_name("README.md")
 STUB = Path(__file__).parents[1] / "symshape/ops/signatures.pyi"
@@ -46,7 +46,7 @@ def row_of(op: Op) -> str:
         f"[{family}]({family}.mlir)" if README.with_name(f"{family}.mlir").exists() else family,
         f"`{signature_of(op)}`",
         summary_of(op),
-        "yes" if library_kernel(op) or op.name == "constant" else "no",  # the emitter writes constants itself
+        "yes" if library_kernel(op) or op.traits.literal else "no",  # the emitter writes constants itself
     ]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

@@ -1,4 +1,8 @@
-"""Copying the kernels that a module needs, with all that they use, into one namespace."""
+"""Copying the kernels that a module needs, with all that they use, into one namespace.
+
+From each name, a depth-first walk follows the top-level names in its definition, through the imports among the kernels'
+files. A definition is written after those that it uses. For CuPy, one in `cuda` replaces its namesake throughout.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from symshape.lowering.library import Definition, Import, definitions_in, namespace_of
+from symshape.lowering.linking.library import Definition, Import, definitions_in, namespace_of
 from symshape.lowering.targets import Target
 
 _GUARDED_CUPY = """\
