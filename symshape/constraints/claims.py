@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from symshape.constraints.facts import ClashError, Fact, Facts
 from symshape.constraints.minimal import minimal_subset
 from symshape.constraints.symbols import SymbolInfo, SymbolTable
@@ -48,6 +50,11 @@ def read_expression(given: Any) -> Claim:
 
 
 def read_claim(given: Any) -> Claim:
+    if isinstance(given, bool | np.bool_):
+        raise InputError(
+            f"the claim is Python's {given}, as == and != on dims only compare how they are written; "
+            'write dims.eq(a, b), dims.ne(a, b), or text such as "a == b"'
+        )
     claim = read_expression(given)
     if not isinstance(claim.value, Condition) and claim.value not in (0, 1):
         raise InputError(f"{claim.text!r} is a size, not a condition such as '{claim.text} >= 1'")

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 
 from symshape.constraints.symbols import SymbolInfo
 from symshape.constraints.trail import Trail
-from symshape.dims import Dim, Expr, Symbol, substitute
+from symshape.dims import Dim, Expr, Symbol
 from symshape.dims.nodes import Equal
 from symshape.dims.polynomial import from_terms, terms_of
+from symshape.dims.traversal import substitute
 
 
 def solve(equation: Dim, symbols: Mapping[Symbol, SymbolInfo]) -> tuple[Symbol, Dim] | None:

@@ -20,8 +20,8 @@ from symshape.constraints.symbols import SymbolTable
 from symshape.constraints.trail import Trail
 from symshape.constraints.witnesses import Witnesses
 from symshape.dims import Dim, Expr, Symbol, all_of, eq, ge, negate
-from symshape.dims.bounds import Interval
 from symshape.dims.conditions import conjuncts, truth
+from symshape.dims.intervals import Interval
 from symshape.dims.nodes import AllOf, AnyOf, Comparison, order_of
 
 _MAX_CONSULTED_FACTS = 32

@@ -6,7 +6,7 @@ from math import gcd, lcm
 
 from symshape.constraints.trail import Trail
 from symshape.dims import Dim, Expr, Symbol, bounds, eq
-from symshape.dims.bounds import Interval, bounds_from_operands, intersect
+from symshape.dims.intervals import Interval, bounds_from_operands, intersect
 from symshape.dims.nodes import AtLeast, AtMost, Comparison, Equal, FloorDiv, NotEqual, Remainder
 from symshape.dims.polynomial import factors_of, from_terms, split_core, terms_of
 

@@ -7,8 +7,9 @@ from heapq import nsmallest
 from zlib import crc32
 
 from symshape.constraints.trail import Trail
-from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, evaluate, negate
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, negate
 from symshape.dims.nodes import Comparison, Remainder
+from symshape.dims.traversal import evaluate
 
 FactsAbout = Callable[[Symbol], Collection[Expr]]
 

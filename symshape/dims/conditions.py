@@ -1,11 +1,17 @@
-"""Comparisons and their connectives. A condition that is decided by its form alone is 1 or 0."""
+"""Comparisons and their connectives. A condition that is decided by its form alone is 1 or 0.
+
+A comparison is brought to the form `core RELATION limit`, where the core has no constant, no common divisor and a
+positive first term. Before that it is unfolded wherever this leaves plainer ones: `n // 4 >= 2` is `n >= 8`, and
+`min(a, b) >= 1` is `a >= 1 and b >= 1`. Under a connective, the comparisons of one core merge into a range with holes.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from math import gcd
+from typing import NamedTuple
 
-from symshape.dims.bounds import bounds
+from symshape.dims.intervals import bounds
 from symshape.dims.nodes import (
     MAX_SIZE,
     AllOf,
@@ -107,11 +113,13 @@ def _is_nonnegative(dim: Dim) -> Dim:
     if (simpler := _unfold_inequality(dim)) is not None:
         return simpler
     scale, core, constant = split_core(dim)
-    return AtLeast.of(core, -(constant // scale)) if scale > 0 else _at_most(core, constant // -scale)
+    if scale > 0:
+        return AtLeast.of(core, -(constant // scale))
+    return _at_most(core, constant // -scale)
 
 
 def _at_most(core: Expr, limit: int) -> Dim:
-    return (Equal if limit == bounds(core)[0] else AtMost).of(core, limit)
+    return Equal.of(core, limit) if limit == bounds(core)[0] else AtMost.of(core, limit)
 
 
 def _unfold_inequality(dim: Expr) -> Dim | None:
@@ -127,11 +135,14 @@ def _unfold_inequality(dim: Expr) -> Dim | None:
         return lt(core.operands[0], (constant // -scale + 1) * divisor)
     if (choice := _lone_choice(dim, (Minimum, Maximum))) is not None:
         node, weight, rest = choice
-        connect = all_of if (type(node) is Minimum) == (weight > 0) else any_of
-        return connect(*(ge(weight * operand + rest, 0) for operand in node.operands))
+        each = [ge(weight * operand + rest, 0) for operand in node.operands]
+        is_least = (type(node) is Minimum) == (weight > 0)
+        return all_of(*each) if is_least else any_of(*each)
     if -abs(scale) <= constant < abs(scale) and (factor := _nonnegative_factor(core)) is not None:
-        rest = divide_out(core, factor) * (1 if scale > 0 else -1)
-        return all_of(gt(factor, 0), gt(rest, 0)) if constant < 0 else any_of(le(factor, 0), ge(rest, 0))
+        rest = divide_out(core, factor) * (scale // abs(scale))
+        if constant < 0:  # factor*rest >= 1
+            return all_of(gt(factor, 0), gt(rest, 0))
+        return any_of(le(factor, 0), ge(rest, 0))  # factor*rest >= 0
     return None
 
 
@@ -155,27 +166,49 @@ def _unfold_equation(core: Expr, limit: int) -> Dim | None:
         return cases
     if type(core) is FloorDiv and isinstance(divisor := core.operands[1], int):
         return all_of(ge(core.operands[0], limit * divisor), lt(core.operands[0], (limit + 1) * divisor))
-    if type(core) is Remainder and isinstance(modulus := core.operands[1], int):
-        top = core.operands[0]
-        assert isinstance(top, Expr)
-        scale, bare, offset = split_core(top)
-        if (offset or len(terms_of(top)[0]) == 1) and bare is not top and gcd(scale, modulus) == 1:
-            return eq(bare % modulus, (limit - offset) * pow(scale, -1, modulus) % modulus)
-    if (choice := _lone_choice(core - limit, (Minimum, Maximum))) is not None and abs(choice[1]) == 1:
-        node, target = choice[0], -choice[1] * choice[2]
-        within = ge if type(node) is Minimum else le
-        reached = any_of(*(eq(operand, target) for operand in node.operands))
-        return all_of(reached, *(within(operand, target) for operand in node.operands))
+    if type(core) is Remainder and (bare := _bare_congruence(core, limit)) is not None:
+        return bare
+    if (reached := _extremum_reached(core - limit)) is not None:
+        return reached
     if limit == 0 and isinstance(factor := common_factor(core), Expr) and factor is not core:
         return any_of(eq(factor, 0), eq(divide_out(core, factor), 0))
-    if type(core) is Monomial:
-        factors = dict.fromkeys(factors_of(core))
-        if limit == 0:
-            return any_of(*(eq(factor, 0) for factor in factors))
-        if all(bounds(factor)[0] >= 0 for factor in factors) and (limit == 1 or len(factors) == 1):
-            root = _integer_root(limit, len(core.operands))
-            return 0 if root is None else all_of(*(eq(factor, root) for factor in factors))
-    return None
+    return _product_equals(core, limit) if type(core) is Monomial else None
+
+
+def _bare_congruence(core: Remainder, limit: int) -> Dim | None:
+    """`(3*n + 1) % 4 == 0` is `n % 4 == 1`."""
+    top, modulus = core.operands
+    if not isinstance(top, Expr) or not isinstance(modulus, int):
+        return None
+    scale, bare, offset = split_core(top)
+    is_plainer = bare is not top and (offset != 0 or len(terms_of(top)[0]) == 1)
+    if not is_plainer or gcd(scale, modulus) != 1:
+        return None
+    return eq(bare % modulus, (limit - offset) * pow(scale, -1, modulus) % modulus)
+
+
+def _extremum_reached(difference: Dim) -> Dim | None:
+    """`min(a, b) == t` is: one of them is `t`, and neither is less."""
+    if (choice := _lone_choice(difference, (Minimum, Maximum))) is None:
+        return None
+    node, weight, rest = choice
+    if abs(weight) != 1:
+        return None
+    target = -weight * rest
+    within = ge if type(node) is Minimum else le
+    reached = any_of(*(eq(operand, target) for operand in node.operands))
+    return all_of(reached, *(within(operand, target) for operand in node.operands))
+
+
+def _product_equals(core: Monomial, limit: int) -> Dim | None:
+    """A product is 0 if a factor is. One of sizes is 1 if all are, and a power has one root."""
+    factors = dict.fromkeys(factors_of(core))
+    if limit == 0:
+        return any_of(*(eq(factor, 0) for factor in factors))
+    if any(bounds(factor)[0] < 0 for factor in factors) or (limit != 1 and len(factors) > 1):
+        return None
+    root = _integer_root(limit, len(core.operands))
+    return 0 if root is None else all_of(*(eq(factor, root) for factor in factors))
 
 
 def _integer_root(value: int, degree: int) -> int | None:
@@ -197,7 +230,10 @@ def _lone_choice(dim: Dim, kinds: tuple[type[Expr], ...]) -> tuple[Expr, int, Di
     """Split `dim` as `weight * node + rest`, if exactly one of its terms chooses among a few flat operands."""
     terms, _ = terms_of(dim)
     choices = [monomial for monomial in terms if isinstance(monomial, Minimum | Maximum | Broadcast | Select)]
-    if len(choices) != 1 or type(node := choices[0]) not in kinds or len(node.operands) > _MAX_CASES or node.depth > 3:
+    if len(choices) != 1:
+        return None
+    (node,) = choices
+    if type(node) not in kinds or len(node.operands) > _MAX_CASES or node.depth > 3:
         return None
     return node, terms[node], dim - terms[node] * node
 
@@ -208,14 +244,19 @@ def _by_cases(dim: Dim, test: Callable[[Dim], Dim]) -> Dim | None:
     scale, core, constant = split_core(dim)
     condition: Dim
     if isinstance(core, Condition):
-        condition, then, otherwise = core, test(scale + constant), test(constant)
+        condition = core
+        then = test(scale + constant)
+        otherwise = test(constant)
     elif (choice := _lone_choice(dim, (Select,))) is not None:
         node, weight, rest = choice
-        condition, then, otherwise = node.operands[0], *(test(weight * arm + rest) for arm in node.operands[1:])
+        condition, *arms = node.operands
+        then, otherwise = (test(weight * arm + rest) for arm in arms)
     else:
         return None
-    if then == 1 or otherwise == 1:
-        return any_of(condition, otherwise) if then == 1 else any_of(negate(condition), then)
+    if then == 1:
+        return any_of(condition, otherwise)
+    if otherwise == 1:
+        return any_of(negate(condition), then)
     return any_of(all_of(condition, then), all_of(negate(condition), otherwise))
 
 
@@ -230,11 +271,13 @@ def any_of(*conditions: Dim) -> Dim:
 
 
 def conjuncts(condition: Dim) -> tuple[Dim, ...]:
-    return condition.operands if type(condition) is AllOf else () if condition == 1 else (condition,)
+    if type(condition) is AllOf:
+        return condition.operands
+    return () if condition == 1 else (condition,)
 
 
 def _connect(kind: type[Condition], conditions: Iterable[Dim]) -> Dim:
-    decisive = int(kind is AnyOf)
+    decisive = int(kind is AnyOf)  # the constant that settles it alone
     by_core: dict[Expr, list[Comparison]] = {}
     parts: dict[Dim, None] = {}
     for condition in map(truth, conditions):
@@ -244,42 +287,66 @@ def _connect(kind: type[Condition], conditions: Iterable[Dim]) -> Dim:
             else:
                 parts[part] = None
     for core, comparisons in by_core.items():
-        parts.update(dict.fromkeys(comparisons if len(comparisons) == 1 else _merge(kind, core, comparisons)))
+        merged = comparisons if len(comparisons) == 1 else _merge(kind, core, comparisons)
+        parts.update(dict.fromkeys(merged))
     if decisive in parts:
         return decisive
     # Absorption: `a and (a or b)` is `a`.
     absorbed = {part for part in parts if isinstance(part, AllOf | AnyOf) and parts.keys() & part.operands}
     kept = [part for part in parts if isinstance(part, Expr) and part not in absorbed]
     kept.sort(key=lambda part: (part.is_partial, part.order))  # `n == 0 or m // n > 2` must be read in this order
-    return kind.of(*kept) if len(kept) > 1 else kept[0] if kept else 1 - decisive
+    if len(kept) > 1:
+        return kind.of(*kept)
+    return kept[0] if kept else 1 - decisive
 
 
 def _merge(kind: type[Condition], core: Expr, comparisons: list[Comparison]) -> list[Dim]:
     """Reduce comparisons of one core to the fewest. A disjunction is handled as the negation of a conjunction."""
-    flip = kind is AnyOf
-    least, greatest = low, high = bounds(core)
-    holes = set()
-    for comparison in comparisons:
-        limit = comparison.limit
-        if isinstance(comparison, Equal if flip else NotEqual):
-            holes.add(limit)
-        elif isinstance(comparison, Equal | NotEqual):
-            low, high = max(low, limit), min(high, limit)
-        elif isinstance(comparison, AtMost if flip else AtLeast):
-            low = max(low, limit + flip)
-        else:
-            high = min(high, limit - flip)
+    is_negated = kind is AnyOf
+    stated = [_Bound(type(comparison), comparison.limit) for comparison in comparisons]
+    if is_negated:
+        stated = [bound.negated() for bound in stated]
+    if (fewest := _fewest_bounds(core, stated)) is None:
+        return [int(is_negated)]
+    if not is_negated:
+        return [bound.kind.of(core, bound.limit) for bound in fewest]
+    return [bound.negated().on(core) for bound in fewest]
+
+
+class _Bound(NamedTuple):
+    """A comparison without its core."""
+
+    kind: type[Comparison]
+    limit: int
+
+    def negated(self) -> _Bound:
+        if self.kind is AtLeast:
+            return _Bound(AtMost, self.limit - 1)
+        if self.kind is AtMost:
+            return _Bound(AtLeast, self.limit + 1)
+        return _Bound(NotEqual if self.kind is Equal else Equal, self.limit)
+
+    def on(self, core: Expr) -> Dim:
+        if self.kind is AtMost:
+            return _at_most(core, self.limit)
+        return _not_equal(core, self.limit) if self.kind is NotEqual else self.kind.of(core, self.limit)
+
+
+def _fewest_bounds(core: Expr, stated: list[_Bound]) -> list[_Bound] | None:
+    """Return a range with holes that says the same as all of these, or None if they cannot hold together."""
+    least, greatest = bounds(core)
+    low = max([least, *(bound.limit for bound in stated if bound.kind in (AtLeast, Equal))])
+    high = min([greatest, *(bound.limit for bound in stated if bound.kind in (AtMost, Equal))])
+    holes = {bound.limit for bound in stated if bound.kind is NotEqual}
     while low in holes:
         low += 1
     while high in holes:
         high -= 1
-    if low > high:
-        return [int(flip)]
-    if low == high:
-        return [_not_equal(core, low) if flip else Equal.of(core, low)]
-    merged: list[Dim] = [(Equal if flip else NotEqual).of(core, hole) for hole in sorted(holes) if low < hole < high]
+    if low >= high:
+        return [_Bound(Equal, low)] if low == high else None
+    fewest = [_Bound(NotEqual, hole) for hole in sorted(holes) if low < hole < high]
     if low > least:
-        merged.append(_at_most(core, low - 1) if flip else AtLeast.of(core, low))
+        fewest.append(_Bound(AtLeast, low))
     if high < greatest:
-        merged.append(AtLeast.of(core, high + 1) if flip else AtMost.of(core, high))
-    return merged
+        fewest.append(_Bound(AtMost, high))
+    return fewest

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from math import gcd
 
-from symshape.dims.bounds import bounds
+from symshape.dims.intervals import bounds
 from symshape.dims.nodes import Dim, Expr, FloorDiv, Polynomial, Remainder, memoised
 from symshape.dims.polynomial import (
     common_factor,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
-from symshape.dims.bounds import bounds
 from symshape.dims.conditions import all_of, any_of, eq, negate, truth
+from symshape.dims.intervals import bounds
 from symshape.dims.nodes import (
     AtLeast,
     AtMost,
@@ -95,7 +95,9 @@ def broadcast(*sizes: Dim) -> Dim:
         low, high = bounds(part)
         if not low <= 1 <= high:
             return part
-    return Broadcast.of(*parts) if len(parts) > 1 else parts[0] if parts else 1
+    if len(parts) > 1:
+        return Broadcast.of(*parts)
+    return parts[0] if parts else 1
 
 
 def broadcastable(*sizes: Dim) -> Dim:
@@ -112,7 +114,8 @@ def select(condition: Dim, then: Dim, otherwise: Dim) -> Dim:
         return select(negate(condition), otherwise, then)
     if (then, otherwise) in ((1, 0), (0, 1)):
         return condition if then == 1 else negate(condition)
-    then, otherwise = _arm(condition, then, 1), _arm(condition, otherwise, 2)
+    then = _arm(condition, then, 1)
+    otherwise = _arm(condition, otherwise, 2)
     if isinstance(gap := then - otherwise, Expr) and isinstance(condition, Equal | AtLeast):
         scale, core, constant = split_core(gap)
         at_limit = scale * condition.limit + constant

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
 
 import sympy
 
-from symshape import dims
 from symshape.dims.interning import Interner
 from symshape.errors import LimitError
 from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE
@@ -28,11 +27,7 @@ class TooComplexError(LimitError):
     """A formula past the limits on size or nesting. Inference answers it with an unknown dim."""
 
 
-def _operator(build: Callable[[Dim, Dim], Dim]) -> Callable[[Expr, Dim], Dim]:
-    def apply(self: Expr, other: Dim) -> Dim:
-        return build(self, other if type(other) is int or isinstance(other, Expr) else dims.as_dim(other))
-
-    return apply
+_Operator: TypeAlias = "Callable[[Expr, Dim], Dim]"
 
 
 class Expr(sympy.Expr):  # type: ignore[misc]
@@ -64,12 +59,14 @@ class Expr(sympy.Expr):  # type: ignore[misc]
 
     @classmethod
     def _create(cls, key: tuple[Any, ...], operands: tuple[Dim, ...], **fields: Any) -> Expr:
-        size, depth, symbols = 1, 0, []
+        size = 1
+        depth = 0
+        symbols = []
         is_partial = cls is Broadcast or (cls in (FloorDiv, Remainder) and isinstance(operands[1], Expr))
         for operand in operands:
             if isinstance(operand, Expr):
                 size += operand.size
-                depth = operand.depth if operand.depth > depth else depth
+                depth = max(depth, operand.depth)
                 symbols.append(operand.symbols)
                 is_partial |= operand.is_partial
         depth += cls.nests
@@ -78,8 +75,12 @@ class Expr(sympy.Expr):  # type: ignore[misc]
                 f"a formula may have {MAX_EXPRESSION_SIZE:,} parts, nested {MAX_EXPRESSION_DEPTH} deep, at most"
             )
         node = object.__new__(cls)
-        node._assumptions, node._mhash = cls.default_assumptions, None
-        node.operands, node.size, node.depth, node.is_partial = operands, size, depth, is_partial
+        node._assumptions = cls.default_assumptions
+        node._mhash = None
+        node.operands = operands
+        node.size = size
+        node.depth = depth
+        node.is_partial = is_partial
         node.symbols = symbols[0] if len(symbols) == 1 else frozenset().union(*symbols)
         node.__dict__.update(fields)
         node.order = (size, cls.__name__, node._order_among_peers())
@@ -88,48 +89,28 @@ class Expr(sympy.Expr):  # type: ignore[misc]
     def _order_among_peers(self) -> tuple[Any, ...]:
         return tuple(map(order_of, self.operands))
 
-    __add__ = __radd__ = _operator(lambda a, b: dims.add(a, b))
-    __mul__ = __rmul__ = _operator(lambda a, b: dims.mul(a, b))
-    __sub__ = _operator(lambda a, b: dims.sub(a, b))
-    __rsub__ = _operator(lambda a, b: dims.sub(b, a))
-    __floordiv__ = _operator(lambda a, b: dims.floordiv(a, b))
-    __rfloordiv__ = _operator(lambda a, b: dims.floordiv(b, a))
-    __mod__ = _operator(lambda a, b: dims.mod(a, b))
-    __rmod__ = _operator(lambda a, b: dims.mod(b, a))
-    __lt__ = _operator(lambda a, b: dims.lt(a, b))
-    __le__ = _operator(lambda a, b: dims.le(a, b))
-    __gt__ = _operator(lambda a, b: dims.gt(a, b))
-    __ge__ = _operator(lambda a, b: dims.ge(a, b))
+    @classmethod
+    def kinds(cls) -> list[type[Expr]]:
+        """Return this class and all below it."""
+        return [cls, *(kind for subclass in cls.__subclasses__() for kind in subclass.kinds())]
 
-    def __neg__(self) -> Dim:
-        return dims.mul(self, -1)
-
-    def __pow__(self, exponent: int) -> Dim:
-        return dims.polynomial.power(self, dims.as_dim(exponent))
-
-    def __str__(self) -> str:
-        return dims.show(self)
-
-    __repr__ = __str__
-
-    # What sympy needs to walk, rebuild, print and pickle a node.
-
-    @property
-    def _args(self) -> tuple[Any, ...]:
-        return dims.sympy_bridge.arguments(self)
-
-    @property
-    def func(self) -> Any:
-        return dims.sympy_bridge.rebuilder(self)
-
-    def _sympystr(self, _printer: Any) -> str:
-        return f"({self})"
-
-    def _pythoncode(self, printer: Any) -> str:
-        return dims.sympy_bridge.python_code(self, printer)
-
-    _numpycode = _cupycode = _mpmathcode = _lambdacode = _pythoncode
-    _latex = _sympyrepr = _sympystr
+    # `operators.py` sets these, and `sympy_protocol.py` what sympy needs of a node.
+    __add__: ClassVar[_Operator]
+    __radd__: ClassVar[_Operator]
+    __sub__: ClassVar[_Operator]
+    __rsub__: ClassVar[_Operator]
+    __mul__: ClassVar[_Operator]
+    __rmul__: ClassVar[_Operator]
+    __floordiv__: ClassVar[_Operator]
+    __rfloordiv__: ClassVar[_Operator]
+    __mod__: ClassVar[_Operator]
+    __rmod__: ClassVar[_Operator]
+    __pow__: ClassVar[_Operator]
+    __lt__: ClassVar[_Operator]
+    __le__: ClassVar[_Operator]
+    __gt__: ClassVar[_Operator]
+    __ge__: ClassVar[_Operator]
+    __neg__: ClassVar[Callable[[Expr], Dim]]
 
     def __reduce_ex__(self, _protocol: Any) -> tuple[Any, ...]:
         return self.of, self.operands
@@ -142,13 +123,17 @@ class Symbol(Expr, sympy.Symbol):  # type: ignore[misc]
     """A size in [0, 2**63), known by its name."""
 
     name: str
-    operands, size, depth, interval = (), 1, 0, (0, MAX_SIZE)
+    operands = ()
+    size = 1
+    depth = 0
+    interval = (0, MAX_SIZE)
     _args = ()
 
     def __new__(cls, name: str) -> Self:
         if (node := _interned.find((cls, name))) is None:
             node = sympy.Symbol.__xnew__(cls, name, integer=True, nonnegative=True)
-            node.symbols, node.order = frozenset([node]), (1, "", name)
+            node.symbols = frozenset([node])
+            node.order = (1, "", name)
             node = _interned.keep((cls, name), node)
         return cast("Self", node)
 
@@ -178,6 +163,11 @@ class Polynomial(Expr):
         coefficients = dict(terms)
         return cls._create(key, tuple(coefficients), terms=coefficients, constant=constant)
 
+    @property
+    def is_sum(self) -> bool:
+        """Whether it is more than the product of a number and a monomial."""
+        return len(self.terms) > 1 or self.constant != 0
+
     def _order_among_peers(self) -> tuple[Any, ...]:
         return super()._order_among_peers(), tuple(self.terms.values()), self.constant
 
@@ -189,6 +179,7 @@ class Monomial(Expr):
     """A product of two or more factors, sorted, with a power written as repeats."""
 
     nests = False
+    is_sum = False
 
 
 class FloorDiv(Expr):

@@ -7,7 +7,6 @@ from functools import reduce
 from math import gcd
 from typing import cast
 
-from symshape import dims
 from symshape.dims.nodes import (
     MAX_SIZE,
     Condition,
@@ -58,7 +57,9 @@ def from_factors(factors: Iterable[Expr]) -> Dim:
     ordered = sorted(factors, key=order_of)
     if len(ordered) > MAX_EXPONENT:
         raise TooComplexError(f"a product may have {MAX_EXPONENT} symbolic factors at most")
-    return Monomial.of(*ordered) if len(ordered) > 1 else ordered[0] if ordered else 1
+    if len(ordered) > 1:
+        return Monomial.of(*ordered)
+    return ordered[0] if ordered else 1
 
 
 def _accumulate(terms: dict[Expr, int], dim: Dim, coefficient: int) -> int:
@@ -78,7 +79,8 @@ def weighted_sum(parts: Iterable[tuple[Dim, int]], constant: int = 0) -> Dim:
     for dim, weight in parts:
         constant += _accumulate(terms, dim, weight)
     while len(terms) > 1 and (shorter := _trade_division(terms)) is not None:
-        terms, constant = shorter[0], constant + shorter[1]
+        terms, offset = shorter
+        constant += offset
     return from_terms(terms, constant)
 
 
@@ -102,10 +104,10 @@ def _equivalents(division: Expr, coefficient: int, divisor: int) -> Iterator[tup
     x = division.operands[0]
     if type(division) is Remainder:
         for top in (x, -x) if divisor == 2 else (x,):
-            yield (top, coefficient), (dims.floordiv(top, divisor), -coefficient * divisor)
+            yield (top, coefficient), (top // divisor, -coefficient * divisor)
     elif (common := gcd(coefficient, divisor)) > 1:
-        x = dims.floordiv(x, divisor // common)
-        yield (x, coefficient // common), (dims.mod(x, common), -coefficient // common)
+        x = x // (divisor // common)
+        yield (x, coefficient // common), (x % common, -coefficient // common)
 
 
 def _shifted(dim: Dim, offset: int) -> Dim:
@@ -131,7 +133,8 @@ def total(sizes: Iterable[Dim]) -> Dim:
 def mul(a: Dim, b: Dim) -> Dim:
     if a == 1 or b == 1:
         return b if a == 1 else a
-    (left, left_constant), (right, right_constant) = terms_of(a), terms_of(b)
+    left, left_constant = terms_of(a)
+    right, right_constant = terms_of(b)
     if len(left) * len(right) > MAX_EXPRESSION_SIZE:
         raise TooComplexError(f"a product may expand to {MAX_EXPRESSION_SIZE:,} terms at most")
     if _bits(left, left_constant) + _bits(right, right_constant) > MAX_INTEGER_BITS:
@@ -152,7 +155,8 @@ def _monomial_product(x: Expr, y: Expr) -> Dim:
 
 
 def product(sizes: Iterable[Dim]) -> Dim:
-    constant, symbolic = 1, []
+    constant = 1
+    symbolic = []
     for size in sizes:
         if isinstance(size, int) and abs(constant) <= MAX_SIZE:
             constant *= size
@@ -193,17 +197,19 @@ def content(*sizes: Dim) -> int:
 
 @memoised
 def exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
-    """Return `q` with `q * divisor == dividend` as polynomials, if there is one."""
+    """Return `q` with `q * divisor == dividend` as polynomials, if there is one, by long division."""
     if divisor == 0:
         return None
     if divisor is dividend or divisor == 1:
         return 1 if divisor is dividend else dividend
-    rest, divisor_terms = _by_factors(dividend), _by_factors(divisor)
+    rest = _by_factors(dividend)
+    divisor_terms = _by_factors(divisor)
     lead = max(divisor_terms, key=_graded)
     quotient: list[tuple[Dim, int]] = []
     while rest:
         head = max(rest, key=_graded)
-        remaining, (coefficient, remainder) = _without(head, lead), divmod(rest[head], divisor_terms[lead])
+        remaining = _without(head, lead)
+        coefficient, remainder = divmod(rest[head], divisor_terms[lead])
         if remaining is None or remainder:
             return None
         quotient.append((from_factors(remaining), coefficient))

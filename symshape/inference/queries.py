@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 
 from symshape.constraints import Fact, Facts
 from symshape.constraints.claims import USER, Claim, read_binding, read_claim, read_expression
-from symshape.dims import Dim, Expr, all_of, broadcastable, eq, le, show, substitute, symbols_of, to_sympy
+from symshape.dims import Dim, Expr, all_of, as_expr, broadcastable, eq, le, show, substitute, symbols_of
 from symshape.errors import InputError
 from symshape.inference.giving_way import walk_giving_way
 from symshape.inference.results import Results, Value
@@ -67,7 +67,7 @@ class Queries(Results):
     def shape(self, value: Value) -> tuple[sympy.Expr, ...] | None:
         """Return the dims, or None if the rank is unknown or the value is no tensor."""
         dims = self._tensor(value).dims
-        return None if dims is None else tuple(map(to_sympy, dims))
+        return None if dims is None else tuple(map(as_expr, dims))
 
     def dtype(self, value: Value) -> str | None:
         """Return NumPy's name for a tensor's element type, if it is known."""
@@ -81,7 +81,7 @@ class Queries(Results):
     def element_count(self, value: Value) -> sympy.Expr | None:
         """Return the product of the dims, if the rank is known."""
         tensor = self._tensor(value)
-        return None if tensor.dims is None else to_sympy(self._facts.simplify(tensor.count))
+        return None if tensor.dims is None else as_expr(self._facts.simplify(tensor.count))
 
     def depends_on_data(self, value: Value) -> bool:
         """Whether the value's op gives it a shape or known contents that the inputs' sizes do not decide.
@@ -159,7 +159,7 @@ class Queries(Results):
     def _as_demand(self, fact: Fact) -> Demand:
         source = describe_source(fact.source)
         on_inputs = self.symbols.are_inputs(fact.condition)
-        return Demand(to_sympy(fact.condition), fact.kind, source, fact.reason, on_inputs)
+        return Demand(as_expr(fact.condition), fact.kind, source, fact.reason, on_inputs)
 
     def _compare(self, a: Value, b: Value, claim: Callable[[Shape, Shape], Dim]) -> Verdict:
         x = self._tensor(a).dims
@@ -192,7 +192,7 @@ class Queries(Results):
 
 def _public_element(element: Element) -> sympy.Expr | float | None:
     if isinstance(element, int | Expr):
-        return to_sympy(element)
+        return as_expr(element)
     return element if isinstance(element, float) else None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
 from xdsl.ir import Data, TypeAttribute
@@ -30,6 +31,20 @@ ANY_SIZE = Symbol("_")
 _interned: Interner[Type] = Interner()
 
 
+def _with_plain_integers(fields: tuple[Any, ...]) -> tuple[Any, ...]:
+    """NumPy's and sympy's integers equal Python's, so a type that kept one would stand in for the type without."""
+
+    def plain(value: Any) -> Any:
+        if type(value) is tuple:
+            return value if _PLAIN.issuperset(map(type, value)) else tuple(map(plain, value))
+        return int(value) if type(value) not in _PLAIN and isinstance(value, Integral) else value
+
+    return tuple(map(plain, fields))
+
+
+_PLAIN = frozenset({int, bool, float, str, type(None), *Expr.kinds()})
+
+
 class UnresolvedError(Exception):
     """Raised in a rule that lacks what it needs. The op's results become unknown, for this reason."""
 
@@ -50,6 +65,7 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
         if isinstance(fields[0], tuple):  # xDSL's parser calls the class with what `parse_parameter` gave
             fields = fields[0]
         if (found := _interned.find(key := (cls, fields, distinction))) is None:
+            fields = _with_plain_integers(fields)
             found = object.__new__(cls)
             found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
             found = _interned.keep(key, found)

@@ -39,6 +39,7 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
         InputError: if weights are missing.
     """
     chosen = target_named(target)
+    analysis = analysis.without_narrow_assumptions()
     main = analysis.main
     facts = analysis.facts()
     names = Names(library_names())

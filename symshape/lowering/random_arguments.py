@@ -12,7 +12,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from symshape.constraints import ClashError, Fact, Facts
-from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, le, product, show, symbols_of
+from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, eq, evaluate, le, product, show, symbols_of
 from symshape.errors import InputError, LimitError
 from symshape.inference import Activation, Analysis
 from symshape.ir import OptionalType, SequenceType, SymOp, Tensor, Type
@@ -153,7 +153,11 @@ class _Maker:
         if isinstance(given, SequenceType):
             return [self._dense(given.dtype, shape) for _ in range(self._size(given.length))]
         if given.layout == "dense":
-            return self._dense(given.dtype, shape)
+            array = self._dense(given.dtype, shape)
+            for index, element in enumerate(given.contents or ()):
+                if isinstance(element, Expr):
+                    array.flat[index] = evaluate(element, self.sizes)
+            return array
         sparse_dims = given.sparse_dims if given.layout == "coo" else len(shape)
         values = self._dense(given.dtype, (self._size(given.nnz), *shape[sparse_dims:]))
         coo = Coo(self._sites(shape[:sparse_dims], len(values)), values, shape)

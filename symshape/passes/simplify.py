@@ -19,7 +19,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from symshape.constraints.claims import prove, read_claim, read_claims
-from symshape.dims import as_dim, symbols_of, to_sympy
+from symshape.dims import as_dim, as_expr, symbols_of
 from symshape.inference import Analysis, Demand
 from symshape.ir import BUILT_IN, Payload, SymOp, Type
 from symshape.ir.builder import encode
@@ -160,7 +160,7 @@ def _does_nothing(analysis: Analysis, op: SymOp) -> bool:
     types = [value and analysis.main.given_type(value) for value in (*op.results, *op.arguments)]
     condition = no_op_if(*types, **op.declaration.with_defaults(op.given_attributes))
     on_inputs = all(analysis.symbols[symbol].kind == "input" for symbol in symbols_of([condition]))
-    return on_inputs and bool(analysis.prove(to_sympy(condition)))
+    return on_inputs and bool(analysis.prove(as_expr(condition)))
 
 
 def _tests_a_value(op: Operation) -> bool:

@@ -1,4 +1,4 @@
-"""Ops that draw random numbers. With a `seed`, every run draws the same ones."""
+"""Ops that draw random numbers. With a `seed`, each newly loaded module draws the same stream."""
 
 from symshape.dims import ge
 from symshape.ir import Context, Tensor, op

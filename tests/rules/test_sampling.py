@@ -23,7 +23,7 @@ def test_draws_follow_onnxruntime_s_distribution(op, operands, attributes):
     (drawn,) = run(*operands)
     assert (drawn.shape, drawn.dtype) == (expected.shape, expected.dtype)
     assert [drawn.mean(), drawn.std()] == pytest.approx([expected.mean(), expected.std()], abs=0.07)
-    np.testing.assert_array_equal(run(*operands)[0], drawn)
+    np.testing.assert_array_equal(symshape.compile(model)(*operands)[0], drawn)
 
 
 def test_bernoulli():

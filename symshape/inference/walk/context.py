@@ -9,7 +9,7 @@ from itertools import filterfalse
 from xdsl.ir import Operation, SSAValue
 
 from symshape.constraints import ClashError, SymbolInfo
-from symshape.dims import Dim, Expr, Symbol, all_of, eq, ge, le, maximum, show
+from symshape.dims import Dim, Expr, Symbol, all_of, as_dim, eq, ge, le, maximum, show
 from symshape.dims.conditions import conjuncts
 from symshape.dims.nodes import TooComplexError
 from symshape.inference.walk.data_dependence import Source, elements_read_by, sources_of, sources_of_dims
@@ -45,6 +45,7 @@ class RuleContext(Context):
 
     def state(self, condition: Dim, kind: str, reason: str | None = None) -> bool:
         """State a fact, and return whether it agrees with the others."""
+        condition = as_dim(condition)
         self._stated += 1
         if self._symbols.unknown_symbols and self._symbols.is_lost(condition):
             if kind == "required" and not self.prove(condition):
@@ -114,13 +115,13 @@ class RuleContext(Context):
         if isinstance(condition, int):
             return bool(condition)
         self.asked_prover = True
-        return self._state.facts.holds(condition)
+        return self._state.facts.holds(as_dim(condition))
 
     def simplify(self, dim: Dim) -> Dim:
         if isinstance(dim, int):
             return dim
         self.asked_prover = True
-        return self._state.facts.simplify(dim)
+        return self._state.facts.simplify(as_dim(dim))
 
     def depends_on_data(self, dim: Dim) -> bool:
         self.asked_prover = True

@@ -29,6 +29,18 @@ def check_arguments(writer: BlockWriter, labels: Sequence[str], arguments: Seque
     taken = writer.sizes.measure(measurements, facts)
     for label, argument in labelled:
         _check_sizes(writer, f"{label} must be {argument.type}", argument, taken)
+        _read_elements(writer, label, argument)
+
+
+def _read_elements(writer: BlockWriter, label: str, argument: Value) -> None:
+    """Bind the symbols of those elements of an input that an assumption speaks of."""
+    contents = argument.type.contents if isinstance(argument.type, Tensor) else None
+    for index, element in enumerate(contents or ()):
+        if isinstance(element, Expr):
+            (symbol,) = element.symbols
+            writer.sizes.measure([(symbol, fill("int({}.reshape(-1)[{}])", argument.code, str(index)))])
+            is_a_size = fill("{} >= 0", writer.sizes.size(symbol))
+            writer.check("require", is_a_size, quoted(f"{label} is assumed to hold a size, which cannot be negative"))
 
 
 def _check_sizes(writer: BlockWriter, what: str, argument: Value, taken: Container[Measurement]) -> None:

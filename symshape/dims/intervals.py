@@ -51,10 +51,13 @@ def bounds_from_operands(node: Expr, bounds_of: BoundsOf) -> Interval:
         return _remainder(*map(bounds_of, node.operands))
     if type(node) not in (Minimum, Maximum, Broadcast, Select):
         return bounds(node)
-    lows, highs = zip(*map(bounds_of, node.operands[type(node) is Select :]), strict=True)
-    if type(node) is Broadcast and max(lows) > 1:
+    arms = node.operands[1:] if type(node) is Select else node.operands
+    lows, highs = zip(*map(bounds_of, arms), strict=True)
+    if type(node) is Maximum or (type(node) is Broadcast and max(lows) > 1):
         return max(lows), max(highs)
-    return (max if type(node) is Maximum else min)(lows), (min if type(node) is Minimum else max)(highs)
+    if type(node) is Minimum:
+        return min(lows), min(highs)
+    return min(lows), max(highs)
 
 
 def _linear(terms: Terms, constant: int, bounds_of: BoundsOf) -> Interval:
@@ -74,7 +77,8 @@ def _polynomial(node: Polynomial, bounds_of: BoundsOf) -> Interval:
         return plain
     scale = lcm(*divisors.values())
     relaxed: dict[Expr, int] = {}
-    constant, below, above = node.constant * scale, 0, 0
+    constant = node.constant * scale
+    below = above = 0  # how far the dropped fractions can move the scaled sum
     for monomial, coefficient in node.terms.items():
         divisor = divisors.get(monomial, 1)
         weight = coefficient * scale // divisor
