@@ -7,14 +7,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from symshape import files
 from symshape.cli.failures import Status, describe_failure
 from symshape.cli.options import add_inference_options, inference_options
-from symshape.cli.terminal import paint_for, with_progress
+from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, SymshapeError
 
 if TYPE_CHECKING:
@@ -27,6 +26,12 @@ class Outcome(NamedTuple):
     word: str
     status: Status = Status.FINE
     details: Sequence[str] = ()
+
+    @property
+    def style(self) -> str:
+        if self.status != Status.FINE:
+            return "bad"
+        return "good" if self.word == "ok" else "notice"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,14 +50,14 @@ def execute(options: Namespace) -> Status:
         raise InputError("a program on standard input needs --snapshot FILE")
     if options.update and options.snapshot == files.STDIN:
         raise InputError("--update cannot write to standard input")
-    paint, outcomes = paint_for(sys.stdout), []
-    with closing(with_progress(programs, "checking")) as pending:
-        for program in pending:
-            outcomes.append(outcome := _outcome_of(program, options))
-            style = "bad" if outcome.status else "good" if outcome.word == "ok" else "notice"
-            print(paint(outcome.word.ljust(9), style), paint(files.label(program)))
-            for detail in outcome.details:
-                print(paint.lines(detail, indent="  "))
+    paint = paint_for(sys.stdout)
+    outcomes = []
+    for program in programs:
+        outcome = _outcome_of(program, options)
+        outcomes.append(outcome)
+        print(paint(outcome.word.ljust(9), outcome.style), paint(files.label(program)))
+        for detail in outcome.details:
+            print(paint.lines(detail, indent="  "))
     counts = Counter(outcome.word for outcome in outcomes)
     if len(outcomes) > 1:
         print(f"\n{len(outcomes)} programs: {', '.join(f'{count} {word}' for word, count in counts.items())}")

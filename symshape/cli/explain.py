@@ -8,7 +8,7 @@ from collections.abc import Container
 
 from symshape.cli.failures import Status
 from symshape.cli.options import add_program, analyse
-from symshape.cli.terminal import PLAIN
+from symshape.views.text import PLAIN
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +29,11 @@ def _value_and_axis(given: str, names: Container[str]) -> tuple[str, int | None]
     for text in (given, given.removeprefix("%")):
         if text in names:
             return text, None
-    match = re.fullmatch(r"(.+):(-?[0-9]{1,9})", given, re.DOTALL)
-    value, axis = (match[1], int(match[2])) if match else (given, None)
-    return value if value in names else value.removeprefix("%"), axis
+    value = given
+    axis = None
+    if match := re.fullmatch(r"(.+):(-?[0-9]{1,9})", given, re.DOTALL):
+        value = match[1]
+        axis = int(match[2])
+    if value not in names:
+        value = value.removeprefix("%")
+    return value, axis

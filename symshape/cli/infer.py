@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, analyse, refuse_to_overwrite
-from symshape.cli.table import format_table
-from symshape.cli.terminal import PLAIN, paint_for
+from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, ShapeError
+from symshape.views.dot import to_dot
+from symshape.views.table import format_table
+from symshape.views.text import PLAIN
 
 if TYPE_CHECKING:
     from symshape.inference import Analysis
@@ -84,8 +86,6 @@ def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
     if chosen == "mlir":
         return _typed_program(analysis)
     if chosen == "dot":
-        from symshape.constraints.graph import to_dot
-
         return to_dot(analysis.graph)
     paint = paint_for(sys.stdout) if options.output == STDOUT else PLAIN
     return format_table(analysis, paint, every_value=options.all)
@@ -119,7 +119,8 @@ def _unknown_values(analysis: Analysis) -> list[str]:
     from symshape.dims import symbols_of
     from symshape.ir import Tensor
 
-    types, symbols = analysis.types(), analysis.symbols
+    types = analysis.types()
+    symbols = analysis.symbols
     unknown = {
         found
         for found in set(types.values())

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, add_target, analyse, refuse_to_overwrite
-from symshape.cli.terminal import aligned_together, format_sections, paint_for
+from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, ShapeError
 from symshape.findings import Contradiction
+from symshape.views.text import aligned_together, format_sections
 
 if TYPE_CHECKING:
     from symshape.cli.archives import Arrays

@@ -1,94 +1,11 @@
-"""Text for people: colour where there is a terminal, aligned columns, and never an escape that a model wrote."""
-
-from __future__ import annotations
+"""Where to use colour."""
 
 import os
-import sys
-from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TextIO, TypeVar
+from typing import TextIO
 
-from symshape.wording import printable
-
-T = TypeVar("T")
-
-_CODES = {"heading": "1", "faint": "2", "bad": "1;31", "good": "32", "notice": "33", "size": "36", "data": "35"}
-_MAX_PADDED_WIDTH = 56
-"""A wider cell overhangs its column, so that one long formula does not push every row off the screen."""
-
-
-@dataclass(frozen=True)
-class Paint:
-    """Makes text safe to print, and colours it."""
-
-    colour: bool
-
-    def __call__(self, text: str, style: str | None = None) -> str:
-        text = printable(text)
-        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.colour and style and text else text
-
-    def lines(self, text: str, indent: str = "") -> str:
-        return "\n".join(indent + "\t".join(map(self, line.split("\t"))) for line in text.split("\n"))
-
-    def cell(self, text: str, style: str | None = None) -> Cell:
-        return Cell(self(text, style), width_of(text))
-
-
-PLAIN = Paint(colour=False)
+from symshape.views.text import Paint
 
 
 def paint_for(stream: TextIO) -> Paint:
-    return Paint(_is_terminal(stream) and not os.environ.get("NO_COLOR"))
-
-
-def _is_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
-
-
-class Cell(NamedTuple):
-    painted: str
-    width: int
-
-
-def width_of(text: str) -> int:
-    if (text := printable(text)).isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def aligned(rows: Sequence[Sequence[Cell]]) -> list[str]:
-    """Return each row as an indented line. Nothing is ever cut short."""
-    widths = [
-        max((cell.width for cell in column if cell.width <= _MAX_PADDED_WIDTH), default=0)
-        for column in zip(*rows, strict=True)
-    ]
-    padded = (
-        [cell.painted + " " * (width - cell.width) for cell, width in zip(row, widths, strict=True)] for row in rows
-    )
-    return [f"  {'  '.join(cells)}".rstrip() for cells in padded]
-
-
-def aligned_together(sections: Mapping[str, Sequence[Sequence[Cell]]]) -> dict[str, list[str]]:
-    lines = iter(aligned([row for rows in sections.values() for row in rows]))
-    return {title: [next(lines) for _ in rows] for title, rows in sections.items()}
-
-
-def format_sections(sections: Mapping[str, Sequence[str]], paint: Paint) -> str:
-    """Put each section's lines under its title. An empty section is left out."""
-    return "\n".join("\n".join([paint(title, "heading"), *lines, ""]) for title, lines in sections.items() if lines)
-
-
-def with_progress(items: Sequence[T], description: str) -> Generator[T, None, None]:
-    """Yield the items. On a terminal, a bar shows the progress below whatever is printed meanwhile."""
-    if len(items) < 2 or not _is_terminal(sys.stderr):
-        yield from items
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
-
-    console = Console(stderr=True, soft_wrap=True)
-    columns = description, BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
-        yield from progress.track(items)
+    is_terminal = stream.isatty() and os.environ.get("TERM") != "dumb"
+    return Paint(colour=is_terminal and not os.environ.get("NO_COLOR"))

@@ -8,20 +8,9 @@ from typing import TYPE_CHECKING
 from symshape.constraints.facts import Fact
 from symshape.constraints.symbols import SymbolTable
 from symshape.dims import show, symbols_of
-from symshape.wording import printable
 
 if TYPE_CHECKING:
     import networkx
-
-_STYLES = {
-    "input": 'shape=ellipse, fillcolor="#d6e9ff"',
-    "data": 'shape=ellipse, fillcolor="#ffe8c2"',
-    "unknown": 'shape=ellipse, fillcolor="#ffd0d0"',
-    "required": 'shape=box, fillcolor="#dff3dc"',
-    "assumed": 'shape=box, fillcolor="#fff6bf"',
-    "bound": 'shape=box, fillcolor="#eeeeee"',
-    "op": 'shape=plain, fillcolor="white", fontcolor="#555555"',
-}
 
 
 def constraint_graph(
@@ -49,16 +38,3 @@ def constraint_graph(
         brought_by(fact.source, node)
         graph.add_edges_from((node, ("symbol", symbol.name)) for symbol in symbols_of([fact.condition]))
     return graph
-
-
-def to_dot(graph: networkx.DiGraph) -> str:
-    numbers = {node: number for number, node in enumerate(graph)}
-    lines = ["digraph constraints {", "  rankdir=LR;", '  node [style=filled, fontname="Helvetica", fontsize=11];']
-    lines += [f"  n{numbers[n]} [label={_quote(d['label'])}, {_STYLES[d['kind']]}];" for n, d in graph.nodes(data=True)]
-    lines += [f"  n{numbers[tail]} -> n{numbers[head]};" for tail, head in graph.edges]
-    return "\n".join([*lines, "}"]) + "\n"
-
-
-def _quote(label: str) -> str:
-    """Names stay text: DOT would read backslashes and character entities in them."""
-    return '"' + printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

@@ -9,7 +9,7 @@ import pytest
 from tests.cli.programs import PRODUCT, relu_model
 
 LIST_MODULES = "import sys; from symshape.cli import main; main(); print(*sys.modules)"
-NEVER_FOR_INFER = {"networkx", "rich", "pytest", "symshape.lowering", "symshape.testing", "symshape.importers.paddle"}
+NEVER_FOR_INFER = {"networkx", "pytest", "symshape.lowering", "symshape.testing", "symshape.importers.paddle"}
 
 
 def modules_after(*arguments):
@@ -19,7 +19,7 @@ def modules_after(*arguments):
 
 
 def test_help_imports_nothing_heavy():
-    assert modules_after("--help") & {"sympy", "xdsl", "numpy", "onnx", "rich"} == set()
+    assert modules_after("--help") & {"sympy", "xdsl", "numpy", "onnx"} == set()
 
 
 @pytest.mark.parametrize(

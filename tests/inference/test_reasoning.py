@@ -8,7 +8,7 @@ import pytest
 
 import symshape
 from symshape import ops
-from symshape.constraints.graph import to_dot
+from symshape.views.dot import to_dot
 
 
 def report(function, assume=(), bind=None, **inputs):

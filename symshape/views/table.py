@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from symshape.cli.terminal import Cell, Paint, aligned, aligned_together, format_sections, width_of
 from symshape.findings import ORIGINS
+from symshape.views.text import Cell, Paint, aligned, aligned_together, format_sections, width_of
 
 if TYPE_CHECKING:
     from symshape.inference import Analysis
@@ -30,14 +30,17 @@ def format_table(analysis: Analysis, paint: Paint, *, every_value: bool) -> str:
 
 class _Table:
     def __init__(self, analysis: Analysis, paint: Paint) -> None:
-        self.analysis, self.paint = analysis, paint
+        self.analysis = analysis
+        self.paint = paint
         self.report = analysis.to_dict()
         self._shown_symbols: set[str] = set()
         self._type_cells: dict[Type, tuple[Cell, Cell]] = {}
 
     def value_sections(self, every_value: bool) -> dict[str, list[str]]:
         """The three share their columns. Inputs are shown as declared, as the constraints use those names."""
-        inputs, outputs, types = self.analysis.input_types, self.analysis.outputs, self.analysis.types()
+        inputs = self.analysis.input_types
+        outputs = self.analysis.outputs
+        types = self.analysis.types()
         ends = {*inputs, *outputs}
         groups = {
             "Inputs": list(inputs.items()),
@@ -69,7 +72,8 @@ class _Table:
         return self.paint.cell(name), *self._type_cells[found]
 
     def _formula(self, text: str) -> Cell:
-        symbols, words = self.report["symbols"], re.split(r"(\w+)", text)
+        symbols = self.report["symbols"]
+        words = re.split(r"(\w+)", text)
         self._shown_symbols.update(words)
         styles = [_SYMBOL_STYLES[symbols[word]["kind"]] if word in symbols else None for word in words]
         return Cell("".join(map(self.paint, words, styles)), width_of(text))

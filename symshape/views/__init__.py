@@ -1,0 +1,1 @@
+"""An analysis as people read it: a table, or a graph for Graphviz."""
