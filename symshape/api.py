@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from symshape.lowering import Lowered
 
 Source = Any
-"""A traced program or another xDSL module, an `onnx.ModelProto`, or the path of a `.mlir`, `.onnx` or `.json` file."""
+"""A traced program or another xDSL module, an `onnx.ModelProto`, or the path of a program's file."""
 
 
 def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
@@ -25,7 +25,7 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 
 def load(source: Source) -> ModuleOp:
     """Return the program as an xDSL module, without inferring anything."""
-    from symshape.importers import read_program
+    from symshape.importers.sources import read_program
     from symshape.ir.gc_pause import collector_paused
 
     with collector_paused():

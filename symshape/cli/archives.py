@@ -11,13 +11,14 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symshape import files
 from symshape.errors import InputError
+from symshape.files.foreign import HEAD_BYTES
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
 from symshape.ir.dtypes import numpy_dtype
 from symshape.wording import did_you_mean
@@ -47,19 +48,29 @@ def read_inputs(path: Path, types: Mapping[str, Type]) -> list[Any]:
 def _load(path: Path) -> Arrays:
     with files.opened(path) as stream:
         source = stream if stream.seekable() else io.BytesIO(stream.read())
-        if not (head := source.read(files.HEAD_BYTES)).startswith(b"\x93NUMPY") and b".npy" not in head:
-            files.refuse_foreign(head, path)
-        if not head.startswith((b"\x93NUMPY", b"PK")):
-            raise InputError(f"{files.label(path)} is not a .npz file; write it with numpy.savez")
+        head = source.read(HEAD_BYTES)
         source.seek(0)
         try:
             loaded = np.load(source, allow_pickle=False)
-            arrays = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+            contents = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
         except Exception as error:  # zipfile, zlib and NumPy's header parser each raise their own
-            if "pickle" in str(error):
-                raise InputError(f"{files.label(path)} has Python objects, which are never loaded") from None
-            raise InputError(f"{files.label(path)} is truncated or damaged: {error}") from None
-    return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
+            _refuse(path, head, error)
+    arrays = {key: array for key, array in contents.items() if isinstance(array, np.ndarray)}
+    if contents and not arrays:
+        files.refuse_foreign(head, path)
+    return arrays
+
+
+def _refuse(path: Path, head: bytes, error: Exception) -> NoReturn:
+    name = files.label(path)
+    if not head:
+        raise InputError(f"{name} is empty") from None
+    if not head.startswith((b"\x93NUMPY", b"PK")):
+        files.refuse_foreign(head, path)
+        raise InputError(f"{name} is not a .npz file; write it with numpy.savez") from None
+    if "pickle" in str(error):
+        raise InputError(f"{name} has Python objects, which are never loaded") from None
+    raise InputError(f"{name} is truncated or damaged: {error}") from None
 
 
 def _take(arrays: Arrays, name: str, given: Type) -> Any:

@@ -15,6 +15,7 @@ from symshape.cli.failures import Status, describe_failure
 from symshape.cli.options import add_inference_options, inference_options
 from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, SymshapeError
+from symshape.importers.formats import list_formats
 
 if TYPE_CHECKING:
     from symshape.testing.snapshot import Snapshot
@@ -69,7 +70,7 @@ def execute(options: Namespace) -> Status:
 def _programs_at(path: Path) -> list[Path]:
     if path != files.STDIN and path.is_dir():
         if not (found := list(_programs_in(path))):
-            raise InputError(f"{path} has no .onnx, .mlir or Paddle .json programs")
+            raise InputError(f"{path} has no programs in {list_formats()}")
         return found
     is_snapshot = path.name.lower().endswith(SUFFIX) and path.name.lower() != SUFFIX
     return [path.with_name(path.name[: -len(SUFFIX)]) if is_snapshot else path]
@@ -77,7 +78,7 @@ def _programs_at(path: Path) -> list[Path]:
 
 def _programs_in(folder: Path) -> Iterator[Path]:
     """Hidden files and folders, such as `.git`, and virtual environments are passed over."""
-    from symshape.importers import is_program
+    from symshape.importers.sources import is_program
 
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot read {error.filename}: {error.strerror}")

@@ -72,8 +72,8 @@ def _choose_format(options: Namespace) -> str:
     source = _FORMATS_BY_SUFFIX.get(options.file.suffix.lower())
     if implied == "onnx" and options.format:
         raise InputError(f"a .onnx file cannot hold --format {options.format}")
-    if implied == "onnx" and (options.file == files.STDIN or source not in ("onnx", None)):
-        raise InputError("shapes can be written to a .onnx file only for a program that is read from one")
+    if implied == "onnx" and options.file == files.STDIN:
+        raise InputError("shapes can be written to a .onnx file only for a model that is read from a file")
     chosen: str = options.format or implied
     if chosen != source or chosen == "json":  # a program may be replaced only by itself, with its shapes
         refuse_to_overwrite(options.output, options.file)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import symshape
 from symshape.errors import InputError
+from symshape.importers.formats import list_formats
 
 if TYPE_CHECKING:
     from symshape.inference import Analysis
@@ -16,9 +17,7 @@ STDOUT = Path("-")
 
 
 def add_program(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a .onnx, .mlir or Paddle .json program, or - for standard input"
-    )
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"a program in {list_formats()}; - is standard input")
     add_inference_options(parser)
 
 

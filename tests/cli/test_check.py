@@ -95,7 +95,7 @@ def test_a_virtual_environment_is_not_searched(tmp_path, capsys):
     (environment / "pyvenv.cfg").touch()
     (environment / "theirs.mlir").write_text("not ours")
     assert main(["check", str(tmp_path)]) == 2
-    assert "has no .onnx" in capsys.readouterr().err
+    assert "has no programs in ONNX" in capsys.readouterr().err
 
 
 def test_a_folder_without_programs_is_no_success(cli, write):

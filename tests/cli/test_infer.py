@@ -121,7 +121,7 @@ def test_a_contradiction_exits_1_and_is_data_too(cli, write):
         (["infer", "p.mlir", "--assume", "__import__('os')"], "column"),
         (["infer", "p.mlir", "--input", "B,3"], "such as x=B,3,H,W"),
         (["infer", "p.mlir", "--input", "xx=3"], "did you mean 'x'"),
-        (["infer", "p.mlir", "-o", "a.onnx"], "only for a program that is read from one"),
+        (["infer", "p.mlir", "-o", "a.onnx"], "only for an ONNX model"),
         (["infer", "p.mlir", "-o", "p.mlir", "--format", "json"], "would overwrite p.mlir"),
         (["infer", "p.mlir", "-o", "absent/a.json"], "cannot write"),
         (["infer", "p.mlir", "--plugin", "absent_ops"], "cannot load the plugin absent_ops"),

@@ -1,6 +1,5 @@
 """Reading ONNX models. `ops/` translates the ops, and `export` writes inferred shapes back."""
 
-from symshape.importers.onnx.model import import_model, read_onnx
 from symshape.importers.onnx.node import translates as onnx_op
 
-__all__ = ["import_model", "onnx_op", "read_onnx"]
+__all__ = ["onnx_op"]

@@ -14,7 +14,9 @@ _KINDS_BY_FIELD = {
     "f": AttributeProto.FLOAT, "i": AttributeProto.INT, "s": AttributeProto.STRING, "t": AttributeProto.TENSOR,
     "floats": AttributeProto.FLOATS, "ints": AttributeProto.INTS, "strings": AttributeProto.STRINGS,
 }  # fmt: skip
-_INT, _INTS, _TENSOR = AttributeProto.INT, AttributeProto.INTS, AttributeProto.TENSOR
+_INT = AttributeProto.INT
+_INTS = AttributeProto.INTS
+_TENSOR = AttributeProto.TENSOR
 
 
 def attribute_value(proto: AttributeProto, kind: int, tensors: Tensors) -> Any:
@@ -48,5 +50,9 @@ def attribute_value(proto: AttributeProto, kind: int, tensors: Tensors) -> Any:
     return None  # lists of graphs, types or sparse tensors, which no standard op has
 
 
-def _text(raw: bytes) -> str:
-    return raw.decode(errors="replace")
+def _text(raw: bytes) -> str | bytes:
+    """Custom ops keep binary data in strings. It stays bytes, which a translator that asks for text refuses."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw

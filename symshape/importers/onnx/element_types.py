@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from symshape.errors import InputError
+from onnx import helper
 
-DTYPES = dict(enumerate((
-    "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "object", "bool", "float16", "float64", "uint32",
-    "uint64", "complex64", "complex128", "bfloat16", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2",
-    "float8_e5m2fnuz", "uint4", "int4", "float4_e2m1fn", "float8_e8m0fnu", "uint2", "int2", "float6_e2m3fn",
-    "float6_e3m2fn",
-), start=1))  # fmt: skip
+from symshape.errors import InputError
+from symshape.ir import dtypes
+
+_NAMES = {code: helper.tensor_dtype_to_np_dtype(code).name for code in helper.get_all_tensor_dtypes()}
+DTYPES = {code: name for code, name in _NAMES.items() if name in dtypes.ALL}
+"""Those that both symshape and the installed `onnx` know."""
 CODES = {name: code for code, name in DTYPES.items()}
 
 
 def dtype_name(code: int) -> str:
     if code not in DTYPES:
-        raise InputError(f"{code} is not one of ONNX's element types")
+        raise InputError(f"{code} is not one of ONNX's element types, or is newer than symshape or the installed onnx")
     return DTYPES[code]

@@ -16,9 +16,9 @@ from symshape.errors import InputError
 from symshape.importers.onnx.element_types import CODES
 from symshape.importers.onnx.external import ExternalData
 from symshape.importers.onnx.graphs import origin, real_inputs
-from symshape.importers.onnx.model import parse_model
 from symshape.importers.onnx.ordering import in_order, subgraphs
 from symshape.importers.onnx.signature import declared_size
+from symshape.importers.sources import parse_file
 from symshape.inference import Analysis
 from symshape.ir import Tensor, Type
 from symshape.ir.provenance import name_of, origin_of
@@ -30,7 +30,9 @@ Place = tuple[tuple[str | None, int], ...]
 
 def write_annotated(analysis: Analysis, source_path: Path, output_path: Path) -> None:
     """Write the model with the analysis's shapes. External weights are copied if it goes to another folder."""
-    model = parse_model(files.read_bytes(source_path), source_path)
+    model = parse_file(source_path)
+    if not isinstance(model, ModelProto):
+        raise InputError("shapes can be written to a .onnx file only for an ONNX model")
     _Annotator(analysis).annotate_model(model.graph)
     if source_path.parent.resolve() != output_path.parent.resolve():
         _bring_weights(model, source_path, output_path)

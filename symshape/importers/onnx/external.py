@@ -22,7 +22,8 @@ class ExternalData(NamedTuple):
         as_path = PureWindowsPath(location)  # it knows both kinds of separator, and drives
         if as_path.anchor or ".." in as_path.parts:
             raise InputError(f"the external data of {tensor.name!r} is at {location!r}, outside the model's folder")
-        offset, length = entries.get("offset") or "0", entries.get("length")
+        offset = entries.get("offset") or "0"
+        length = entries.get("length")
         if not all(text.isdecimal() and len(text) < 19 for text in (offset, length or "0")):
             raise InputError(f"the external data of {tensor.name!r} has a malformed offset or length")
         return cls(location, int(offset), int(length) if length else None)
@@ -46,6 +47,7 @@ class ExternalData(NamedTuple):
         try:
             with path.open("rb") as file:
                 file.seek(self.offset)
-                return file.read(max(min(at_most, self.length or at_most, path.stat().st_size - self.offset), 0))
+                remaining = max(path.stat().st_size - self.offset, 0)
+                return file.read(min(at_most, self.length or at_most, remaining))
         except OSError as error:
             raise InputError(f"cannot read the weights file {self.location!r}: {error.strerror}") from None

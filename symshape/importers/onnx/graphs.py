@@ -41,15 +41,15 @@ class Values(dict[str, SSAValue | None]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Subgraph:
-    """A graph attribute, with the scope whose values it may use."""
+    """A graph attribute, with the translator of the graph whose values it may use."""
 
     proto: GraphProto
-    scope: Scope
+    outer: GraphTranslator
 
     def __call__(self, *arguments: SSAValue) -> list[SSAValue]:
         """Translate the graph into the current block, and return its outputs."""
         graph = self.proto
-        inner = replace(self.scope, values=Values(self.scope.values), hints={})
+        inner = replace(self.outer, values=Values(self.outer.values), hints={})
         names = [value.name for value in real_inputs(graph)]
         if len(graph.input) == len(arguments):
             names = [value.name for value in graph.input]
@@ -75,8 +75,8 @@ def real_inputs(graph: GraphProto) -> list[ValueInfoProto]:
 
 
 @dataclass(slots=True)
-class Scope:
-    """A graph or a function body that is being translated."""
+class GraphTranslator:
+    """Translates one graph or function body."""
 
     emitter: Emitter
     tensors: Tensors

@@ -38,7 +38,8 @@ def plain_type(declared: TypeProto) -> Type:
     """Return a type without its named sizes, which a tensor has as ANY_SIZE."""
     match declared.WhichOneof("value"):
         case "tensor_type":
-            code, sizes = declared.tensor_type.elem_type, _sizes(declared.tensor_type)
+            code = declared.tensor_type.elem_type
+            sizes = _sizes(declared.tensor_type)
             dims = None if sizes is None else [size if isinstance(size, int) else ANY_SIZE for size in sizes]
             return Tensor(dtype_name(code) if code else None, dims)
         case "sequence_type":

@@ -33,7 +33,8 @@ class Tensors:
         self._shared: dict[Hashable, Payload] = {}
 
     def dense(self, tensor: TensorProto) -> Payload:
-        code, shape = tensor.data_type, tuple(tensor.dims[:])
+        code = tensor.data_type
+        shape = tuple(tensor.dims[:])
         if prod(shape) <= MAX_CONTENTS and (raw := tensor.raw_data):
             if (payload := self._shared.get(key := (code, shape, raw))) is None:
                 payload = self._shared[key] = _payload(code, shape, partial(_from_bytes, code, shape, raw))
@@ -44,11 +45,13 @@ class Tensors:
 
     def sparse(self, tensor: SparseTensorProto) -> Payload:
         """Return the dense tensor that a sparse one stands for."""
-        shape, values, indices = tuple(tensor.dims), self.dense(tensor.values), self.dense(tensor.indices)
+        shape = tuple(tensor.dims)
+        values = self.dense(tensor.values)
+        indices = self.dense(tensor.indices)
         return _payload(CODES[values.dtype], shape, partial(_scattered, shape, values, indices))
 
     def _load_external(self, data: ExternalData, code: int, shape: tuple[int, ...]) -> Array:
-        return _from_bytes(code, shape, data.read(self._path, byte_count(code, shape)))
+        return _from_bytes(code, shape, data.read(self._path, _byte_count(code, shape)))
 
 
 def _payload(code: int, shape: tuple[int, ...], load: Callable[[], Array]) -> Payload:
@@ -57,14 +60,14 @@ def _payload(code: int, shape: tuple[int, ...], load: Callable[[], Array]) -> Pa
     return Payload(dtype_name(code), shape, load)
 
 
-def byte_count(code: int, shape: tuple[int, ...]) -> int:
+def _byte_count(code: int, shape: tuple[int, ...]) -> int:
     dtype = dtype_name(code)
     return -(-prod(shape) * (_PACKED_BITS.get(dtype) or 8 * numpy_dtype(dtype).itemsize) // 8)
 
 
 def _from_bytes(code: int, shape: tuple[int, ...], raw: bytes) -> Array:
     dtype = dtype_name(code)
-    if len(raw) != (needed := byte_count(code, shape)) or dtype == "object":
+    if len(raw) != (needed := _byte_count(code, shape)) or dtype == "object":
         raise InputError(f"a {dtype}{list(shape)} constant needs {needed} bytes, but has {len(raw)}")
     if dtype in _PACKED_BITS or not raw:
         return _decode(TensorProto(data_type=code, dims=shape, raw_data=raw))
@@ -77,16 +80,20 @@ def _from_fields(tensor: TensorProto, shape: tuple[int, ...]) -> Array:
 
 def _decode(tensor: TensorProto) -> Array:
     try:
-        array = numpy_helper.to_array(tensor)
+        if tensor.data_type == TensorProto.STRING:  # NumPy's own strings, which onnx uses, lose trailing NULs
+            return np.array([raw.decode() for raw in tensor.string_data], object).reshape(tensor.dims[:])
+        return numpy_helper.to_array(tensor)
+    except UnicodeDecodeError as error:
+        raise InputError(f"the constant {tensor.name!r} holds {error.object!r:.60}, which is not UTF-8") from None
     except (ValueError, TypeError, KeyError, OverflowError, MemoryError):
         raise InputError(f"the elements of the constant {tensor.name!r} are missing or malformed") from None
-    return array.astype(object) if array.dtype.kind == "U" else array
 
 
 def _scattered(shape: tuple[int, ...], values: Payload, indices: Payload) -> Array:
     if prod(shape) > MAX_FILE_BYTES:
         raise LimitError(f"a sparse constant may stand for {MAX_FILE_BYTES:,} elements at most")
-    stored, positions = values.load(), indices.load()
+    stored = values.load()
+    positions = indices.load()
     try:
         dense = np.full(shape, "" if values.dtype == "object" else 0, stored.dtype)
         if positions.ndim == 1:

@@ -12,7 +12,8 @@ from google.protobuf.message import DecodeError
 from onnx import GraphProto, ModelProto, StringStringEntryProto, TensorProto
 
 LARGE_BYTES = 2**16
-_VARINT, _SIZED = 0, 2
+_VARINT = 0
+_SIZED = 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
 Rewrite = Callable[[int, int], bytes]
@@ -73,7 +74,8 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
 
 
 def _field(number: int, contents: bytes) -> bytes:
-    header, size = [number << 3 | _SIZED], len(contents)
+    header = [number << 3 | _SIZED]
+    size = len(contents)
     while size > 127:
         header.append(size & 127 | 128)
         size >>= 7

@@ -34,7 +34,7 @@ def read_paddle(text: str, path: Path | None) -> ModuleOp:
     label = path or Path("<program>")
     document = files.parse_json(text, label)
     if not is_paddle_program(document):
-        raise InputError(f"{label} is JSON, but not a program that paddle.jit.save wrote")
+        raise InputError(f"{label} is JSON, but not a program that paddle.jit.save wrote, nor an ONNX model")
     try:
         return Translation(read_block(document), path).run()
     except InputError as error:

@@ -1,11 +1,12 @@
 import contextlib
 import random
+from pathlib import Path
 
 import onnx
 import pytest
 
 import symshape
-from symshape.importers.onnx import read_onnx
+from symshape.importers.onnx.serialization import parse_binary
 from tests.importers.onnx.models import parse, shapes
 
 FUNCTION = '<domain: "my", opset_import: ["": 21, "my": 1]> {} (a) => (b) {{ {} }}'
@@ -58,7 +59,7 @@ def test_a_huge_constant_of_shape_is_never_built():
 @pytest.mark.parametrize("data", [b"", b"\x08\x0a", b"\x08\x0a\x3a\xff"])
 def test_bytes_that_hold_no_graph_are_refused(data):
     with pytest.raises(symshape.InputError, match="not an ONNX model"):
-        read_onnx(data, None)
+        parse_binary(data, Path("a.onnx"))
 
 
 def varied_model():
@@ -118,7 +119,7 @@ def test_a_mutated_model_gives_a_result_or_one_of_our_errors():
     original, results = varied_model().SerializeToString(), 0
     for seed in range(300):
         with contextlib.suppress(symshape.SymshapeError):
-            report = symshape.infer(read_onnx(mutated_bytes(original, seed), None)).to_dict()
+            report = symshape.infer(parse_binary(mutated_bytes(original, seed), Path("a.onnx"))).to_dict()
             assert all(isinstance(name, str) for name in report["values"])
             results += 1
     assert 30 < results < 270

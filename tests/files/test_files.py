@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from symshape import InputError, LimitError, files
+from symshape import InputError, LimitError, files, load
 
 
 def zipped(member):
@@ -31,25 +31,43 @@ def test_text_reads_the_same_in_every_encoding(tmp_path, encoding, newline):
     ("contents", "named"),
     [
         (b"", "is empty"),
-        (b"\xef\xbb\xbf \r\n", "is empty"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n", "Git LFS pointer"),
         (b"\n<!DOCTYPE html><title>404</title>", "HTML page"),
-        ("<html></html>".encode("utf-16"), "HTML page"),
+        (b"\xef\xbb\xbf<html></html>", "HTML page"),
+        (b"\x14\0\0\0ORTM\0\0", "onnxruntime's own format"),
         (zipped("model/data.pkl"), "PyTorch checkpoint"),
         (pickle.dumps(0x1950A86A20F9469CFC6C, protocol=2), "is a PyTorch checkpoint"),
         (pickle.dumps({"w": 1}), "pickle"),
         (zipped("notes.txt"), "zip archive"),
         (b'\x08\0\0\0\0\0\0\0{"w":{}}', "safetensors"),
         (b"\x0a\x85\x01\x08\x00\x10" + b"\xff" * 9 + b"\x01", "paddle.jit.save"),
-        ("\n// größe".encode("latin-1"), ":2: .*save it as UTF-8"),
     ],
     ids=lambda given: given if isinstance(given, str) else "",
 )
-def test_a_wrong_file_is_named_for_what_it_is(tmp_path, contents, named):
-    path = tmp_path / "model.onnx"
+@pytest.mark.parametrize("name", ["model.onnx", "model.json", "model.mlir", "model.onnxtxt", "model"])
+def test_a_wrong_file_is_named_for_what_it_is(tmp_path, name, contents, named):
+    path = tmp_path / name
+    path.write_bytes(contents)
+    with pytest.raises(InputError, match=named):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    ("contents", "named"),
+    [(b"\xef\xbb\xbf \r\n", "is empty"), ("\n// größe".encode("latin-1"), ":2: .*save it as UTF-8")],
+)
+def test_what_is_no_text_is_refused(tmp_path, contents, named):
+    path = tmp_path / "a.mlir"
     path.write_bytes(contents)
     with pytest.raises(InputError, match=named):
         files.read_text(path)
+
+
+def test_a_file_that_is_too_large_is_still_named(tmp_path):
+    path = tmp_path / "model.bin"
+    path.write_bytes(b"GGUF" + bytes(100))
+    with pytest.raises(InputError, match="GGUF"):
+        files.read_bytes(path, 50)
 
 
 def test_a_folder_and_a_missing_file_are_named(tmp_path):
