@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TUPLE = re.compile(r"\(([^()]*,[^()]*|\s*)\)")
+_TIMES = re.compile(r"\s*[x\N{MULTIPLICATION SIGN}]\s*")
+_PLAINLY_A_SIZE = re.compile(r"-?\d+|[A-Z][A-Z\d_]*|\?")
+_LIKELY_JOINED = re.compile(r"^(\d+|\?|batch(_size)?)x|^[A-Z]x.+x|x\d+x|x(\d\d+|\?)$|[a-z]x[A-Z]x")
+"""Found in `batchx3x8x8` and `seqx768`, but not in `idx0` or `max_len`."""
 
 
 class _ProgramDimParser(DimParser):
@@ -56,11 +60,28 @@ def parse_shape(given: str | Iterable[Any]) -> Shape:
     text = given.strip() if isinstance(given, str) else ", ".join(show(as_dim(size)) for size in given)
     if as_tuple := _TUPLE.fullmatch(text):
         text = as_tuple[1]
+    if isinstance(given, str) and "," not in text:
+        text = _with_commas(text)
     reader = DimParser(text if text.startswith("[") else f"[{text}]")
     with reader.reading_all():
         if (sizes := _read_list(reader, _read_size)) is None:
             raise DimSyntaxError("a shape must list its sizes", 1)
         return tuple(sizes)
+
+
+def _with_commas(text: str) -> str:
+    """Read `Bx3xHxW`, as MLIR and trtexec write a shape, as its sizes. It would otherwise be the name of one."""
+    bare = text.strip("[]() ")
+    sizes = _TIMES.split(bare)
+    listed = ", ".join(sizes)
+    if len(sizes) > 1 and all(map(_PLAINLY_A_SIZE.fullmatch, sizes)):
+        return listed
+    if _LIKELY_JOINED.search(bare):
+        raise InputError(
+            f"{bare!r:.80} could be one size or several: put commas between sizes, as in 'batch,3,H,W', "
+            "or a comma after the name of a single one"
+        )
+    return text
 
 
 def embedded(parser: AttrParser, read: Callable[[DimParser], T]) -> T:
