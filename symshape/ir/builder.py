@@ -88,11 +88,16 @@ class Builder:
         return self._append_with_regions(LoopOp, [limit, condition, *carried], max(count - 1, 0), region)
 
     def finish(
-        self, outputs: Values, *, renamed: Mapping[str, str] | None = None, unnamed: Iterable[str] = ()
+        self,
+        outputs: Values,
+        *,
+        renamed: Mapping[str, str] | None = None,
+        unnamed: Iterable[str] = (),
+        defaults: Iterable[Payload] = (),
     ) -> ModuleOp:
-        """Return the program. See FuncOp for `renamed` and `unnamed`."""
+        """Return the program. See FuncOp for the keywords."""
         append_op(self._entry, ReturnOp, outputs, 0, UNKNOWN, {}).keep_names()
-        notes = {"renamed": tuple((renamed or {}).items()), "unnamed": tuple(unnamed)}
+        notes = {"renamed": tuple((renamed or {}).items()), "unnamed": tuple(unnamed), "defaults": tuple(defaults)}
         properties = {"sym_name": StringAttr(ENTRY)} | {name: Literal(note) for name, note in notes.items() if note}
         return ModuleOp([FuncOp.create(properties=properties, regions=[Region(self._entry)])])
 

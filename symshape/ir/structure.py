@@ -11,7 +11,7 @@ from xdsl.ir import Block, SSAValue
 
 from symshape.dims import Dim, as_dim
 from symshape.errors import InputError
-from symshape.ir.literals import Literal, value_of
+from symshape.ir.literals import Literal, Payload, value_of
 from symshape.ir.operation import DialectOp
 from symshape.ir.provenance import name_of, names_of, set_names, values_defined_by
 from symshape.wording import counted
@@ -34,6 +34,8 @@ class FuncOp(StructureOp):
     """Pairs of a symbol and its name in the source file, where that is no identifier."""
     unnamed = irdl.opt_prop_def(Literal)
     """The symbols that an importer made up for dims without a name. Users' names win over them."""
+    defaults = irdl.opt_prop_def(Literal)
+    """Arrays for the last parameters, which a caller of the lowered program may leave out."""
     body = irdl.region_def("single_block")
     traits = irdl.traits_def(traits.IsolatedFromAbove(), traits.SymbolOpInterface())
 
@@ -184,3 +186,13 @@ def entry_of(module: ModuleOp) -> Any:
         found = f"none of @{', @'.join(functions)} stands out" if functions else "there is no function"
         raise InputError(f"cannot tell which function is the program, as {found}: name one @{ENTRY}")
     return functions[roots[0]]
+
+
+def defaults_of(body: Block) -> dict[SSAValue, Payload]:
+    """Return the default of each of a function's parameters that has one."""
+    function = body.parent_op()
+    defaults = function.note("defaults", ()) if isinstance(function, FuncOp) else ()
+    is_list = isinstance(defaults, tuple) and all(isinstance(default, Payload) for default in defaults)
+    if not is_list or len(defaults) > len(body.args):
+        raise InputError("a function's defaults must list an array for each of its last parameters")
+    return dict(zip(body.args[len(body.args) - len(defaults) :], defaults, strict=True))

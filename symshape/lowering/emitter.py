@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from symshape.errors import InputError, UnsupportedError
 from symshape.inference import Analysis
 from symshape.ir import Payload
+from symshape.ir.structure import defaults_of
 from symshape.lowering.codegen.code import Code, fill, library_call, tuple_of, variable
 from symshape.lowering.codegen.constants import Constants
 from symshape.lowering.codegen.entry import assumptions_left, check_arguments, check_constraints
@@ -48,10 +49,16 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
         Value(variable(names.new(name)), main.given_type(value), main.type(value))
         for name, value in zip(analysis.inputs, main.body.args, strict=True)
     ]
+    constants = Constants(chosen)
+    defaults = defaults_of(main.body)
+    for value, argument in zip(main.body.args, arguments, strict=True):
+        if value in defaults:
+            default = constants.stored(writer, defaults[value], f"{argument.name}_default")
+            code = fill("{}.copy() if {} is None else {}", default.code, argument.code, argument.code)
+            writer.add(Line((argument.name,), code, needed=True))
     check_arguments(writer, analysis.inputs, arguments, facts)
     on_entry = check_constraints(writer, facts)
     assumptions = assumptions_left(writer.sizes, facts)
-    constants = Constants(chosen)
     at = Translation(analysis, chosen, check_shapes, on_entry, assumptions, constants, writer=writer, activation=main)
     results = translate_block(at, main.body, arguments)
     writer.add(Line((), fill("return {}", tuple_of(_returned(body, results))), escapes=True))
@@ -70,7 +77,7 @@ def lower(analysis: Analysis, target: str = "numpy", check_shapes: bool = False)
         fuser.fuse(block)
         reuse_buffers(block)
         free_buffers(block)
-    function = Function(arguments, list(zip(analysis.outputs, results, strict=True)), body, dtypes)
+    function = Function(arguments, list(zip(analysis.outputs, results, strict=True)), body, dtypes, len(defaults))
     return assemble(function, at, weights, fuser.definitions())
 
 

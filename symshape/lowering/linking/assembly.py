@@ -23,9 +23,14 @@ class Function:
     body: Sequence[Statement]
     dtypes: set[str]
     """Of every value that it handles."""
+    optional: int
+    """How many of the last arguments may be left out."""
 
     def source(self, has_weights: bool) -> str:
-        lines = ['@np.errstate(all="ignore")', f"def main({', '.join(argument.name for argument in self.arguments)}):"]
+        required = len(self.arguments) - self.optional
+        parameters = [argument.name for argument in self.arguments[:required]]
+        parameters += [f"{argument.name}=None" for argument in self.arguments[required:]]
+        lines = ['@np.errstate(all="ignore")', f"def main({', '.join(parameters)}):"]
         lines += [f"{INDENT}# returns {printable(f'{name}: {value.simplest}')}" for name, value in self.outputs]
         if has_weights:
             lines.append(f"{INDENT}weights = load_weights()")
