@@ -13,5 +13,6 @@ sym.func @main(%x: float32[N, M], %n: int64[], %flag: bool[]) {
   sym.demand %fits {what = "a row has 512 values at most"}
   %other = sym.unknown_op %x {kind = "vendor.Op", types = [type(float32[])]} : float32[*]
   sym.declared_as %x {dtype = "float32", rank = 2}
+  sym.warn {text = "the file leaves a size in doubt"}
   sym.return %filled, %thirds
 }

@@ -187,6 +187,9 @@ def sizes(*, value: Any, dtype: Any = ...) -> Value:
 def unknown_op(*operands: Any, kind: str, types: Any) -> tuple[Value, ...]:
     """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
 
+def warn(*, text: str) -> tuple[()]:
+    """Put an importer's warning in the report."""
+
 def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., channels_last: bool = ...) -> Value:
     """Cross-correlate with a weight of `[filters, channels / groups, taps...]`."""
 

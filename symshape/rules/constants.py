@@ -126,6 +126,12 @@ def declared_as(cx: Context, x: Tensor, *, dtype: str | None = None, rank: int |
             raise InputError(f"it is translated for an operand of {what} {declared}, as the file says, not {inferred}")
 
 
+@op(pure=True)
+def warn(cx: Context, *, text: str) -> None:
+    """Put an importer's warning in the report."""
+    cx.warn(text)
+
+
 @op(results=lambda _operands, attributes: len(attributes["types"]), sparse=True, opaque=True)
 def unknown_op(cx: Context, *operands: Type, kind: str, types: tuple[Type, ...]) -> list[Type]:
     """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""

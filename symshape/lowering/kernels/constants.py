@@ -64,3 +64,8 @@ def declared_as(x: Any, *, dtype: str | None = None, rank: int | None = None) ->
     """A sparse tensor's type is always inferred, and so has been checked."""
     if isinstance(x, xp.ndarray | np.generic):
         require(dtype in (None, x.dtype.name) and rank in (None, x.ndim), "a value is not as its file declares")
+
+
+@implements("warn", needless_if=lambda text: True)
+def warn(*, text: str) -> None:
+    """The warning is for the report alone."""
