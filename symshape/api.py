@@ -24,7 +24,7 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 
 
 def load(source: Source) -> ModuleOp:
-    """Return the program as an xDSL module, without inferring anything."""
+    """Return the program as an xDSL module, with no inferred types in it."""
     from symshape.importers.sources import read_program
     from symshape.ir.gc_pause import collector_paused
 
@@ -51,6 +51,7 @@ def infer(
         ShapeError: if the program cannot run at any size.
         InputError: if the program or an argument cannot be understood.
     """
+    from symshape.importers.sources import read_program
     from symshape.inference import analyse
     from symshape.inference.program import Request
     from symshape.ir.gc_pause import collector_paused
@@ -60,7 +61,7 @@ def infer(
     assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
     overrides = {name: parse_shape(shape) for name, shape in _by_name(inputs, "inputs", '{"x": "B, 3"}')}
     with collector_paused():
-        module = load(source)
+        module = read_program(source, overrides)
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
         return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NoReturn
@@ -28,14 +28,16 @@ Arrays = dict[str, NDArray[Any]]
 _PARTS = {"coo": ("indices", "values", "shape"), "csr": ("crows", "cols", "values", "shape")}
 
 
-def read_inputs(path: Path, types: Mapping[str, Type]) -> list[Any]:
+def read_inputs(path: Path, types: Mapping[str, Type], optional: Container[str]) -> list[Any]:
     """Return the arguments in input order. Arrays that were saved without names are taken in their own order."""
     arrays = _load(path)
-    positional = [f"arr_{position}" for position in range(len(types))]
-    if arrays.keys() == set(positional) != types.keys():
-        arrays = {name: arrays[key] for name, key in zip(types, positional, strict=True)}
+    positional = {f"arr_{position}": name for position, name in enumerate(types) if position < len(arrays)}
+    if arrays.keys() == positional.keys() and arrays.keys().isdisjoint(types):
+        arrays = {name: arrays[key] for key, name in positional.items()}
+    arguments = []
     try:
-        arguments = [_take(arrays, name, given) for name, given in types.items()]
+        for name, given in types.items():
+            arguments.append(_take(arrays, name, OptionalType(given) if name in optional else given))
     except KeyError as error:
         (key,) = error.args
         others = f"; it also has {', '.join(list(arrays)[:12])}" if arrays else ""
@@ -99,8 +101,10 @@ def _with_dtype(array: NDArray[Any], dtype: str | None) -> NDArray[Any]:
 
 def arrays_of(name: str, value: Any, found: Type) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the host arrays that a result consists of, under their keys."""
+    if value is None:
+        return
     if isinstance(found, OptionalType):
-        yield from () if value is None else arrays_of(name, value, found.element)
+        yield from arrays_of(name, value, found.element)
     elif isinstance(found, SequenceType):
         yield from ((f"{name}.{position}", _on_host(item)) for position, item in enumerate(value))
     elif not isinstance(found, Tensor):

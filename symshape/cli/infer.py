@@ -51,14 +51,15 @@ def execute(options: Namespace) -> Status:
         if chosen == "json":
             _write(_contradictions_as_json(error), options.output)
         raise
+    warnings = [] if chosen == "table" and options.output == STDOUT else list(analysis.warnings)  # the table has them
     if chosen == "onnx":
         from symshape.importers.onnx.export import write_annotated
 
-        write_annotated(analysis, options.file, options.output)
+        warnings += write_annotated(analysis, options.file, options.output)
     else:
         _write(_render(analysis, chosen, options), options.output)
     paint = paint_for(sys.stderr)
-    for warning in analysis.warnings if chosen != "table" or options.output != STDOUT else ():
+    for warning in warnings:
         print(paint("warning:", "notice"), paint(warning), file=sys.stderr)
     if options.strict and (unknown := _unknown_values(analysis)):
         more = f" and {len(unknown) - _MAX_NAMES} more" if len(unknown) > _MAX_NAMES else ""

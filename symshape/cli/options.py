@@ -48,10 +48,13 @@ def add_target(parser: ArgumentParser) -> None:
 
 
 def _bindings(text: str) -> list[tuple[str, int]]:
-    pairs = [[part.strip() for part in binding.partition("=")[::2]] for binding in text.split(",")]
-    if not all(name and size.isdecimal() for name, size in pairs):
-        raise ArgumentTypeError(f"expected a symbol and a whole number, such as batch=8, not {text!r}")
-    return [(name, int(size)) for name, size in pairs]
+    pairs = []
+    for binding in text.split(","):
+        name, _, size = map(str.strip, binding.partition("="))
+        if not name or not size.isdecimal():
+            raise ArgumentTypeError(f"expected a symbol and a whole number, such as batch=8, not {text!r}")
+        pairs.append((name, int(size)))
+    return pairs
 
 
 def _input_shape(text: str) -> tuple[str, str]:

@@ -41,6 +41,7 @@ def execute(options: Namespace) -> Status:
     import numpy as np
 
     from symshape.cli.archives import read_inputs, write_outputs
+    from symshape.ir.structure import defaults_of
     from symshape.lowering import lower, random_inputs
 
     if options.file == options.arrays == files.STDIN:
@@ -55,7 +56,8 @@ def execute(options: Namespace) -> Status:
     if options.arrays is None:
         arguments = random_inputs(analysis, dict(options.bind), np.random.default_rng(options.seed))
     else:
-        arguments = read_inputs(options.arrays, analysis.input_types)
+        optional = set(map(analysis.name, defaults_of(analysis.main.body)))
+        arguments = read_inputs(options.arrays, analysis.input_types, optional)
     try:
         results = program(*arguments)
     except AssertionError as error:

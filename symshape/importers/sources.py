@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 import re
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
 
-def read_program(source: Any) -> ModuleOp:
+def read_program(source: Any, named_inputs: Container[str] = ()) -> ModuleOp:
+    """`named_inputs` are those to which the user gives a shape, so that a default does not make one a constant."""
     path = None
     if isinstance(source, str) and re.search(r"\.func\s.*@.*\{", source, re.DOTALL):
         raise InputError("expected the path of a program, not its text; save that as a .mlir file")
@@ -29,9 +31,9 @@ def read_program(source: Any) -> ModuleOp:
     if isinstance(source, ModuleOp):
         return source
     if type(source).__name__ == "ModelProto":
-        from symshape.importers.onnx.model import import_model
+        from symshape.importers.onnx import import_model
 
-        return import_model(source, path and Path(files.label(path)))
+        return import_model(source, path and Path(files.label(path)), named_inputs)
     hint = "; make a program of it with symshape.trace" if callable(source) else ""
     raise InputError(f"expected a program, an ONNX model or a path, not {type(source).__name__!r}{hint}")
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from onnx import TensorProto
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto
 
+from symshape import files
 from symshape.errors import InputError
+from symshape.importers.onnx.ordering import subgraphs
 
 
 class ExternalData(NamedTuple):
@@ -51,3 +56,45 @@ class ExternalData(NamedTuple):
                 return file.read(min(at_most, self.length or at_most, remaining))
         except OSError as error:
             raise InputError(f"cannot read the weights file {self.location!r}: {error.strerror}") from None
+
+
+def copy_weights(model: ModelProto, source: Path, output: Path) -> None:
+    """A reference cannot leave the model's folder, nor be a link, so the files are copied. Missing ones stay so."""
+    copies: dict[Path, str] = {}
+    tensors = list(_graph_tensors(model.graph))
+    for function in model.functions:
+        tensors += _node_tensors(function.node)
+    for tensor in tensors:
+        weights = None
+        if tensor.data_location == TensorProto.EXTERNAL:
+            with suppress(InputError):
+                weights = ExternalData.of(tensor).file(source)
+        if weights is None:
+            continue
+        if weights not in copies:
+            copies[weights] = f"{output.name}.data{len(copies) or ''}"
+            with files.opened(weights) as original, files.replacing(output.with_name(copies[weights])) as copy:
+                shutil.copyfileobj(original, copy)
+        for entry in tensor.external_data:
+            if entry.key == "location":
+                entry.value = copies[weights]
+
+
+def _graph_tensors(graph: GraphProto) -> Iterator[TensorProto]:
+    yield from graph.initializer
+    for sparse in graph.sparse_initializer:
+        yield from (sparse.values, sparse.indices)
+    yield from _node_tensors(graph.node)
+
+
+def _node_tensors(nodes: Sequence[NodeProto]) -> Iterator[TensorProto]:
+    for node in nodes:
+        for attribute in node.attribute:
+            yield from (
+                attribute.t,
+                *attribute.tensors,
+                attribute.sparse_tensor.values,
+                attribute.sparse_tensor.indices,
+            )
+        for graph in subgraphs(node):
+            yield from _graph_tensors(graph)

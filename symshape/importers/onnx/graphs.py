@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from typing import Any
 
-from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, ValueInfoProto
+from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto
 from xdsl.ir import OpResult, SSAValue
 
 from symshape.errors import InputError
 from symshape.importers.kit import Emitter
 from symshape.importers.onnx.attributes import attribute_value
+from symshape.importers.onnx.defaults import required_inputs
 from symshape.importers.onnx.functions import FunctionKey, check_call_depth, opset_versions, schema_function
 from symshape.importers.onnx.node import TRANSLATORS, Node
 from symshape.importers.onnx.ordering import in_order, needed_names
@@ -50,7 +51,7 @@ class Subgraph:
         """Translate the graph into the current block, and return its outputs."""
         graph = self.proto
         inner = replace(self.outer, values=Values(self.outer.values), hints={})
-        names = [value.name for value in real_inputs(graph)]
+        names = [value.name for value in required_inputs(graph)]
         if len(graph.input) == len(arguments):
             names = [value.name for value in graph.input]
         if len(names) != len(arguments):
@@ -65,13 +66,6 @@ def origin(node: NodeProto) -> str:
 def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str:
     """A node without a name goes by its first output's. Formatting makes text of names that are not UTF-8."""
     return node_label(f"{op_type}", f"{prefix}{name or (outputs[0] if outputs else '')}")
-
-
-def real_inputs(graph: GraphProto) -> list[ValueInfoProto]:
-    """Return the inputs that no initializer gives a value."""
-    constants = {tensor.name for tensor in graph.initializer}
-    constants.update(tensor.values.name for tensor in graph.sparse_initializer)
-    return [value for value in graph.input if value.name not in constants]
 
 
 @dataclass(slots=True)
@@ -91,18 +85,20 @@ class GraphTranslator:
     prefix: str | None = ""
     """Goes before the names of values and nodes. Inside a schema's body it is None, and they stay anonymous."""
 
-    def translate_graph(self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]]) -> list[SSAValue]:
+    def translate_graph(
+        self, graph: GraphProto, arguments: Iterable[tuple[str, SSAValue]], defaults: Container[str] = ()
+    ) -> list[SSAValue]:
+        """`defaults` names the initializers that arguments take the place of."""
         emitter = self.emitter
         outer = emitter.location
         if not self.calls:
             self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
         for name, argument in arguments:
             self._define(name, argument)
-        constants = [(tensor.name, self.tensors.dense(tensor)) for tensor in graph.initializer]
-        constants += [(tensor.values.name, self.tensors.sparse(tensor)) for tensor in graph.sparse_initializer]
-        for name, payload in constants:
-            emitter.stand_for(node_label("initializer", name))
-            self._define(name, emitter.constant(payload))
+        for name, payload in self.tensors.initializers(graph):
+            if name not in defaults:
+                emitter.stand_for(node_label("initializer", name))
+                self._define(name, emitter.constant(payload))
         emitter.location = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]

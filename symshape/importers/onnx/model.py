@@ -2,28 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from functools import partial
 from pathlib import Path
 
-from onnx import ModelProto, defs
+from onnx import ModelProto, ValueInfoProto, defs
 from xdsl.dialects.builtin import ModuleOp
 
 import symshape.importers.onnx.ops
 import symshape.rules  # noqa: F401  (these declare the translators and the ops)
 from symshape.importers.kit import Emitter
+from symshape.importers.onnx.defaults import can_vary, inputs_with_defaults, required_inputs, warn_of_defaults
+from symshape.importers.onnx.formulas import with_harmless_formulas
 from symshape.importers.onnx.functions import local_functions, opset_versions
-from symshape.importers.onnx.graphs import GraphTranslator, real_inputs
+from symshape.importers.onnx.graphs import GraphTranslator
 from symshape.importers.onnx.serialization import check_has_graph
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
 
 
-def import_model(model: ModelProto, path: Path | None) -> ModuleOp:
+def import_model(model: ModelProto, path: Path | None, named_inputs: Container[str] = ()) -> ModuleOp:
+    """`named_inputs` are those to which the user gives a shape."""
     check_has_graph(model, path)
-    emitter, inputs = Emitter(), real_inputs(model.graph)
-    signature = Signature(inputs)
+    optional = [value for value in inputs_with_defaults(model) if value.name in named_inputs or can_vary(value)]
+    inputs = required_inputs(model.graph) + optional
+    return with_harmless_formulas(inputs, partial(_translate, model, path, inputs))
+
+
+def _translate(model: ModelProto, path: Path | None, inputs: list[ValueInfoProto], signature: Signature) -> ModuleOp:
+    emitter = Emitter()
+    tensors = Tensors(path and path.absolute())
     opsets = {"": defs.onnx_opset_version()} | opset_versions(model.opset_import)
-    scope = GraphTranslator(emitter, Tensors(path and path.absolute()), signature, local_functions(model), opsets)
-    types = [(value.name, signature.input_type(value.name, value.type)) for value in inputs]
-    arguments = [(name, emitter.input(name, declared)) for name, declared in types]
-    outputs = scope.translate_graph(model.graph, arguments)
-    return emitter.finish(outputs, renamed=signature.symbols.renamed, unnamed=signature.symbols.unnamed)
+    translator = GraphTranslator(emitter, tensors, signature, local_functions(model), opsets)
+    arguments = []
+    for value in inputs:
+        arguments.append((value.name, emitter.input(value.name, signature.input_type(value.name, value.type))))
+
+    input_names = {value.name for value in inputs}
+    defaulted = [value.name for value in inputs_with_defaults(model)]
+    optional = [name for name in defaulted if name in input_names]
+    outputs = translator.translate_graph(model.graph, arguments, optional)
+    if constants := dict.fromkeys(name for name in defaulted if name not in input_names):
+        warn_of_defaults(emitter, constants)
+    initializers = dict(tensors.initializers(model.graph)) if optional else {}
+    return emitter.finish(
+        outputs,
+        renamed=signature.symbols.renamed,
+        unnamed=signature.symbols.unnamed,
+        defaults=[initializers[name] for name in optional],
+    )

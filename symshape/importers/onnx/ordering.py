@@ -31,7 +31,10 @@ def needed_names(node: NodeProto, depth: int = 0) -> list[str]:
 
 
 def in_order(nodes: Sequence[NodeProto]) -> list[NodeProto]:
-    """Sort nodes, moving each no further forward than it must."""
+    """Sort nodes, moving each no further forward than it must.
+
+    This is a depth-first search without recursion. `path` is its stack, and has the needs that each node has left.
+    """
     makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
     done: dict[int, NodeProto] = {}
 
@@ -39,7 +42,9 @@ def in_order(nodes: Sequence[NodeProto]) -> list[NodeProto]:
         return (name for name in needed_names(nodes[index]) if name in makers)
 
     for root in range(len(nodes)):
-        path = {} if root in done else {root: needs(root)}
+        if root in done:
+            continue
+        path = {root: needs(root)}
         while path:
             index, remaining = path.popitem()
             name = next((name for name in remaining if makers[name] not in done), None)

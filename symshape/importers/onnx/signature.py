@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from onnx import TensorShapeProto, TypeProto, ValueInfoProto
 
@@ -27,7 +27,8 @@ _INVENTED_BY_TOOLS = re.compile(r"unk__\d+|[A-Z].*_dim_\d+")
 def declared_size(dim: TensorShapeProto.Dimension) -> int | str | None:
     if dim.HasField("dim_value"):
         return dim.dim_value if dim.dim_value >= 0 else None
-    return None if (name := str(dim.dim_param)) in _PLACEHOLDERS else name
+    name = str(dim.dim_param)
+    return None if name in _PLACEHOLDERS else name
 
 
 def _sizes(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
@@ -45,7 +46,8 @@ def plain_type(declared: TypeProto) -> Type:
         case "sequence_type":
             if not isinstance(item := plain_type(declared.sequence_type.elem_type), Tensor):
                 return OpaqueType("sequence")
-            return SequenceType(item.dtype, item.dims and [None if dim is ANY_SIZE else dim for dim in item.dims])
+            shared = item.dims and [None if dim is ANY_SIZE else dim for dim in item.dims]
+            return SequenceType(item.dtype, shared)
         case "optional_type":
             return OptionalType(plain_type(declared.optional_type.elem_type))
         case None:
@@ -57,13 +59,21 @@ def plain_type(declared: TypeProto) -> Type:
 class Signature:
     """The symbols of a model's inputs."""
 
-    def __init__(self, inputs: Sequence[ValueInfoProto]) -> None:
-        names = [size for value in inputs for size in _sizes(value.type.tensor_type) or () if isinstance(size, str)]
-        self._plain_names = {name for name in names if is_symbol_name(name) and name != ANY_SIZE.name}
-        self._dims: dict[str, Dim] = {name: Symbol(name) for name in self._plain_names}
-        self.symbols = InputSymbols({ANY_SIZE.name, *self._plain_names})
+    def __init__(self, inputs: Sequence[ValueInfoProto], plain: Container[str] = ()) -> None:
+        """A name in `plain` is one symbol, even if it looks like a formula."""
+        names: list[str] = []
+        for value in inputs:
+            declared = value.type.optional_type.elem_type if value.type.HasField("optional_type") else value.type
+            names += [size for size in _sizes(declared.tensor_type) or () if isinstance(size, str)]
+        self._identifiers = {name for name in names if is_symbol_name(name) and name != ANY_SIZE.name}
+        self._dims: dict[str, Dim] = {name: Symbol(name) for name in self._identifiers}
+        self.symbols = InputSymbols({ANY_SIZE.name, *self._identifiers})
         self._hints: dict[bytes, Type] = {}
+        self.formulas: dict[str, Dim] = {}
+        """The names of the inputs' dims that are read as formulas."""
         for name in names:
+            if name not in plain and (formula := self._formula(name)) is not None:
+                self.formulas[name] = self._dims[name] = formula
             self._named(name)
 
     def input_type(self, name: str, declared: TypeProto) -> Type:
@@ -102,8 +112,7 @@ class Signature:
 
     def _named(self, name: str) -> Dim:
         if name not in self._dims:
-            formula = self._formula(name)
-            self._dims[name] = self.symbols.for_name(name) if formula is None else formula
+            self._dims[name] = self.symbols.for_name(name)
         return self._dims[name]
 
     def _formula(self, text: str) -> Dim | None:
@@ -115,6 +124,5 @@ class Signature:
             formula = parser.whole()
         except InputError:
             return None
-        return (
-            formula if parser.symbols and all(symbol.name in self._plain_names for symbol in parser.symbols) else None
-        )
+        names = {symbol.name for symbol in parser.symbols}
+        return formula if names and names <= self._identifiers else None

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import SparseTensorProto, TensorProto, numpy_helper
+from onnx import GraphProto, SparseTensorProto, TensorProto, numpy_helper
 
 from symshape.errors import InputError, LimitError
 from symshape.importers.onnx.element_types import CODES, dtype_name
@@ -31,6 +31,10 @@ class Tensors:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._shared: dict[Hashable, Payload] = {}
+
+    def initializers(self, graph: GraphProto) -> list[tuple[str, Payload]]:
+        dense = [(tensor.name, self.dense(tensor)) for tensor in graph.initializer]
+        return dense + [(tensor.values.name, self.sparse(tensor)) for tensor in graph.sparse_initializer]
 
     def dense(self, tensor: TensorProto) -> Payload:
         code = tensor.data_type

@@ -54,7 +54,8 @@ def _rewritten(data: bytes, position: int, end: int, number: int, rewrite: Rewri
             position = start + size
             if tag >> 3 == number and size >= LARGE_BYTES and position <= end:
                 parts.append(data[copied:field_start])
-                (moved if last else parts).append(rewrite(start, position))
+                destination = moved if last else parts
+                destination.append(rewrite(start, position))
                 copied = position
         else:
             raise DecodeError

@@ -22,6 +22,7 @@ def as_array(value):
 def with_symbols(case):
     """Return the case's model with symbolic inputs, and the symbols' sizes."""
     model, sizes = onnx.ModelProto.FromString(case.model.SerializeToString()), {}
+    model.ir_version = 3  # in which an initializer is a constant, even if its input has symbolic dims
     for position, (value, given) in enumerate(zip(model.graph.input, case.data_sets[0][0], strict=True)):
         if not value.type.HasField("tensor_type"):
             continue
