@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symshape import files
 from symshape.errors import InputError
+from symshape.files.foreign import HEAD_BYTES
 from symshape.ir import OptionalType, SequenceType, Tensor, Type
 from symshape.ir.dtypes import numpy_dtype
 from symshape.wording import did_you_mean
@@ -27,14 +28,16 @@ Arrays = dict[str, NDArray[Any]]
 _PARTS = {"coo": ("indices", "values", "shape"), "csr": ("crows", "cols", "values", "shape")}
 
 
-def read_inputs(path: Path, types: Mapping[str, Type]) -> list[Any]:
+def read_inputs(path: Path, types: Mapping[str, Type], optional: Container[str]) -> list[Any]:
     """Return the arguments in input order. Arrays that were saved without names are taken in their own order."""
     arrays = _load(path)
-    positional = [f"arr_{position}" for position in range(len(types))]
-    if arrays.keys() == set(positional) != types.keys():
-        arrays = {name: arrays[key] for name, key in zip(types, positional, strict=True)}
+    positional = {f"arr_{position}": name for position, name in enumerate(types) if position < len(arrays)}
+    if arrays.keys() == positional.keys() and arrays.keys().isdisjoint(types):
+        arrays = {name: arrays[key] for key, name in positional.items()}
+    arguments = []
     try:
-        arguments = [_take(arrays, name, given) for name, given in types.items()]
+        for name, given in types.items():
+            arguments.append(_take(arrays, name, OptionalType(given) if name in optional else given))
     except KeyError as error:
         (key,) = error.args
         others = f"; it also has {', '.join(list(arrays)[:12])}" if arrays else ""
@@ -47,19 +50,29 @@ def read_inputs(path: Path, types: Mapping[str, Type]) -> list[Any]:
 def _load(path: Path) -> Arrays:
     with files.opened(path) as stream:
         source = stream if stream.seekable() else io.BytesIO(stream.read())
-        if not (head := source.read(files.HEAD_BYTES)).startswith(b"\x93NUMPY") and b".npy" not in head:
-            files.refuse_foreign(head, path)
-        if not head.startswith((b"\x93NUMPY", b"PK")):
-            raise InputError(f"{files.label(path)} is not a .npz file; write it with numpy.savez")
+        head = source.read(HEAD_BYTES)
         source.seek(0)
         try:
             loaded = np.load(source, allow_pickle=False)
-            arrays = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+            contents = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
         except Exception as error:  # zipfile, zlib and NumPy's header parser each raise their own
-            if "pickle" in str(error):
-                raise InputError(f"{files.label(path)} has Python objects, which are never loaded") from None
-            raise InputError(f"{files.label(path)} is truncated or damaged: {error}") from None
-    return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
+            _refuse(path, head, error)
+    arrays = {key: array for key, array in contents.items() if isinstance(array, np.ndarray)}
+    if contents and not arrays:
+        files.refuse_foreign(head, path)
+    return arrays
+
+
+def _refuse(path: Path, head: bytes, error: Exception) -> NoReturn:
+    name = files.label(path)
+    if not head:
+        raise InputError(f"{name} is empty") from None
+    if not head.startswith((b"\x93NUMPY", b"PK")):
+        files.refuse_foreign(head, path)
+        raise InputError(f"{name} is not a .npz file; write it with numpy.savez") from None
+    if "pickle" in str(error):
+        raise InputError(f"{name} has Python objects, which are never loaded") from None
+    raise InputError(f"{name} is truncated or damaged: {error}") from None
 
 
 def _take(arrays: Arrays, name: str, given: Type) -> Any:
@@ -88,8 +101,10 @@ def _with_dtype(array: NDArray[Any], dtype: str | None) -> NDArray[Any]:
 
 def arrays_of(name: str, value: Any, found: Type) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the host arrays that a result consists of, under their keys."""
+    if value is None:
+        return
     if isinstance(found, OptionalType):
-        yield from () if value is None else arrays_of(name, value, found.element)
+        yield from arrays_of(name, value, found.element)
     elif isinstance(found, SequenceType):
         yield from ((f"{name}.{position}", _on_host(item)) for position, item in enumerate(value))
     elif not isinstance(found, Tensor):

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, analyse, refuse_to_overwrite
-from symshape.cli.table import format_table
-from symshape.cli.terminal import PLAIN, paint_for
+from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, ShapeError
+from symshape.views.dot import to_dot
+from symshape.views.table import format_table
+from symshape.views.text import PLAIN
 
 if TYPE_CHECKING:
     from symshape.inference import Analysis
@@ -49,14 +51,15 @@ def execute(options: Namespace) -> Status:
         if chosen == "json":
             _write(_contradictions_as_json(error), options.output)
         raise
+    warnings = [] if chosen == "table" and options.output == STDOUT else list(analysis.warnings)  # the table has them
     if chosen == "onnx":
         from symshape.importers.onnx.export import write_annotated
 
-        write_annotated(analysis, options.file, options.output)
+        warnings += write_annotated(analysis, options.file, options.output)
     else:
         _write(_render(analysis, chosen, options), options.output)
     paint = paint_for(sys.stderr)
-    for warning in analysis.warnings if chosen != "table" or options.output != STDOUT else ():
+    for warning in warnings:
         print(paint("warning:", "notice"), paint(warning), file=sys.stderr)
     if options.strict and (unknown := _unknown_values(analysis)):
         more = f" and {len(unknown) - _MAX_NAMES} more" if len(unknown) > _MAX_NAMES else ""
@@ -70,8 +73,8 @@ def _choose_format(options: Namespace) -> str:
     source = _FORMATS_BY_SUFFIX.get(options.file.suffix.lower())
     if implied == "onnx" and options.format:
         raise InputError(f"a .onnx file cannot hold --format {options.format}")
-    if implied == "onnx" and (options.file == files.STDIN or source not in ("onnx", None)):
-        raise InputError("shapes can be written to a .onnx file only for a program that is read from one")
+    if implied == "onnx" and options.file == files.STDIN:
+        raise InputError("shapes can be written to a .onnx file only for a model that is read from a file")
     chosen: str = options.format or implied
     if chosen != source or chosen == "json":  # a program may be replaced only by itself, with its shapes
         refuse_to_overwrite(options.output, options.file)
@@ -84,8 +87,6 @@ def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
     if chosen == "mlir":
         return _typed_program(analysis)
     if chosen == "dot":
-        from symshape.constraints.graph import to_dot
-
         return to_dot(analysis.graph)
     paint = paint_for(sys.stdout) if options.output == STDOUT else PLAIN
     return format_table(analysis, paint, every_value=options.all)
@@ -119,7 +120,8 @@ def _unknown_values(analysis: Analysis) -> list[str]:
     from symshape.dims import symbols_of
     from symshape.ir import Tensor
 
-    types, symbols = analysis.types(), analysis.symbols
+    types = analysis.types()
+    symbols = analysis.symbols
     unknown = {
         found
         for found in set(types.values())

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from symshape import files
 from symshape.cli.failures import Status
 from symshape.cli.options import STDOUT, add_program, add_target, analyse, refuse_to_overwrite
-from symshape.cli.terminal import aligned_together, format_sections, paint_for
+from symshape.cli.terminal import paint_for
 from symshape.errors import InputError, ShapeError
 from symshape.findings import Contradiction
+from symshape.views.text import aligned_together, format_sections
 
 if TYPE_CHECKING:
     from symshape.cli.archives import Arrays
@@ -40,6 +41,7 @@ def execute(options: Namespace) -> Status:
     import numpy as np
 
     from symshape.cli.archives import read_inputs, write_outputs
+    from symshape.ir.structure import defaults_of
     from symshape.lowering import lower, random_inputs
 
     if options.file == options.arrays == files.STDIN:
@@ -54,7 +56,8 @@ def execute(options: Namespace) -> Status:
     if options.arrays is None:
         arguments = random_inputs(analysis, dict(options.bind), np.random.default_rng(options.seed))
     else:
-        arguments = read_inputs(options.arrays, analysis.input_types)
+        optional = set(map(analysis.name, defaults_of(analysis.main.body)))
+        arguments = read_inputs(options.arrays, analysis.input_types, optional)
     try:
         results = program(*arguments)
     except AssertionError as error:

@@ -12,7 +12,8 @@ from google.protobuf.message import DecodeError
 from onnx import GraphProto, ModelProto, StringStringEntryProto, TensorProto
 
 LARGE_BYTES = 2**16
-_VARINT, _SIZED = 0, 2
+_VARINT = 0
+_SIZED = 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
 Rewrite = Callable[[int, int], bytes]
@@ -53,7 +54,8 @@ def _rewritten(data: bytes, position: int, end: int, number: int, rewrite: Rewri
             position = start + size
             if tag >> 3 == number and size >= LARGE_BYTES and position <= end:
                 parts.append(data[copied:field_start])
-                (moved if last else parts).append(rewrite(start, position))
+                destination = moved if last else parts
+                destination.append(rewrite(start, position))
                 copied = position
         else:
             raise DecodeError
@@ -73,7 +75,8 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
 
 
 def _field(number: int, contents: bytes) -> bytes:
-    header, size = [number << 3 | _SIZED], len(contents)
+    header = [number << 3 | _SIZED]
+    size = len(contents)
     while size > 127:
         header.append(size & 127 | 128)
         size >>= 7
