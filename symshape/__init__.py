@@ -8,7 +8,7 @@ from symshape.errors import InputError, LimitError, ShapeError, SymshapeError, U
 if TYPE_CHECKING:
     from symshape.api import compile, infer, load, prove
     from symshape.importers.onnx import onnx_op
-    from symshape.inference import Analysis, Verdict
+    from symshape.inference import Analysis, Demand, Verdict
     from symshape.inference.dialects import rule_for
     from symshape.ir import Context, Tensor, op
     from symshape.ops.tracing import trace
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "compile": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
     "onnx_op": "importers.onnx", "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
-    "Verdict": "inference", "rule_for": "inference.dialects",
+    "Verdict": "inference", "Demand": "inference", "rule_for": "inference.dialects",
 }  # fmt: skip
 
 __all__ = [
-    "Analysis", "Context", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor", "UnsupportedError",
-    "Verdict", "compile", "infer", "load", "onnx_op", "op", "prove", "rule_for", "trace",
+    "Analysis", "Context", "Demand", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor",
+    "UnsupportedError", "Verdict", "compile", "infer", "load", "onnx_op", "op", "prove", "rule_for", "trace",
 ]  # fmt: skip
 
 

@@ -96,10 +96,10 @@ def _typed_program(analysis: Analysis) -> str:
     """The types rest on the user's facts, so those become part of the program."""
     from symshape.inference.retype import retype
     from symshape.ir.syntax.program import print_program
-    from symshape.passes.assuming import assumption, put_first
+    from symshape.passes.assuming import write_assumptions
 
     retype(analysis)
-    put_first(analysis.program, (assumption(claim.value) for claim in analysis.assumptions))
+    write_assumptions(analysis)
     return print_program(analysis.program)
 
 

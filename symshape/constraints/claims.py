@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symshape.constraints.facts import ClashError, Fact, Facts
+from symshape.constraints.facts import Fact, Facts
 from symshape.constraints.minimal import minimal_subset
+from symshape.constraints.products import ProductProver
 from symshape.constraints.symbols import SymbolInfo, SymbolTable
 from symshape.dims import MAX_SIZE, Dim, Symbol, all_of, as_dim, eq, symbols_of
 from symshape.dims.nodes import Condition
@@ -36,7 +37,8 @@ class Claim(NamedTuple):
         return self
 
     def decide(self, facts: Facts) -> bool | None:
-        return facts.decide(self.value) if facts.holds(self.proviso) else None
+        prover = ProductProver(facts)
+        return prover.decide(self.value) if prover.holds(self.proviso) else None
 
 
 def read_expression(given: Any) -> Claim:
@@ -80,18 +82,21 @@ def prove(claim: Claim, assumptions: list[Claim]) -> bool | None:
     table = SymbolTable()
     for symbol in (symbol for given in (*assumptions, claim) for symbol in given.symbols):
         table.declare(symbol, SymbolInfo("input"))
+    facts = Facts(table)
+    add_assumptions(facts, assumptions)
+    return claim.decide(facts)
 
-    def assuming(subset: list[Claim]) -> Facts | None:
-        facts = Facts(table)
-        try:
-            for assumption in subset:
-                facts.add(Fact(assumption.value, "assumed", USER, reason="user"))
-        except ClashError:
-            return None
-        return facts
 
-    if (facts := assuming(assumptions)) is not None:
-        return claim.decide(facts)
-    *others, last = minimal_subset(assumptions, lambda subset: assuming(subset) is None, attempts=1000)
+def add_assumptions(facts: Facts, assumptions: list[Claim]) -> None:
+    """Add the user's assumptions, or raise a ShapeError with those that clash."""
+
+    def clash(subset: list[Claim]) -> bool:
+        return not facts.admits(*(claim.value for claim in subset))
+
+    if not clash(assumptions):
+        for claim in assumptions:
+            facts.add(Fact(claim.value, "assumed", USER, reason="user"))
+        return
+    *others, last = minimal_subset(assumptions, clash, attempts=1000)
     causes = tuple(Constraint(other.text, "assumed", USER, "user") for other in others)
     raise ShapeError([Contradiction(USER, f"the assumption {last.text} cannot hold", causes=causes)])

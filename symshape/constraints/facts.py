@@ -7,14 +7,14 @@ a region's facts, or a fact that clashes, are taken back at the cost of adding t
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from symshape.constraints import presburger, residues
 from symshape.constraints.equations import Bindings, solve
 from symshape.constraints.held import MAX_CONSULTED_SIZE, HeldFacts
-from symshape.constraints.ranges import Ranges
+from symshape.constraints.ranges import Congruence, Ranges
 from symshape.constraints.simplifier import Simplifier
 from symshape.constraints.symbols import SymbolTable
 from symshape.constraints.trail import Trail
@@ -60,7 +60,7 @@ class Facts:
     def _start_afresh(self) -> None:
         self._proofs: dict[Expr, bool] = {}
         self._tidy = Simplifier(self.bindings, self._ranges, self._held.all)
-        self.simplify = Simplifier(self.bindings, self._ranges, self._held.all, self.holds)
+        self.simplify = self.simplifier_with(self.holds)
         """Returns the simplest form of a dim."""
 
     def fork(self) -> Facts:
@@ -117,6 +117,17 @@ class Facts:
 
     def bounds(self, dim: Dim) -> Interval:
         return self._ranges.bounds(self.simplify(dim))
+
+    def congruence(self, dim: Dim) -> Congruence:
+        return self._ranges.congruences.get(dim, (1, 0))
+
+    def refutes(self, claim: Expr) -> bool:
+        """Whether sizes are at hand that meet the facts and not the claim."""
+        return self._witnesses.refute(claim)
+
+    def simplifier_with(self, prover: Callable[[Dim], bool]) -> Simplifier:
+        """Return a `simplify` that asks another prover. It holds until the facts change."""
+        return Simplifier(self.bindings, self._ranges, self._held.all, prover)
 
     def known_of(self, symbol: Symbol) -> Dim:
         """Return what is held of this symbol alone."""

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from typing import Any, NamedTuple, NoReturn
 
 import sympy
-from xdsl.ir import Operation
+from xdsl.ir import Block, Operation
 
 from symshape.constraints import Fact, Facts
-from symshape.constraints.claims import USER, Claim, read_binding, read_claim, read_expression
-from symshape.dims import Dim, Expr, all_of, as_expr, broadcastable, eq, le, show, substitute, symbols_of
+from symshape.constraints.claims import (
+    USER,
+    Claim,
+    add_assumptions,
+    read_binding,
+    read_claim,
+    read_claims,
+    read_expression,
+)
+from symshape.constraints.products import ProductProver
+from symshape.dims import Dim, Expr, all_of, as_expr, broadcastable, eq, show, substitute, symbols_of
 from symshape.errors import InputError
 from symshape.inference.giving_way import walk_giving_way
 from symshape.inference.results import Results, Value
@@ -21,8 +31,8 @@ from symshape.ir.contents import Element
 from symshape.ir.provenance import describe_source
 from symshape.ir.types import UNKNOWN
 
-_UNBOUNDED = 2**40
-"""A bound past this only echoes the 2**63 that limits every size, as 2**58 does for `N // 32`."""
+Place = Operation | Block | Value | None
+"""Where a question is asked: at an op, in a block, or where a value is defined."""
 
 
 class Verdict(Enum):
@@ -60,9 +70,30 @@ class Demand(NamedTuple):
 class Queries(Results):
     """Every answer holds wherever the program runs, and so may rest on what a later op demands."""
 
-    def prove(self, claim: Any) -> bool | None:
-        """Return True if the claim holds wherever the program runs, False if nowhere, and otherwise None."""
-        return read_claim(claim).check_symbols(self.symbols).decide(self._facts)
+    def prove(self, claim: Any, assume: Iterable[Any] = (), *, at: Place = None) -> bool | None:
+        """Return True if the claim holds wherever the program runs, False if nowhere, and otherwise None.
+
+        Args:
+            assume: conditions that hold for this question alone. A ShapeError says that they cannot.
+            at: a place inside a branch or a loop. The answer then holds whenever the program gets there.
+        """
+        read = read_claim(claim).check_symbols(self.symbols)
+        with self._facts_at(at, assume) as facts:
+            return read.decide(facts)
+
+    def bounds(self, dim: Any, assume: Iterable[Any] = (), *, at: Place = None) -> tuple[int | None, int | None]:
+        """Return the tightest bounds that can be proved of a dim or an expression's text, with None for no bound."""
+        size = read_expression(dim).check_symbols(self.symbols).value
+        with self._facts_at(at, assume) as facts:
+            prover = ProductProver(facts)
+            negated_low = prover.upper_bound(-size)
+            return None if negated_low is None else -negated_low, prover.upper_bound(size)
+
+    def simplify(self, dim: Any, assume: Iterable[Any] = (), *, at: Place = None) -> sympy.Expr:
+        """Return the simplest form of a dim or an expression's text."""
+        size = read_expression(dim).check_symbols(self.symbols).value
+        with self._facts_at(at, assume) as facts:
+            return as_expr(ProductProver(facts).simplify(size))
 
     def shape(self, value: Value) -> tuple[sympy.Expr, ...] | None:
         """Return the dims, or None if the rank is unknown or the value is no tensor."""
@@ -91,12 +122,6 @@ class Queries(Results):
         frame, located = self._locate(value)
         found = frame.types.get(located, UNKNOWN)
         return (isinstance(found, Tensor) and found.dims is None) or not self.symbols.are_inputs(*found.all_dims())
-
-    def bounds(self, dim: Any) -> tuple[int | None, int | None]:
-        """Return the tightest bounds that can be proved of a dim or an expression's text, with None for no bound."""
-        size = read_expression(dim).check_symbols(self.symbols).value
-        negated_low = self._upper_bound(-size)
-        return None if negated_low is None else -negated_low, self._upper_bound(size)
 
     def same_shape(self, a: Value, b: Value) -> Verdict:
         """Whether two values have the same shape."""
@@ -144,6 +169,7 @@ class Queries(Results):
 
     def _facts_of(self, op: Operation) -> list[Fact]:
         """An op in a callee has those of every call."""
+        self._check_seen(op)
         outcomes = [frame.steps[op] for frame in self._walker.frame.with_callees() if op in frame.steps]
         facts = list(dict.fromkeys(fact.of(op) for outcome in outcomes for fact in outcome.facts))
         return facts + [Fact(0, "required", op) for failure in self._walker.failures_if_reached if failure.source is op]
@@ -164,22 +190,41 @@ class Queries(Results):
     def _compare(self, a: Value, b: Value, claim: Callable[[Shape, Shape], Dim]) -> Verdict:
         x = self._tensor(a).dims
         y = self._tensor(b).dims
-        return Verdict.UNKNOWN if x is None or y is None else Verdict(self._facts.decide(claim(x, y)))
+        if x is None or y is None:
+            return Verdict.UNKNOWN
+        return Verdict(ProductProver(self._facts).decide(claim(x, y)))
 
-    def _upper_bound(self, dim: Dim) -> int | None:
-        """Intervals miss what relates two symbols, such as `hits <= 3*N`, so bisect with the prover."""
-        low, high = self._facts.bounds(dim)
-        if low < high > _UNBOUNDED:
-            if not self._facts.holds(le(dim, _UNBOUNDED)):
-                return None
-            high = _UNBOUNDED
-        while low < high:
-            middle = (low + high) // 2
-            if self._facts.holds(le(dim, middle)):
-                high = middle
-            else:
-                low = middle + 1
-        return high
+    @contextmanager
+    def _facts_at(self, place: Place, assume: Iterable[Any]) -> Iterator[Facts]:
+        claims = [claim.check_symbols(self.symbols) for claim in read_claims(assume)]
+        facts = self._facts
+        if place is None and not claims:  # what the store remembers of earlier questions stays
+            yield facts
+            return
+        with facts.scoped():
+            for fact in self._facts_around(place):
+                facts.try_add(fact)  # on a clash the place is never reached, and any answer is right
+            add_assumptions(facts, claims)
+            yield facts
+
+    def _facts_around(self, place: Place) -> list[Fact]:
+        """Return what holds in the regions around a place, from the outermost on."""
+        frame = self._walker.frame
+        block = None
+        if isinstance(place, Operation | Block):
+            block = place if isinstance(place, Block) else place.parent
+            self._check_seen(place if isinstance(place, Operation) else place.parent_op())
+        elif place is not None:
+            frame, value = self._locate(place)
+            block = value.owner if isinstance(value.owner, Block) else value.owner.parent
+        while block is not None and block not in frame.scopes:
+            block = block.parent_block()
+        scope = None if block is None else frame.scopes[block]
+        facts: list[Fact] = []
+        while scope is not None:
+            facts[:0] = scope.own_facts
+            scope = scope.outer
+        return facts
 
     def _given(self, claims: list[Claim], refusal: str) -> Queries:
         """Infer again at sizes to which one of the engine's assumptions must give way."""

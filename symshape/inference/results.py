@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from symshape.constraints import Fact, Facts, SymbolTable
 from symshape.constraints.claims import Claim
@@ -113,10 +113,29 @@ class Results:
 
     def _locate(self, value: Value) -> Located:
         if isinstance(value, SSAValue):
+            if value not in self._walker.frame.types:
+                self._check_seen(value.owner if isinstance(value.owner, Operation) else value.owner.parent_op(), value)
             return self._walker.frame, value
         if value not in self._named:
             raise InputError(f"the program has no value {value!r}{did_you_mean(value, self._named)}")
         return self._named[value]
+
+    def _check_seen(self, op: Operation | None, value: SSAValue | None = None) -> None:
+        """Refuse an op, or a value of it, that is newer than the last walk or is no part of the program."""
+        frame = self._walker.frame
+        if value is None and op in frame.steps:
+            return None
+        if op is not None and self.program.is_ancestor(op):
+            block = value.owner if value is not None and isinstance(value.owner, Block) else op.parent
+            if block not in frame.scopes:  # in a callee, or in a region that is never entered
+                around = block.parent_op() if block else None
+                if around is None or around.parent is self.program.body.block or around is self.program:
+                    return None
+                return self._check_seen(around)
+            if value is None and op.next_op is None:  # a terminator has no step
+                return None
+        what = "this value" if op is None else describe(op)
+        raise InputError(f"the analysis has not seen {what}: call update() after a rewrite, or pass it to ops.building")
 
     def type(self, value: Value) -> Type:
         """Return the value's type, in its simplest form."""

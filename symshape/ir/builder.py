@@ -74,8 +74,10 @@ class Builder:
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         return self.one("constant", value=value if isinstance(value, Payload) else Payload.of(value, dtype))
 
-    def assume(self, condition: Dim) -> None:
-        self.append(AssumeOp, (), {"that": Literal(condition)}, 0)
+    def assume(self, condition: Dim, reason: str | None = None) -> None:
+        op = self.append(AssumeOp, (), {"that": Literal(condition)}, 0)
+        if reason not in (None, "user"):
+            op.attributes["reason"] = StringAttr(str(reason))
 
     def branch(self, condition: SSAValue, then: Body, otherwise: Body) -> Values:
         then_region, count = self._region(then, 0)

@@ -7,7 +7,8 @@ from typing import Any
 
 from symshape.importers.kit.rulebooks import add_sparse_conv
 from symshape.ops.convolution import Padding, padding_of, per_axis
-from symshape.ops.tracing import Value, apply_one, as_operand, current_builder, wrap
+from symshape.ops.recording import current_builder
+from symshape.ops.tracing import Value, apply_one, as_operand, wrap
 
 
 def sparse_conv3d(

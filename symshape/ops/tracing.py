@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
 from functools import cache
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from symshape.constraints.claims import read_claim
@@ -25,11 +22,10 @@ from symshape.ir.literals import freeze
 from symshape.ir.parameters import REQUIRED
 from symshape.ir.provenance import name_of, set_name
 from symshape.ir.syntax.types import parse_type
+from symshape.ops.recording import RECORDER, Recorder, current_builder, recording
 from symshape.ops.subscripts import steps_for
 
-_builder: ContextVar[Emitter] = ContextVar("the program being traced")
 _FORMULAS = (str, sympy.Basic)
-_PACKAGE = str(Path(__file__).parent)
 
 
 def apply_one(name: str, /, *operands: Any, **attributes: Any) -> Value:
@@ -47,12 +43,18 @@ def _binary(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Val
 
 
 class Value:
-    """A tensor in a program that is being traced. Python's operators and indexing add ops."""
+    """A tensor in a program that is being built. Python's operators and indexing add ops."""
 
     __array_ufunc__ = None  # so that `array + value` comes here
 
-    def __init__(self, ssa: SSAValue, builder: Emitter) -> None:
-        self.ssa, self.builder = ssa, builder
+    def __init__(self, ssa: SSAValue, builder: Emitter | None = None) -> None:
+        self.ssa = ssa
+        self.builder = builder
+
+    @property
+    def name(self) -> str | None:
+        """The name that it was given, here or in its source file."""
+        return name_of(self.ssa)
 
     def named(self, name: str) -> Value:
         """Give the value the name that reports use for it."""
@@ -88,7 +90,9 @@ class Value:
     def __array__(self, *_arguments: Any, **_options: Any) -> NoReturn:
         raise InputError("a traced value is no NumPy array; use the functions of symshape.ops")
 
-    __neg__, __invert__, __abs__ = _unary("neg"), _unary("bitwise_not"), _unary("abs")
+    __neg__ = _unary("neg")
+    __invert__ = _unary("bitwise_not")
+    __abs__ = _unary("abs")
     __add__, __radd__ = _binary("add"), _binary("add", reflected=True)
     __sub__, __rsub__ = _binary("sub"), _binary("sub", reflected=True)
     __mul__, __rmul__ = _binary("mul"), _binary("mul", reflected=True)
@@ -124,16 +128,13 @@ def trace(function: Callable[..., Any], /, **inputs: str | Type) -> ModuleOp:
     for name, given in inputs.items():
         if not isinstance(given, str | Type):
             raise InputError(f"the type of {name} must be text such as 'float32[N, 3]', not {given!r:.80}")
-    builder = Emitter(lossless=True)
+    builder = Recorder()
     types = {name: given if isinstance(given, Type) else parse_type(given) for name, given in inputs.items()}
-    token = _builder.set(builder)
-    try:
+    with recording(builder):
         returned = function(**{name: Value(builder.input(name, given), builder) for name, given in types.items()})
         outputs = _as_operands(list(returned.values()) if isinstance(returned, Mapping) else returned)
         if isinstance(returned, Mapping):
             outputs = list(map(_named_output, returned, outputs))
-    finally:
-        _builder.reset(token)
     return builder.finish(outputs)
 
 
@@ -144,28 +145,16 @@ def _named_output(name: object, value: SSAValue) -> SSAValue:
     return output
 
 
-def current_builder() -> Emitter:
-    """Return the program's builder, set to note on new ops which of the user's lines made them."""
-    if (builder := _builder.get(None)) is None:
-        raise InputError("ops can be called only inside symshape.trace")
-    frame = sys._getframe(1)
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame = frame.f_back
-    positions = inspect.getframeinfo(frame, context=0).positions
-    column = (positions and positions.col_offset) or 0
-    filename = StringAttr(Path(frame.f_code.co_filename).name)
-    builder.location = FileLineColLoc(filename, IntAttr(frame.f_lineno), IntAttr(column + 1))
-    return builder
-
-
 def as_operand(given: Any) -> SSAValue:
     """Return the SSA value for a traced value, an array, a number, a formula such as `"2*N"`, or a list of sizes."""
-    if isinstance(given, Value) and given.builder is _builder.get(None):
+    if isinstance(given, Value) and given.builder is RECORDER.get(False):
         return given.ssa
     builder = current_builder()
-    if isinstance(given, Value):
-        raise InputError("a value of another traced program cannot be used in this one")
-    if isinstance(given, list | tuple) and any(isinstance(item, Value) for item in given):
+    if isinstance(given, Value | SSAValue):
+        if not builder.edits:
+            raise InputError("a value of another program cannot be used in this one")
+        return given.ssa if isinstance(given, Value) else given
+    if isinstance(given, list | tuple) and any(isinstance(item, Value | SSAValue) for item in given):
         return builder.one("stack", *map(as_operand, given))
     if isinstance(given, _FORMULAS):
         return builder.one("sizes", value=as_dim(given))
@@ -193,7 +182,7 @@ def _as_operands(returned: Any) -> list[SSAValue]:
 
 
 def wrap(results: Sequence[SSAValue]) -> list[Value]:
-    return [Value(result, _builder.get()) for result in results]
+    return [Value(result, RECORDER.get()) for result in results]
 
 
 def apply(declaration: Op[..., Any], /, *operands: Any, **attributes: Any) -> Any:
@@ -248,11 +237,11 @@ def traced_function(declaration: Op[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def assume(condition: Any) -> None:
+def assume(condition: Any, *, reason: str | None = None) -> None:
     """Write an assumption about sizes into the program, such as `"N % 8 == 0"`."""
     if isinstance(condition, Value):
         raise InputError("an assumption is written with the symbols' names, such as 'N % 8 == 0'")
-    current_builder().assume(read_claim(condition).value)
+    current_builder().assume(read_claim(condition).value, reason)
 
 
 def cond(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> tuple[Value, ...]:

@@ -1,41 +1,16 @@
-"""What the passes that infer have in common: their options, and the one way in which they call inference."""
+"""What the passes that infer have in common: their options."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import ModuleOp, StringAttr
-from xdsl.ir import Block, Operation
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import InsertPoint
 
-from symshape.constraints.claims import Claim, read_binding, read_claims
-from symshape.dims import Dim
-from symshape.errors import InputError
-from symshape.inference import Analysis, analyse
-from symshape.inference.program import Request
-from symshape.ir.literals import Literal
-from symshape.ir.structure import AssumeOp, entry_of
-
-
-def infer(module: ModuleOp) -> Analysis:
-    """`symshape.infer`, for the layer below it."""
-    return analyse(Request(module))
-
-
-def body_of(module: ModuleOp) -> Block:
-    body: Block = entry_of(module).regions[0].block
-    return body
-
-
-def assumption(condition: Dim, reason: str | None = None) -> Operation:
-    attributes = {} if reason in (None, "user") else {"reason": StringAttr(str(reason))}
-    return AssumeOp.create(properties={"that": Literal(condition)}, attributes=attributes)
-
-
-def put_first(module: ModuleOp, ops: Iterable[Operation]) -> None:
-    Rewriter.insert_op(list(ops), InsertPoint.at_start(body_of(module)))
+import symshape
+from symshape import Analysis, InputError, dims, ops
 
 
 @dataclass(frozen=True)
@@ -49,15 +24,25 @@ class AssumingPass(ModulePass):
 
     def analyse(self, module: ModuleOp) -> Analysis:
         """Infer the program, with a `sym.assume` for each option. It is left as it was if they contradict it."""
-        if claims := read_claims(self.assume) + list(map(_read_binding, self.bind)):
-            analyse(Request(module, claims))
-            stated = {op.condition for op in body_of(module).ops if isinstance(op, AssumeOp)} | {1}
-            put_first(module, (assumption(claim.value) for claim in claims if claim.value not in stated))
-        return infer(module)
+        if self.assume or self.bind:
+            write_assumptions(symshape.infer(module, [*self.assume, *_as_conditions(self.bind)]))
+        return symshape.infer(module)
 
 
-def _read_binding(text: str) -> Claim:
-    name, equals, size = text.partition("=")
-    if not equals:
-        raise InputError(f"bind takes NAME=SIZE, such as batch=8, not {text!r}")
-    return read_binding(name.strip(), size)
+def write_assumptions(analysis: Analysis) -> None:
+    """Put those of the user's assumptions that the program does not state at its start."""
+    body = analysis.main.body
+    calls = filter(None, map(ops.read, body.ops))
+    stated = {call.attributes["condition"] for call in calls if call.function is ops.assume}
+    with ops.building(InsertPoint.at_start(body), standing_for=""):
+        for claim in analysis.assumptions:
+            if claim.value != 1 and claim.value not in stated:
+                ops.assume(claim.value)
+
+
+def _as_conditions(bindings: Iterable[str]) -> Iterable[str]:
+    for text in bindings:
+        name, _, size = map(str.strip, text.partition("="))
+        if not dims.is_symbol_name(name) or not size.isdecimal():
+            raise InputError(f"bind takes NAME=SIZE, such as batch=8, not {text!r}")
+        yield f"{name} == {size}"

@@ -12,7 +12,7 @@ from xdsl.ir import SSAValue
 from symshape.inference import Analysis
 from symshape.inference.dialects.declared import INPUT_TYPE, declared_by
 from symshape.inference.retype import retype
-from symshape.passes.assuming import AssumingPass, body_of
+from symshape.passes.assuming import AssumingPass
 
 RESULT_TYPES = "sym.types"
 
@@ -28,7 +28,8 @@ class InferPass(AssumingPass):
     name = "sym-infer"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        analysis, body = self.analyse(op), body_of(op)
+        analysis = self.analyse(op)
+        body = analysis.main.body
         retype(analysis)
         for inner in body.walk():
             if any(map(_is_dynamic, inner.results)):

@@ -6,19 +6,18 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from symshape.errors import InputError, ShapeError, UnsupportedError
-from symshape.inference import Analysis
-from symshape.ir import REGISTRY, Builder, SymOp, Tensor, Type, dtypes
-from symshape.ir.provenance import describe, location_with, name_of, set_name
-from symshape.passes.assuming import infer
+import symshape
+from symshape import Analysis, InputError, ShapeError, Tensor, UnsupportedError, ops
+from symshape.ir import dtypes
 from symshape.wording import did_you_mean
 
 Rewrite = Callable[..., SSAValue]
@@ -27,7 +26,22 @@ Rewrite = Callable[..., SSAValue]
 REWRITES: dict[tuple[str, str], list[Rewrite]] = defaultdict(list)
 """By op and dtype. The first that needs nothing which the target lacks is used."""
 
+Replaced = dict[Operation, Sequence[Operation]]
+"""The new ops for each old one. The last gives its result."""
+
 _GROUPS = {"int": dtypes.INTEGERS, "float": dtypes.FLOATS, "complex": dtypes.COMPLEX}
+
+
+class Builder:
+    """Builds a rewrite's ops by their names, which mean the built-in ones first."""
+
+    def one(self, name: str, /, *operands: Any, **attributes: Any) -> SSAValue:
+        built = (getattr(ops.built_in, name, None) or getattr(ops, name))(*operands, **attributes)
+        value: ops.Value = built[0] if isinstance(built, tuple) else built
+        return value.ssa
+
+    def constant(self, value: Any, dtype: str | None = None) -> SSAValue:
+        return self.one("constant", value=np.asarray(value, dtype and dtypes.numpy_dtype(dtype)))
 
 
 def rewrites(op_name: str, among: frozenset[str]) -> Callable[[Rewrite], Rewrite]:
@@ -63,7 +77,7 @@ class Leftover(NamedTuple):
     why: str
 
     def __str__(self) -> str:
-        return f"{describe(self.op)}: {self.why}"
+        return f"{ops.read(self.op)}: {self.why}"
 
 
 @dataclass(frozen=True)
@@ -87,21 +101,29 @@ class LegalizePass(ModulePass):
 
 def legalize(module: ModuleOp, lacks: Iterable[str]) -> list[Leftover]:
     """Rewrite the module in place, and return what is left. If a shape would change, nothing is rewritten."""
-    target, before = _Target(lacks), _Types(infer(module))
-    leftovers, replaced = [], {}
-    lacking = {  # all asked at once, as a rewrite gives later ops operands that the analysis does not know
-        op: before.dtypes(*op.operands[:1] or op.results)
+    target = _Target(lacks)
+    before = _Types(symshape.infer(module))
+    lacking = [  # all asked at once, as a rewrite gives later ops operands that the analysis does not know
+        (op, before.dtypes(*op.operands[:1] or op.results))
         for op in module.walk()
-        if isinstance(op, SymOp) and target.lacks(op.declaration.name, before.dtypes(*op.operands, *op.results))
-    }
-    for op, used in lacking.items():
-        if isinstance(outcome := _rewritten(op, used, target), str):
+        if (name := _name_of(op)) and target.lacks(name, before.dtypes(*op.operands, *op.results))
+    ]
+    leftovers = []
+    replaced: Replaced = {}
+    for op, used in lacking:
+        if isinstance(outcome := _rewrite(op, used, target), str):
             leftovers.append(Leftover(op, outcome))
         else:
-            replaced[op] = _put_in_place(op, outcome, before)
+            replaced[op] = outcome
+            before.pass_name(op.results[0], outcome[-1].results[0])
     if replaced:
         _commit(module, replaced, before)
     return leftovers
+
+
+def _name_of(op: Operation) -> str | None:
+    call = ops.read(op)
+    return None if call is None or call.function is ops.assume else call.function.__name__
 
 
 class _Target:
@@ -109,8 +131,8 @@ class _Target:
         self._missing: dict[str, set[str]] = defaultdict(set)
         for entry in [lacks] if isinstance(lacks, str) else lacks:
             name, _, dtype = (part.strip() for part in entry.removeprefix("sym.").partition(":"))
-            if name != "*" and name not in REGISTRY:
-                raise InputError(f"there is no op {name!r} for a target to lack{did_you_mean(name, REGISTRY)}")
+            if name != "*" and name not in dir(ops):
+                raise InputError(f"there is no op {name!r} for a target to lack{did_you_mean(name, dir(ops))}")
             if dtype and dtype not in (known := dtypes.ALL | _GROUPS.keys()):
                 raise InputError(f"there is no dtype {dtype!r}{did_you_mean(dtype, sorted(known))}")
             self._missing[name] |= _GROUPS.get(dtype, {dtype}) if dtype else dtypes.ALL
@@ -127,54 +149,46 @@ class _Types:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self.names: dict[SSAValue, str] = {}
-        self._listed: dict[SSAValue, list[Type]] = defaultdict(list)
+        self._listed: dict[SSAValue, list[Any]] = defaultdict(list)
         for name, found in analysis.types().items():
             value = analysis.value(name)
             self.names[value] = name
             self._listed[value].append(found)
 
-    def of(self, value: SSAValue) -> list[Type]:
+    def of(self, value: SSAValue) -> list[Any]:
         return [found.as_written() for found in self._listed.get(value) or [self._analysis.type(value)]]
 
     def dtypes(self, *values: SSAValue) -> set[str | None]:
         return {found.dtype for value in values for found in self.of(value) if isinstance(found, Tensor)}
 
+    def pass_name(self, old: SSAValue, new: SSAValue) -> None:
+        """A name that was made up from the op's would change with the op."""
+        if old in self.names and ops.Value(new).name is None:
+            ops.Value(new).named(self.names[old].rpartition("/")[2])
 
-def _rewritten(op: SymOp, used: set[str | None], target: _Target) -> list[Operation] | str:
-    """Return the ops that do the work of `op`, of which the last gives its result. Or else say why there are none."""
-    if len(used) != 1 or (dtype := next(iter(used))) is None:
+
+def _rewrite(op: Operation, used: set[str | None], target: _Target) -> list[Operation] | str:
+    """Put in the ops that do the work of `op`, which stays, unused, until the check. Or say why there are none."""
+    call = ops.read(op)
+    if call is None or len(used) != 1 or (dtype := next(iter(used))) is None:
         return "its dtype is not known, or differs between calls"
     why = f"there is no rewrite for {dtype}"
-    for rewrite in REWRITES.get((op.declaration.name, dtype), ()):
-        builder = Builder()
-        result = rewrite(builder, dtype, *op.arguments, **op.given_attributes)
-        if builder.block.last_op is not result.owner:
-            builder.one("identity", result)
-        new_ops = [builder.block.detach_op(new_op) for new_op in list(builder.block.ops)]
-        names = dict.fromkeys(new_op.name.removeprefix("sym.") for new_op in new_ops)
-        if not (missing := [name for name in names if target.lacks(name, {dtype})]):
-            return new_ops
+    given = {name: value for name, value in call.attributes.items() if name in op.properties}
+    for rewrite in REWRITES.get((call.function.__name__, dtype), ()):
+        with ops.building(InsertPoint.before(op), standing_for=op) as edit:
+            result = rewrite(Builder(), dtype, *call.operands, **given)
+            if [result.owner] != edit.ops[-1:]:
+                result = Builder().one("identity", result)
+            names = dict.fromkeys(filter(None, map(_name_of, edit.ops)))
+            if not (missing := [name for name in names if target.lacks(name, {dtype})]):
+                edit.replace(op.results[0], result)
+                return edit.ops
+            edit.discard()
         why = f"its rewrite needs {' and '.join(missing)} for {dtype}, which the target lacks too"
-        for new_op in reversed(new_ops):
-            new_op.erase()
     return why
 
 
-def _put_in_place(op: SymOp, new_ops: list[Operation], before: _Types) -> Sequence[Operation]:
-    """Let the new ops stand for `op`, under its name, origin and written type. It stays, unused, until the check."""
-    (old,) = op.results
-    Rewriter.insert_op(new_ops, InsertPoint.before(op))
-    new = Rewriter.replace_value_with_new_type(new_ops[-1].results[0], old.type)
-    for new_op in new_ops:
-        new_op.location = location_with(describe(op), (), op.location)
-    new.name_hint = old.name_hint
-    if old in before.names:  # a name that was made up from the op's would change with the op
-        set_name(new, name_of(old) or before.names[old].rpartition("/")[2])
-    old.replace_all_uses_with(new)
-    return new_ops
-
-
-def _commit(module: ModuleOp, replaced: dict[SymOp, Sequence[Operation]], before: _Types) -> None:
+def _commit(module: ModuleOp, replaced: Replaced, before: _Types) -> None:
     """Erase the old ops if every value has kept its type, and otherwise the new ones."""
     if (change := _first_change(module, replaced, before)) is None:
         for op in replaced:
@@ -187,9 +201,9 @@ def _commit(module: ModuleOp, replaced: dict[SymOp, Sequence[Operation]], before
     raise UnsupportedError(f"sym-legalize left the program as it was, as its rewrites would change shapes: {change}")
 
 
-def _first_change(module: ModuleOp, replaced: dict[SymOp, Sequence[Operation]], before: _Types) -> str | None:
+def _first_change(module: ModuleOp, replaced: Replaced, before: _Types) -> str | None:
     try:
-        after = _Types(infer(module))
+        after = _Types(symshape.infer(module))
     except ShapeError as error:
         return str(error)
     successors: dict[SSAValue, SSAValue] = {op.results[0]: new_ops[-1].results[0] for op, new_ops in replaced.items()}

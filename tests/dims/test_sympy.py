@@ -88,5 +88,5 @@ def test_what_is_no_integer_is_refused(value):
 
 
 def test_pythons_own_comparison_is_no_claim():
-    with pytest.raises(symshape.InputError, match="dims.eq"):
+    with pytest.raises(symshape.InputError, match=r"dims\.eq"):
         symshape.prove(S % 4 == 0)

@@ -73,8 +73,10 @@ def _while(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type])
     # A value in the test has one type for the first time that it runs and for the others.
     for value, first in first_test.items():
         types[value] = join(first, types[value], _if_same, partial(cx.derived_from, steering=header.steering))
+    walker.frame.scopes[test] = walker.scope
     for inner in test.walk():
         walker.frame.calls.pop(inner, None)
+        walker.frame.scopes.update({block: walker.scope for region in inner.regions for block in region.blocks})
     return results
 
 
