@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from symshape.dims import Dim, Expr
 
 DimMap = Callable[[Dim], Dim]
+Pair: TypeAlias = tuple[Dim, Dim]
 
 
 class Ratio(NamedTuple):
@@ -28,18 +32,52 @@ class Progression(NamedTuple):
 
     start: Dim
     steps: tuple[Dim, ...]
+    exact_if: Dim = 1
+    """That they fitted each dtype on their way. It is assumed only once the pattern decides something."""
+
+    @property
+    def is_constant(self) -> bool:
+        return all(step == 0 for step in self.steps)
 
 
 class Extremes(NamedTuple):
-    """The least and greatest integer, both of which occur unless the tensor is empty.
+    """The range of a tensor's elements. It says nothing where the tensor is empty."""
 
-    There is one pair for the whole tensor, or one for each position along its last axis.
-    """
+    bounds: Pair
+    """No element lies below the first, or above the second."""
+    attained: Pair | None = None
+    """The least and the greatest of the elements that are sure to occur."""
+    ends: Pair | None = None
+    """The first element and the last."""
+    exact_if: Dim = 1
 
-    columns: tuple[tuple[Dim, Dim] | None, ...]
+
+class Columns(NamedTuple):
+    """A range for each position along the last axis, as tuples of indices need."""
+
+    ranges: tuple[Extremes | None, ...]
 
 
-Pattern: TypeAlias = Progression | Extremes
+Pattern: TypeAlias = Progression | Extremes | Columns
+
+
+def progression_in(array: NDArray[Any]) -> Progression | None:
+    """Return the progression that an array of integers or dims follows. It must not be empty."""
+    steps = []
+    for axis in range(array.ndim):
+        differences = np.diff(array, axis=axis).ravel()
+        if (differences != differences[:1]).any():
+            return None
+        steps.append(differences.item(0) if differences.size else 0)
+    return Progression(array.item(0), tuple(steps))
+
+
+def pattern_in(array: NDArray[Any]) -> Pattern:
+    """Return the pattern of an array of integers that is not empty."""
+    bounds = int(array.min()), int(array.max())
+    differences_fit = bounds[1] - bounds[0] <= np.iinfo(array.dtype).max
+    found = progression_in(array) if differences_fit else None
+    return found or Extremes(bounds, bounds, (array.item(0), array.item(-1)))
 
 
 def map_element(element: Element, change: DimMap) -> Element:
@@ -49,6 +87,15 @@ def map_element(element: Element, change: DimMap) -> Element:
 
 
 def map_pattern(pattern: Pattern, change: DimMap) -> Pattern:
+    def pair(of: Pair) -> Pair:
+        return change(of[0]), change(of[1])
+
+    def extremes(of: Extremes) -> Extremes:
+        attained = of.attained and pair(of.attained)
+        return Extremes(pair(of.bounds), attained, of.ends and pair(of.ends), change(of.exact_if))
+
     if isinstance(pattern, Progression):
-        return Progression(change(pattern.start), tuple(map(change, pattern.steps)))
-    return Extremes(tuple(column and (change(column[0]), change(column[1])) for column in pattern.columns))
+        return Progression(change(pattern.start), tuple(map(change, pattern.steps)), change(pattern.exact_if))
+    if isinstance(pattern, Columns):
+        return Columns(tuple(column and extremes(column) for column in pattern.ranges))
+    return extremes(pattern)

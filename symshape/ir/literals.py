@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -14,6 +15,7 @@ from xdsl.ir import Attribute, Data
 from symshape.dims import Dim, Expr
 from symshape.errors import InputError
 from symshape.ir import dtypes
+from symshape.ir.contents import Pattern, pattern_in
 from symshape.ir.operation import Syntax
 from symshape.limits import MAX_CONTENTS
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 _MAX_FLOAT_CONTENTS = 16
 """Floats that decide shapes, such as scales, are few. Longer ones are weights, which inference leaves unread."""
+_MAX_INDICES = 2**20
+"""A constant of indices, such as a buffer of positions, is read for its pattern if it is no longer than this."""
 
 
 class Payload:
@@ -56,6 +60,14 @@ class Payload:
         except InputError:
             return None
         return list(map(float if self.dtype in dtypes.FLOATS else int, elements))
+
+    @cached_property
+    def pattern(self) -> Pattern | None:
+        """What inference keeps of indices that are too many to track."""
+        if self.dtype not in dtypes.INDICES or not MAX_CONTENTS < prod(self.shape) <= _MAX_INDICES:
+            return None
+        array = self.available()
+        return None if array is None else pattern_in(array)
 
     def same_as(self, other: Payload) -> bool:
         if self is other or (self.dtype, self.shape) != (other.dtype, other.shape):
@@ -130,9 +142,11 @@ def value_of(attribute: Attribute) -> Any:
 
 
 def fingerprint(attribute: Attribute) -> Hashable:
-    """Return all that a rule may know of a property. Weights of one dtype and shape are alike to it."""
-    value = attribute.data if type(attribute) is Literal else value_of(attribute)
-    return (Payload, value.dtype, value.shape) if type(value) is Payload and not value.is_tracked() else value
+    """Return all that a rule may know of a property. Weights of one dtype, shape and pattern are alike to it."""
+    value: Hashable = attribute.data if type(attribute) is Literal else value_of(attribute)
+    if type(value) is Payload and not value.is_tracked():
+        return Payload, value.dtype, value.shape, value.pattern
+    return value
 
 
 def map_dims(function: Callable[[Expr], Dim], value: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Literal
 from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
+from symshape.rules.support.demands import require_between, require_indices, require_positions
 from symshape.rules.support.expectations import expect_one_element, expect_shape
 
 
@@ -62,6 +63,7 @@ def attention(
         expect_shape(cx, past_key, (batch, groups, past, width), "the past keys")
         expect_shape(cx, past_value, (batch, groups, past, value_width), "the past values")
         keys += past
+    require_between(cx, key_lengths, 0, keys, "the key lengths")
     if mask is not None and mask.dims:
         cx.broadcast_to(mask.dims[:-1], (batch, query_heads, queries))
         covered = mask.dims[-1]
@@ -114,6 +116,7 @@ def cached_attention(
         expect_shape(cx, past, (batch, key_heads, room, width), f"the past {what}s")
     cx.check(total_length.count == 1, "the total length must have one element")
     total = cx.sizes(total_length)[0]
+    cx.unchecked("the new tokens must continue the cache at their positions", unless_data=last_positions)
     cache = Tensor(dtype, (batch, key_heads, cx.simplify(maximum(room, total)), width))
     return Tensor(dtype, (batch, steps, heads * width)), cache, cache
 
@@ -153,8 +156,10 @@ def rotary_embedding(
         cx.broadcast_to(tokens, (batch, steps))
     elif positions.dims is not None and positions.rank < 2:
         expect_one_element(cx, positions, "a first position")
+        require_between(cx, positions, 0, tokens[0] - steps, "the first position")
     elif positions.dims is not None:
         cx.broadcast_to(positions.dims, (batch, steps))
+        require_positions(cx, positions, tokens[0])
     return Tensor(dtype, x.dims)
 
 
@@ -233,5 +238,6 @@ def grouped_matmul(
     chosen = cx.shape(choices, 2, "the choices")[1]
     cx.equal(inner, weight_inner, "inner sizes")
     expect_shape(cx, choices, (rows, chosen), "the choices")
+    require_indices(cx, choices, groups)
     expect_shape(cx, bias, (groups, columns), "the bias")
     return Tensor(dtype, (rows, chosen, columns))

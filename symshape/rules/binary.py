@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,17 @@ import numpy as np
 from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Shape, Tensor, op
-from symshape.ir.contents import Element, Pattern, Progression, Ratio
+from symshape.ir.contents import Element, Extremes, Pattern, Progression, Ratio
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INTEGERS, NUMBERS, REALS
 from symshape.rules.support import elements
-from symshape.rules.support.tracking import is_small, progression, spread
+from symshape.rules.support.demands import require_elements, without_zero
+from symshape.rules.support.patterns import broadcast_pattern, filling, fitted, progression, span, value_range
+from symshape.rules.support.tracking import is_small, spread
+from symshape.rules.support.trial import Trial
 
 OnSizes = Callable[[Context, Dim, Dim], Dim | None]
 OnRatios = Callable[[Context, Ratio, Ratio], Ratio | None]
-OnProgressions = Callable[[Progression, Progression], Progression | None]
+OnPatterns = Callable[[Context, Tensor, Tensor, Shape], Pattern | None]
 
 
 _BINARY: dict[str, Any] = {"elementwise": True, "dtype_peers": [("x", "y")]}
@@ -42,8 +46,9 @@ def _arithmetic(
     on_floats: Callable[[Any, Any], Any] | None = None,
     on_sizes: OnSizes | None = None,
     on_ratios: OnRatios | None = None,
-    on_progressions: OnProgressions | None = None,
+    on_patterns: OnPatterns | None = None,
     *,
+    divides: bool = False,
     monotone: bool = True,
 ) -> Op[..., Tensor]:
     def fold(cx: Context, dtype: str, a: Element, b: Element) -> Element:
@@ -61,34 +66,67 @@ def _arithmetic(
         dtype, shape = cx.dtype(x, y, among=among), broadcast_shape(cx, x, y)
         if dtype is None or shape is None:
             return Tensor(dtype, shape)
-        pattern: Pattern | None = None
-        if on_progressions and dtype == "int64" and (x.pattern or y.pattern):
-            p, q = progression(x, shape), progression(y, shape)
-            pattern = p and q and on_progressions(p, q)
-        return Tensor(dtype, shape, _map_contents(lambda a, b: fold(cx, dtype, a, b), shape, x, y), pattern)
+        contents = _map_contents(lambda a, b: fold(cx, dtype, a, b), shape, x, y)
+        if dtype not in INTEGERS or (contents is not None and None not in contents):
+            return Tensor(dtype, shape, contents)
+        if divides:
+            require_elements(cx, y, without_zero, "the divisors{} cannot be 0")
+        pattern = on_patterns(cx, x, y, shape) if on_patterns and (divides or x.pattern or y.pattern) else None
+        return fitted(cx, Tensor(dtype, shape, contents, pattern))
 
     rule.__doc__ = summary
     return op(name=name, keeps_dtype=True, monotone=monotone, **_BINARY)(rule)
 
 
 def _remainder(name: str, summary: str, on_floats: Callable[[Any, Any], Any], divide: elements.Division) -> None:
-    _arithmetic(
-        name, summary, REALS, on_floats, elements.remainder_of(divide), elements.ratio_remainder(divide), monotone=False
-    )
+    on_sizes = elements.remainder_of(divide)
+    on_patterns = partial(_range_of_remainders, is_floored=divide is elements.floor_divide)
+    on_ratios = elements.ratio_remainder(divide)
+    _arithmetic(name, summary, REALS, on_floats, on_sizes, on_ratios, on_patterns, divides=True, monotone=False)
+
+
+def _range_of_remainders(cx: Context, x: Tensor, y: Tensor, shape: Shape, *, is_floored: bool) -> Pattern | None:
+    """By one positive divisor. Consecutive integers count up from the least one's remainder until they wrap."""
+    trial = Trial(cx, shape)
+    divisor = filling(y)
+    if divisor is None or not trial.prove(dims.gt(divisor, 0)):
+        return None
+    known = value_range(cx, x)
+    is_never_negative = known is not None and trial.prove(dims.ge(known.bounds[0], 0))
+    if known is None or not (is_floored or is_never_negative):
+        return Extremes((0 if is_floored else 1 - divisor, divisor - 1))
+    low, high = known.bounds
+    if is_never_negative and trial.prove(dims.lt(high, divisor)):
+        return broadcast_pattern(cx, x, shape)
+    first = low % divisor
+    greatest = cx.simplify(dims.minimum(first + high - low, divisor - 1))
+    attained = known.attained and span(trial, [cx.simplify(value % divisor) for value in known.attained])
+    if isinstance(x.pattern, Progression) and all(step in (-1, 0, 1) for step in x.pattern.steps):
+        attained = cx.choose(dims.lt(first + high - low, divisor), first, 0), greatest
+        return Extremes(attained, attained, None, known.exact_if)
+    return Extremes((0, greatest), attained, None, known.exact_if)
 
 
 def _plain(function: Callable[[Dim, Dim], Dim]) -> OnSizes:
     return lambda _cx, a, b: function(a, b)
 
 
-def _stepwise(combine: Callable[[Dim, Dim], Dim]) -> OnProgressions:
-    return lambda p, q: Progression(combine(p.start, q.start), tuple(map(combine, p.steps, q.steps)))
+def _stepwise(combine: Callable[[Dim, Dim], Dim]) -> OnPatterns:
+    def on_patterns(_cx: Context, x: Tensor, y: Tensor, shape: Shape) -> Progression | None:
+        p = progression(x, shape)
+        q = progression(y, shape)
+        if p is None or q is None:
+            return None
+        steps = tuple(map(combine, p.steps, q.steps))
+        return Progression(combine(p.start, q.start), steps, dims.all_of(p.exact_if, q.exact_if))
+
+    return on_patterns
 
 
-def _scale_progression(p: Progression, q: Progression) -> Progression | None:
-    for varying, factor in ((p, q), (q, p)):
-        if all(step == 0 for step in factor.steps):
-            return Progression(varying.start * factor.start, tuple(step * factor.start for step in varying.steps))
+def _scale_progression(_cx: Context, x: Tensor, y: Tensor, shape: Shape) -> Progression | None:
+    for varying, constant in ((x, y), (y, x)):
+        if (factor := filling(constant)) is not None and (terms := progression(varying, shape)):
+            return Progression(terms.start * factor, tuple(step * factor for step in terms.steps), terms.exact_if)
     return None
 
 
@@ -122,9 +160,15 @@ mul = _arithmetic(
     "mul", "`x * y`.", NUMBERS, np.multiply, _plain(dims.mul), elements.multiply_ratios, _scale_progression
 )
 _arithmetic(
-    "div", "`x / y`. Integers round toward 0.", NUMBERS, np.divide, elements.truncating_divide, elements.divide_ratios
+    "div",
+    "`x / y`. Integers round toward 0.",
+    NUMBERS,
+    np.divide,
+    elements.truncating_divide,
+    elements.divide_ratios,
+    divides=True,
 )
-_arithmetic("floor_div", "`x // y`.", REALS, np.floor_divide, elements.floor_divide)
+_arithmetic("floor_div", "`x // y`.", REALS, np.floor_divide, elements.floor_divide, divides=True)
 _remainder("mod", "The remainder, with the sign of `y`.", np.mod, elements.floor_divide)
 _remainder("fmod", "The remainder, with the sign of `x`.", np.fmod, elements.truncating_divide)
 minimum = _arithmetic(
@@ -142,7 +186,7 @@ for _word, _on_ints, _on_conditions in (
     ("or", operator.or_, dims.any_of),
     ("xor", operator.xor, _either),
 ):
-    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions), monotone=False)
+    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions))
     _arithmetic(
         f"bitwise_{_word}",
         f"`{_word}` of each bit.",
@@ -171,7 +215,7 @@ def _comparison(
         return Tensor("bool", shape, _map_contents(lambda a, b: fold(cx, a, b), shape, x, y))
 
     rule.__doc__ = f"`x {sign} y`."
-    op(name=name, **_BINARY)(rule)
+    op(name=name, monotone=sign not in ("==", "!="), **_BINARY)(rule)
 
 
 _comparison("equal", "==", operator.eq, dims.eq)
@@ -211,7 +255,9 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     cx.dtype(condition, among=BOOL)
     dtype, shape = cx.dtype(x, y), broadcast_shape(cx, condition, x, y)
     if shape is None or condition.contents is None or not is_small(shape):
-        return Tensor(dtype, shape)
+        always = filling(condition)
+        is_decided = isinstance(always, int)
+        return Tensor(dtype, shape, None, broadcast_pattern(cx, x if always else y, shape) if is_decided else None)
 
     def pick(test: Element, a: Element, b: Element) -> Element:
         if isinstance(test, int):
@@ -235,9 +281,13 @@ def clip(cx: Context, x: Tensor, low: Tensor | None = None, high: Tensor | None 
     return x
 
 
-@op(results=lambda operands, _attributes: operands, keeps_dtype=True, dtype_peers=[("xs",)])
+@op(results=lambda operands, _attributes: operands, keeps_dtype=True, moves=["xs"], dtype_peers=[("xs",)])
 def broadcast_tensors(cx: Context, *xs: Tensor) -> list[Tensor]:
     """Each operand, broadcast to the shape that all of them have in common."""
     cx.check(bool(xs), "there must be at least one tensor")
     dtype, shape = cx.dtype(*xs), broadcast_shape(cx, *xs)
-    return [Tensor(dtype, shape, _map_contents(lambda element: element, shape, x)) for x in xs]
+    results = []
+    for x in xs:
+        contents = _map_contents(lambda element: element, shape, x)
+        results.append(Tensor(dtype, shape, contents, None if contents else broadcast_pattern(cx, x, shape)))
+    return results

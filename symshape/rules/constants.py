@@ -4,30 +4,32 @@ import math
 import operator
 
 from symshape import dims
-from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
+from symshape.dims import Dim, ceildiv, gt, maximum, ne
 from symshape.errors import InputError
 from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
 from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.support import elements
-from symshape.rules.support.tracking import is_small, progression, spread
+from symshape.rules.support.demands import require_elements
+from symshape.rules.support.patterns import fitted, listed
+from symshape.rules.support.tracking import is_small, spread
 
 
 @op(pure=True, literal=True)
 def constant(cx: Context, *, value: Payload) -> Tensor:
     """A fixed tensor."""
-    return Tensor(value.dtype, value.shape, value.contents())
+    return Tensor(value.dtype, value.shape, value.contents(), value.pattern)
 
 
 @op(pure=True, literal=True)
 def sizes(cx: Context, *, value: Dim | tuple[Dim, ...], dtype: str = "int64") -> Tensor:
     """A scalar or a vector that holds formulas of the function's symbols."""
     cx.check(dtype in INTEGERS | BOOL, f"sizes cannot be held as {dtype}")
-    listed = value if isinstance(value, tuple) else (value,)
-    contents = [elements.convert(cx, size, dtype) for size in listed]
+    given = value if isinstance(value, tuple) else (value,)
+    contents = [elements.convert(cx, size, dtype) for size in given]
     return Tensor(
-        dtype, (len(value),) if isinstance(value, tuple) else (), contents if is_small([len(listed)]) else None
+        dtype, (len(value),) if isinstance(value, tuple) else (), contents if is_small([len(given)]) else None
     )
 
 
@@ -71,8 +73,7 @@ def full(cx: Context, shape: Tensor, value: Tensor) -> Tensor:
         return cx.give_up(value.dtype, str(error))
     if is_small(result):
         return Tensor(value.dtype, result, spread(value, result))
-    filling = progression(value)
-    return Tensor(value.dtype, result, None, filling and Progression(filling.start, (0,) * len(result)))
+    return Tensor(value.dtype, result)
 
 
 @op(keeps_dtype=True, dtype_peers=[("start", "stop", "step")])
@@ -93,7 +94,9 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     top, bottom = span.numerator * delta.denominator, span.denominator * delta.numerator
     count = cx.simplify(maximum(cx.choose(gt(bottom, 0), ceildiv(top, bottom), ceildiv(-top, -bottom)), 0))
     if dtype not in INTEGERS:
-        return Tensor(dtype, [count])
+        is_whole = first.denominator == delta.denominator == 1
+        terms = Progression(first.numerator, (delta.numerator,)) if is_whole else None
+        return fitted(cx, Tensor(dtype, [count], None, terms))
     contents = None
     if isinstance(count, int) and is_small([count]):
         contents = [first.numerator + delta.numerator * index for index in range(count)]
@@ -114,7 +117,11 @@ def _float_count(*operands: Tensor) -> int | None:
 def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
     """Fail unless every element of the condition is true."""
     cx.dtype(condition, among=BOOL)
-    cx.require(dims.all_of(*(part for part in condition.contents or () if isinstance(part, int | Expr))), what)
+    if condition.contents is None or None in condition.contents:
+        words = (what or "the condition must hold").replace("{", "{{").replace("}", "}}")
+        require_elements(cx, condition, lambda low, _high: low, words)
+    else:
+        cx.require(dims.all_of(*(listed(condition) or ())), what)
 
 
 @op(sparse=True, shape_only=["x"])

@@ -5,13 +5,17 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from symshape.dims import MAX_SIZE, Dim, Expr, all_of, ceildiv, ge, le, lt, maximum, minimum, mul, ne, total
+from symshape.dims import MAX_SIZE, Dim, Expr, all_of, ceildiv, ge, le, lt, maximum, minimum, ne
 from symshape.ir import Context, Tensor, UnresolvedError, op
-from symshape.ir.contents import Element, Extremes, Progression
-from symshape.ir.dtypes import INDICES
+from symshape.ir.contents import Columns, Element, Extremes, Progression
+from symshape.ir.dtypes import INDICES, integer_range
 from symshape.rules.joining import replaced
+from symshape.rules.support.demands import on_axis, require_indices, require_range
+from symshape.rules.support.expectations import expect_list
 from symshape.rules.support.no_ops import every_element, keeps_shape
-from symshape.rules.support.tracking import MAX_CHOICES, is_small, moved, require_in_range, size_at, value_range
+from symshape.rules.support.patterns import WHOLE, element_at, progression, value_range
+from symshape.rules.support.tracking import MAX_CHOICES, is_small, moved, size_at
+from symshape.rules.support.trial import Trial
 
 _ENDLESS = MAX_SIZE - 2**16
 """Exporters write "to the end" as the largest integer, give or take a little."""
@@ -66,7 +70,11 @@ def strided_slice(
     cx: Context, x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor | None = None, steps: Tensor | None = None
 ) -> Tensor:
     """Slice the axes, or the first few. Negative positions count from the end, and all are clamped."""
+    for operand, what in ((starts, "the starts"), (ends, "the ends"), (axes, "the axes"), (steps, "the steps")):
+        expect_list(cx, operand, what)
     begins, stops = cx.integers(starts), cx.integers(ends)
+    if ends.dtype == "int32":
+        stops = [MAX_SIZE if stop == integer_range("int32")[1] else stop for stop in stops]
     strides = [1] * len(begins) if steps is None else cx.integers(steps)
     if axes is not None and None in cx.integers(axes):
         return Tensor(x.dtype, [cx.untracked(axes, at_most=size) for size in x.shape])
@@ -86,16 +94,18 @@ def strided_slice(
 
 
 def _sliced_elements(x: Tensor, shape: list[Dim], cuts: dict[int, _Cut]) -> Tensor:
-    pattern = None
-    if isinstance(x.pattern, Progression):
-        start, steps = x.pattern.start, list(x.pattern.steps)
+    is_fixed = not any(isinstance(part, Expr) for cut in cuts.values() for part in cut)
+    pattern = progression(x) if x.contents is None or not is_fixed else None
+    if pattern is not None:
+        steps = list(pattern.steps)
+        corner: list[Dim] = [0] * x.rank
         for axis, cut in cuts.items():
-            start, steps[axis] = start + steps[axis] * cut.first, steps[axis] * cut.step
-        pattern = Progression(start, tuple(steps))
-    if pattern is not None and is_small(shape):
-        positions = np.ndindex(*shape)
-        return Tensor(x.dtype, shape, [pattern.start + total(map(mul, pattern.steps, at)) for at in positions], pattern)
-    if any(isinstance(part, Expr) for cut in cuts.values() for part in cut):
+            corner[axis] = cut.first
+            steps[axis] *= cut.step
+        pattern = Progression(element_at(pattern, corner), tuple(steps), pattern.exact_if)
+    if pattern is not None and pattern.exact_if == 1 and x.dtype in WHOLE and is_small(shape):
+        return Tensor(x.dtype, shape, [element_at(pattern, at) for at in np.ndindex(*shape)], pattern)
+    if not is_fixed:
         return Tensor(x.dtype, shape, None, pattern)
 
     def take(array: np.ndarray) -> np.ndarray:
@@ -120,18 +130,31 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, *indices.shape)
     require_indices(cx, indices, x.shape[axis])
-    if x.contents is None and isinstance(x.pattern, Progression) and x.count == x.shape[axis] and indices.contents:
-        start, step = x.pattern.start, x.pattern.steps[axis]
-        places = [_position(cx, at, x.shape[axis]) if isinstance(at, int | Expr) else None for at in indices.contents]
-        contents = [None if place is None else start + step * place for place in places]
-        return Tensor(x.dtype, shape, contents if is_small(shape) else None)
     if x.contents is None or indices.contents is None or not is_small(shape):
-        return Tensor(x.dtype, shape)
+        terms = progression(x) if indices.contents or indices.pattern else None
+        return Tensor(x.dtype, shape) if terms is None else _gather_progression(cx, x, terms, indices, axis)
     if x.rank == 1:
         return Tensor(x.dtype, shape, [_pick(cx, x.contents, at) for at in indices.contents])
     if (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, shape)
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.take(positions.ravel(), axis), x))
+
+
+def _gather_progression(cx: Context, x: Tensor, terms: Progression, indices: Tensor, axis: int) -> Tensor:
+    """The element at an index `i` is `start + step * i`, plus what the other axes add."""
+    shape = replaced(x.shape, axis, *indices.shape)
+    size = x.shape[axis]
+    step = terms.steps[axis]
+    if indices.contents and x.count == size and terms.exact_if == 1 and x.dtype in WHOLE and is_small(shape):
+        places = [_position(cx, at, size) if isinstance(at, int | Expr) else None for at in indices.contents]
+        return Tensor(x.dtype, shape, [None if place is None else terms.start + step * place for place in places])
+    picks = progression(indices)
+    known = value_range(cx, indices)
+    if picks is None or known is None or not Trial(cx, shape).prove(ge(known.bounds[0], 0)):
+        return Tensor(x.dtype, shape)
+    steps = replaced(terms.steps, axis, *(step * own for own in picks.steps))
+    exact_if = all_of(terms.exact_if, picks.exact_if)
+    return Tensor(x.dtype, shape, None, Progression(terms.start + step * picks.start, steps, exact_if))
 
 
 def _pick(cx: Context, choices: Sequence[Element], index: Element) -> Element:
@@ -142,11 +165,6 @@ def _pick(cx: Context, choices: Sequence[Element], index: Element) -> Element:
     if not isinstance(index, Expr) or not 0 < len(sizes) == len(choices) <= MAX_CHOICES:
         return None
     return size_at(cx, sizes, _position(cx, index, len(sizes)))
-
-
-def require_indices(cx: Context, indices: Tensor, size: Dim) -> None:
-    if (known := value_range(cx, indices)) is not None:
-        require_in_range(cx, indices, known, size)
 
 
 @op(keeps_dtype=True, moves=["x"])
@@ -176,15 +194,24 @@ def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) ->
     if not isinstance(depth := indices.shape[-1], int):
         raise UnresolvedError("the length of the index tuples is not fixed")
     cx.check(batch_dims + depth <= x.rank, f"tuples of {depth} indices are too long for rank {x.rank}")
-    columns = [value_range(cx, indices)] if depth == 1 else []
-    if isinstance(indices.pattern, Extremes) and len(indices.pattern.columns) == depth:
-        columns = list(indices.pattern.columns)
-    elif (positions := constant_indices(indices)) is not None and positions.size:
-        columns = [(int(column.min()), int(column.max())) for column in np.moveaxis(positions, -1, 0)]
-    for known, size in zip(columns, x.shape[batch_dims:], strict=False):
-        if known is not None:
-            require_in_range(cx, Tensor(indices.dtype, indices.shape[:-1]), known, size)
+    for known, size in zip(_column_ranges(cx, indices, depth), x.shape[batch_dims:], strict=False):
+        require_range(cx, indices, known, indices.shape[:-1], *on_axis(size))
     return batch_dims + depth
+
+
+def _column_ranges(cx: Context, indices: Tensor, depth: int) -> Sequence[Extremes | None]:
+    if indices.contents is not None:
+        shape = indices.shape[:-1]
+        return [value_range(cx, Tensor(indices.dtype, shape, indices.contents[at::depth])) for at in range(depth)]
+    if isinstance(indices.pattern, Columns):
+        return indices.pattern.ranges
+    if isinstance(indices.pattern, Progression):
+        *steps, across = indices.pattern.steps
+        starts = (indices.pattern.start + across * at for at in range(depth))
+        columns = (Progression(start, tuple(steps), indices.pattern.exact_if) for start in starts)
+        return [value_range(cx, Tensor(indices.dtype, indices.shape[:-1], None, column)) for column in columns]
+    known = value_range(cx, indices)
+    return [known] if depth == 1 else [known and known._replace(attained=None)] * depth
 
 
 @op(keeps_dtype=True, moves=["x"])

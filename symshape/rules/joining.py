@@ -1,16 +1,20 @@
 """Ops that join tensors, split them or pad them."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Literal
 
 import numpy as np
 
-from symshape.dims import Dim, any_of, ceildiv, eq, ge, gt, le, total
-from symshape.ir import Context, Tensor, op
-from symshape.ir.contents import Extremes
+from symshape.dims import Dim, any_of, ceildiv, eq, ge, gt, le, lt, total
+from symshape.ir import Context, Shape, Tensor, op
+from symshape.ir.contents import Columns, Extremes, Progression
 from symshape.rules.support import elements
+from symshape.rules.support.expectations import expect_list
 from symshape.rules.support.no_ops import every_element, keeps_shape
-from symshape.rules.support.tracking import is_small, moved, value_range
+from symshape.rules.support.patterns import WHOLE, element_at, emptiness, hull, mixture, progression, value_range
+from symshape.rules.support.tracking import MAX_CHOICES, is_small, moved
+from symshape.rules.support.trial import Trial
 
 
 def replaced(shape: tuple[Dim, ...], axis: int, *sizes: Dim) -> tuple[Dim, ...]:
@@ -36,10 +40,27 @@ def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     shape = (*shared[:axis], total(other[axis] for other in shapes), *shared[axis:])
     columns = None
     if axis == rank - 1 and any(x.pattern for x in xs) and all(other[-1] == 1 for other in shapes):
-        columns = Extremes(tuple(value_range(cx, x) for x in xs))
+        columns = Columns(tuple(value_range(cx, x) for x in xs))
     if axis == 0 and is_small(shape) and all(x.contents is not None for x in xs):  # how every shape is put together
         return Tensor(dtype, shape, [element for x in xs for element in x.contents or ()], columns)
+    if rank == 1 and dtype in WHOLE and is_small(shape) and not all(map(is_small, shapes)):
+        return Tensor(dtype, shape, _joined_runs(cx, xs, shape[0]))
     return Tensor(dtype, shape, moved(shape, lambda *arrays: np.concatenate(arrays, axis), *xs), columns)
+
+
+def _joined_runs(cx: Context, runs: Sequence[Tensor], length: int) -> list[Dim] | None:
+    """List vectors whose lengths vary though their sum does not, as the section sizes of `tensor_split` do."""
+    progressions = [terms for terms in map(progression, runs) if terms and terms.exact_if == 1]
+    if not len(progressions) == len(runs) <= MAX_CHOICES:
+        return None
+    begins = list(accumulate((run.shape[0] for run in runs[:-1]), initial=0))
+    joined = []
+    for position in range(length):
+        element = element_at(progressions[0], [position])
+        for terms, begin in zip(progressions[1:], begins[1:], strict=True):
+            element = cx.choose(lt(position, begin), element, element_at(terms, [position - begin]))
+        joined.append(element)
+    return joined
 
 
 @op(keeps_dtype=True, moves=["xs"], moves_all=True, dtype_peers=[("xs",)])
@@ -47,7 +68,10 @@ def stack(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
     cx.check(bool(xs), "there must be at least one tensor")
     axis = cx.axis(axis, xs[0].rank + 1)
-    lifted = (Tensor(x.dtype, (*x.shape[:axis], 1, *x.shape[axis:]), x.contents) for x in xs)
+    lifted = []
+    for x in xs:
+        shape = (*x.shape[:axis], 1, *x.shape[axis:])
+        lifted.append(Tensor(x.dtype, shape, x.contents, x.pattern and value_range(cx, x)))
     return concat(cx, *lifted, axis=axis)
 
 
@@ -65,6 +89,7 @@ def split(
     cx.check(parts > 0, "there must be at least one part")
     axis = cx.axis(axis, x.rank)
     whole = x.shape[axis]
+    expect_list(cx, sizes, "the sizes")
     if sizes is not None:
         lengths = list(cx.sizes(sizes))
         cx.check(len(lengths) == parts, f"there are {len(lengths)} sizes for {parts} parts")
@@ -79,7 +104,10 @@ def split(
     for begin, end in pairwise(accumulate(lengths, initial=0)):
         shape, part = replaced(x.shape, axis, end - begin), (*[slice(None)] * axis, slice(begin, end))
         contents = moved(shape, lambda array, part=part: array[part], x) if isinstance(begin, int) else None
-        results.append(Tensor(x.dtype, shape, contents))
+        pattern = None
+        if isinstance(x.pattern, Progression):
+            pattern = x.pattern._replace(start=x.pattern.start + x.pattern.steps[axis] * begin)
+        results.append(Tensor(x.dtype, shape, contents, pattern))
     return results
 
 
@@ -111,9 +139,26 @@ def pad(
         shape[axis] += before + after
         cx.require(ge(shape[axis], 0), "no more can be cropped than there is")
     if x.contents is None or x.rank != 1 or mode != "constant" or not is_small(shape):
-        return Tensor(dtype, shape)
-    filling = elements.convert(cx, 0, dtype or "") if value is None else (value.contents or [None])[0]
+        return Tensor(dtype, shape, None, _range_of_padded(cx, x, value, amounts, tuple(shape), mode))
+    padding = elements.convert(cx, 0, dtype or "") if value is None else (value.contents or [None])[0]
     if not isinstance(shift := amounts[0] if amounts else 0, int):
         return Tensor(dtype, shape)
     kept = dict(enumerate(x.contents, shift))
-    return Tensor(dtype, shape, [kept.get(position, filling) for position in range(shape[0])])
+    return Tensor(dtype, shape, [kept.get(position, padding) for position in range(shape[0])])
+
+
+def _range_of_padded(
+    cx: Context, x: Tensor, value: Tensor | None, amounts: Sequence[Dim | None], shape: Shape, mode: str
+) -> Extremes | None:
+    if (known := value_range(cx, x)) is None:
+        return None
+    if mode != "constant":
+        value = x
+    elif value is None:
+        value = Tensor("int64", (), [0])
+    widths = [amount for amount in amounts if amount is not None and cx.prove(ge(amount, 0))]
+    if len(widths) < len(amounts):
+        return mixture(cx, x, value)
+    if (added := value_range(cx, value)) is None:
+        return None
+    return hull(Trial(cx, shape), [(known, emptiness(x, shape)), (added, eq(total(widths), 0))])

@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from symshape.dims import Dim, all_of, any_of, eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
+from symshape.rules.support.demands import on_axis, require_elements
 from symshape.rules.support.expectations import expect_shape
 
 
@@ -25,4 +27,15 @@ def nll_loss(
         shape = (x.dims[0], *x.dims[2:])
         expect_shape(cx, target, shape, "the target")
         expect_shape(cx, weight, x.dims[1:2], "the weight")
+        _require_classes(cx, target, x.dims[1], ignore_index)
     return Tensor(dtype, shape if reduction == "none" else ())
+
+
+def _require_classes(cx: Context, target: Tensor, classes: Dim, ignored: int | None) -> None:
+    is_class, what = on_axis(classes)
+
+    def allows(low: Dim, high: Dim) -> Dim:
+        is_ignored = 0 if ignored is None else all_of(eq(low, ignored), eq(high, ignored))
+        return any_of(is_class(low, high), is_ignored)
+
+    require_elements(cx, target, allows, what)

@@ -1,13 +1,17 @@
 """Ops that mark or keep elements by their position: diagonals, triangles and one-hot codes."""
 
-from symshape.dims import eq
+from symshape.dims import any_of, eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, INTEGERS, NUMBERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
+from symshape.rules.binary import where
+from symshape.rules.reshaping import move_axis
+from symshape.rules.support.patterns import listed, mixture
 from symshape.rules.support.scalars import require_single, single_size
+from symshape.rules.support.tracking import is_small
 
 
-@op
+@op(moves=["values"])
 def one_hot(
     cx: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1, wrap: bool = True
 ) -> Tensor:
@@ -19,7 +23,18 @@ def one_hot(
     if indices.dims is None:
         return cx.give_up(values.dtype, UNKNOWN_RANK)
     axis = cx.axis(axis, indices.rank + 1)
-    return Tensor(values.dtype, (*indices.shape[:axis], classes, *indices.shape[axis:]))
+    shape = (*indices.shape[:axis], classes, *indices.shape[axis:])
+    hot = listed(indices)
+    if hot is None or values.contents is None or not is_small(shape):
+        return Tensor(values.dtype, shape)
+    flags = [
+        any_of(eq(index, position), eq(index + classes, position) if wrap else 0)
+        for index in hot
+        for position in range(shape[axis])
+    ]
+    is_on = move_axis(cx, Tensor("bool", (*indices.shape, classes), flags), source=-1, destination=axis)
+    off, on = (Tensor(values.dtype, (), [value]) for value in values.contents)
+    return where(cx, is_on, on, off)
 
 
 @op(keeps_dtype=True)
@@ -27,7 +42,7 @@ def trilu(cx: Context, x: Tensor, diagonal: Tensor | None = None, *, upper: bool
     """Keep each matrix's upper or lower triangle, up to a diagonal that is included, and zero the rest."""
     require_single(cx, diagonal, "the diagonal", INTEGERS)
     cx.check(x.dims is None or x.rank >= 2, "the operand must have rank 2 or more")
-    return x.like()
+    return Tensor(x.dtype, x.dims, None, mixture(cx, x, Tensor("int64", (), [0])))
 
 
 @op(shape_only=["x"])

@@ -4,10 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from symshape.dims import all_of, eq, ge, le, product
+from symshape.dims import all_of, eq, ge, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import INDICES, INTEGERS
-from symshape.rules.support.tracking import extremes, moved, value_range
+from symshape.rules.support.demands import between, require_elements
+from symshape.rules.support.tracking import moved
 from symshape.rules.support.windows import Ints, sliding_windows
 
 BlockOrder = Literal["DCR", "CRD"]
@@ -27,7 +28,7 @@ def roll(cx: Context, x: Tensor, shifts: Tensor, *, axes: tuple[int, ...] | None
     amounts = [shift for shift in shifts.contents or () if isinstance(shift, int)]
     known = len(amounts) == len(rolled or [None])
     contents = moved(x.shape, lambda array: np.roll(array, amounts, rolled), x) if known else None
-    return Tensor(x.dtype, x.shape, contents, extremes(cx, x))
+    return Tensor(x.dtype, x.shape, contents)
 
 
 @op(keeps_dtype=True, moves=["x"], moves_all=True)
@@ -38,8 +39,7 @@ def reverse_sequence(cx: Context, x: Tensor, lengths: Tensor, *, batch_axis: int
     if x.dims is not None:
         batch_axis, time_axis = cx.axes((batch_axis, time_axis), x.rank)
         cx.equal(x.shape[batch_axis], batch, "batch sizes")
-        if lengths.contents and (known := value_range(cx, lengths)):
-            cx.require(all_of(ge(known[0], 0), le(known[1], x.shape[time_axis])), "the lengths must fit the sequences")
+        require_elements(cx, lengths, between(0, x.shape[time_axis]), "the lengths{} must fit the sequences")
     return x.like()
 
 

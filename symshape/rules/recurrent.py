@@ -5,6 +5,7 @@ from typing import Literal
 
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
+from symshape.rules.support.demands import require_between
 from symshape.rules.support.expectations import expect_shape
 
 Direction = Literal["forward", "reverse", "bidirectional"]
@@ -121,6 +122,7 @@ def _layer(
     expect_shape(cx, w, (sides, gates * hidden, features), "the input weights")
     expect_shape(cx, bias, (sides, 2 * gates * hidden), "the bias")
     expect_shape(cx, lengths, (batch,), "the lengths")
+    require_between(cx, lengths, 0, steps, "the lengths")
     state = (batch, sides, hidden) if batch_first else (sides, batch, hidden)
     for initial in initial_states:
         expect_shape(cx, initial, state, "an initial state")

@@ -9,13 +9,16 @@ import numpy as np
 
 from symshape.dims import Dim, ge, gt
 from symshape.ir import BUILT_IN, Context, Shape, Tensor, op
-from symshape.ir.contents import Element, Progression
-from symshape.ir.dtypes import BOOL, FLOATS, INDICES, NUMBERS, REALS
+from symshape.ir.contents import Element, Extremes, Pattern, Progression
+from symshape.ir.dtypes import BOOL, FLOATS, INDICES, INTEGERS, NUMBERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules import binary
 from symshape.rules.support import elements
-from symshape.rules.support.expectations import expect_one_element
-from symshape.rules.support.tracking import as_array, is_small, progression, value_range
+from symshape.rules.support.demands import require_between
+from symshape.rules.support.expectations import expect_list, expect_one_element
+from symshape.rules.support.patterns import WHOLE, fitted, mixture, positions_below, span, value_range
+from symshape.rules.support.tracking import as_array, is_small
+from symshape.rules.support.trial import Trial
 
 
 class _Fold(NamedTuple):
@@ -42,15 +45,20 @@ def _declare_reduction(name: str, summary: str, among: frozenset[str], fold: _Fo
     def rule(
         cx: Context, x: Tensor, axes: Tensor | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
     ) -> Tensor:
-        dtype, listed = cx.dtype(x, among=among), [] if axes is None else cx.integers(axes)
-        if not listed and not empty_is_noop and not keepdims and x.dims is None:
+        expect_list(cx, axes, "the axes")
+        dtype, given = cx.dtype(x, among=among), [] if axes is None else cx.integers(axes)
+        if not given and not empty_is_noop and not keepdims and x.dims is None:
             return Tensor(dtype, ())
-        known = [axis for axis in listed if isinstance(axis, int)]
-        if axes is not None and len(known) < len(listed):
-            return Tensor(dtype, _shape_after_unknown_axes(cx, x, axes, len(listed), keepdims))
+        known = [axis for axis in given if isinstance(axis, int)]
+        if axes is not None and len(known) < len(given):
+            return Tensor(dtype, _shape_after_unknown_axes(cx, x, axes, len(given), keepdims))
         reduced = {cx.axis(axis, x.rank) for axis in known} if known or empty_is_noop else set(range(x.rank))
         shape = _shape_after(x, reduced, keepdims)
-        return Tensor(dtype, shape, _folded(cx, x, sorted(reduced), fold) if fold and is_small(shape) else None)
+        contents = _folded(cx, x, sorted(reduced), fold) if fold and is_small(shape) else None
+        picks = fold in (_MINIMUM, _MAXIMUM) and x.pattern is not None
+        if picks and all(cx.prove(gt(x.shape[axis], 0)) for axis in reduced):
+            return Tensor(dtype, shape, contents, mixture(cx, x))
+        return Tensor(dtype, shape, contents)
 
     rule.__doc__ = f"{summary} No axes mean all of them, or none with `empty_is_noop`."
     op(name=f"reduce_{name}", keeps_dtype=True)(rule)
@@ -82,13 +90,21 @@ def _folded(cx: Context, x: Tensor, axes: list[int], fold: _Fold) -> list[Elemen
 
 
 def _folded_pattern(cx: Context, x: Tensor, fold: _Fold) -> Element:
-    if (ends := value_range(cx, x)) is None:
+    known = value_range(cx, x)
+    if known is None or known.attained is None or x.dtype not in WHOLE:
         return None
+    is_greatest = fold.on_numbers is binary.maximum
     if fold is _SUM and x.dtype == "int64" and isinstance(x.pattern, Progression):
-        return (ends[0] + ends[1]) * x.count // 2
-    if fold in (_MINIMUM, _MAXIMUM) and cx.prove(gt(x.count, 0)):
-        return ends[fold is _MAXIMUM]
-    return None
+        folded = (known.bounds[0] + known.bounds[1]) * x.count // 2
+    elif not fold.on_bools or known.attained[is_greatest] != known.bounds[is_greatest]:
+        return None
+    elif fold.neutral is not None:
+        folded = cx.choose(gt(x.count, 0), known.bounds[is_greatest], fold.neutral)
+    elif cx.prove(gt(x.count, 0)):
+        folded = known.bounds[is_greatest]
+    else:
+        return None
+    return folded if cx.may_assume(known.exact_if, "exact-cast") else None
 
 
 _declare_reduction("sum", "The sum.", NUMBERS, _SUM)
@@ -111,7 +127,7 @@ def _position_of_extreme(cx: Context, x: Tensor, axis: int, keepdims: bool) -> T
         return cx.give_up("int64", UNKNOWN_RANK)
     axis = cx.axis(axis, x.rank)
     cx.require(ge(x.dims[axis], 1), "the axis cannot be empty")
-    return Tensor("int64", _shape_after(x, [axis], keepdims))
+    return Tensor("int64", _shape_after(x, [axis], keepdims), None, positions_below(x.dims[axis]))
 
 
 @op
@@ -130,11 +146,15 @@ def _accumulated(cx: Context, x: Tensor, axis: Tensor, fold: _Fold, exclusive: b
     dtype = cx.dtype(x, among=NUMBERS)
     cx.dtype(axis, among=INDICES)
     expect_one_element(cx, axis, "the axis")
-    if dtype is None or x.dims is None or not axis.contents or not isinstance(given := axis.contents[0], int):
+    if dtype is None or x.dims is None:
+        return x.like()
+    if not axis.contents or not isinstance(given := axis.contents[0], int):
+        require_between(cx, axis, -x.rank, x.rank - 1, "the axis")
         return x.like()
     along = cx.axis(given, x.rank)
     if x.contents is None:
-        return Tensor(dtype, x.dims, None, _running_total(x, along, exclusive, reverse) if fold is _SUM else None)
+        pattern = _running_total(cx, x, along, exclusive, reverse) if fold is _SUM else None
+        return fitted(cx, Tensor(dtype, x.dims, None, pattern))
     array, combine = as_array(x), fold.combiner(cx, dtype)
     lanes = np.moveaxis(array, along, -1)[..., :: -1 if reverse else 1]
     for index in np.ndindex(lanes.shape[:-1]):
@@ -144,13 +164,19 @@ def _accumulated(cx: Context, x: Tensor, axis: Tensor, fold: _Fold, exclusive: b
     return Tensor(dtype, x.dims, array.ravel().tolist())
 
 
-def _running_total(x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Progression | None:
+def _running_total(cx: Context, x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Pattern | None:
     """Summing a constant gives a progression, which is how positions are made from a mask of ones."""
-    if x.dtype != "int64" or (terms := progression(x)) is None or any(step != 0 for step in terms.steps):
+    if x.dtype not in INTEGERS or (known := value_range(cx, x)) is None:
         return None
-    first = (x.shape[axis] if reverse else 1) - int(exclusive)
-    step = -terms.start if reverse else terms.start
-    return Progression(first * terms.start, tuple(step if other == axis else 0 for other in range(x.rank)))
+    low, high = known.bounds
+    fewest = 1 - int(exclusive)
+    most = x.shape[axis] - int(exclusive)
+    if low != high:
+        bounds = span(Trial(cx, x.shape), [count * term for count in (fewest, most) for term in (low, high)])
+        return Extremes(bounds, exact_if=known.exact_if)
+    step = -low if reverse else low
+    steps = tuple(step if other == axis else 0 for other in range(x.rank))
+    return Progression(low * (most if reverse else fewest), steps, known.exact_if)
 
 
 @op(keeps_dtype=True)

@@ -8,10 +8,12 @@ import numpy as np
 from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, negate, product, select
 from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
-from symshape.ir.contents import Pattern, Progression
+from symshape.ir.contents import Columns, Pattern, Progression
 from symshape.ir.types import UNKNOWN_RANK
+from symshape.rules.support.expectations import expect_list
 from symshape.rules.support.no_ops import keeps_shape
-from symshape.rules.support.tracking import extremes, is_small, moved, progression, spread, vector_of
+from symshape.rules.support.patterns import broadcast_pattern, progression, value_range
+from symshape.rules.support.tracking import is_small, moved, spread, vector_of
 from symshape.rules.support.windows import Ints
 
 _REPEATING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "no_op_if": keeps_shape}
@@ -20,14 +22,19 @@ _REORDERING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "view": True}
 
 
 def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
-    """Return `x` in another shape. A progression survives where only axes of size 1 come and go."""
+    """Return `x` in another shape. A progression survives where axes of size 1 come and go, or a vector is folded."""
     pattern: Pattern | None = x.pattern
     if pattern is not None and tuple(shape) != x.shape:
         if isinstance(pattern, Progression) and [n for n in shape if n != 1] == [n for n in x.shape if n != 1]:
             steps = (step for step, size in zip(pattern.steps, x.shape, strict=True) if size != 1)
-            pattern = Progression(pattern.start, tuple(0 if size == 1 else next(steps) for size in shape))
-        else:
-            pattern = extremes(cx, x)
+            pattern = pattern._replace(steps=tuple(0 if size == 1 else next(steps) for size in shape))
+        elif isinstance(pattern, Progression) and pattern.is_constant:
+            pattern = pattern._replace(steps=(0,) * len(shape))
+        elif isinstance(pattern, Progression) and x.rank == 1:
+            strides = (product(shape[axis + 1 :]) for axis in range(len(shape)))
+            pattern = pattern._replace(steps=tuple(pattern.steps[0] * stride for stride in strides))
+        elif not (isinstance(pattern, Columns) and tuple(shape[-1:]) == x.shape[-1:]):
+            pattern = value_range(cx, x)
     # After a contradiction the counts may differ, and later rules would trip over the contents.
     fits = x.contents is not None and is_small(shape) and product(shape) == len(x.contents)
     return Tensor(x.dtype, shape, x.contents if fits else None, pattern)
@@ -36,11 +43,13 @@ def _with_shape(cx: Context, x: Tensor, shape: Sequence[Dim]) -> Tensor:
 @op(keeps_dtype=True, **_RESHAPING)
 def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -> Tensor:
     """Give a new shape, in which one -1 stands for the rest. With `copy_zero`, a 0 copies the operand's size."""
+    expect_list(cx, shape, "the shape")
     wanted = cx.integers(shape)
     cx.check(wanted.count(-1) <= 1, "only one size may be -1")
     # A lone size that is read at run time is whatever the others leave over.
     if [size for size in wanted if not (isinstance(size, int) and size > 0)] == [None] and x.dims is not None:
         wanted[wanted.index(None)] = -1
+        cx.unchecked("the element counts must be equal, but a size is not known", unless_data=shape)
     sizes = [
         cx.untracked(shape) if size is None else _resolve_zero(cx, x, wanted, axis) if copy_zero else size
         for axis, size in enumerate(wanted)
@@ -128,6 +137,7 @@ def squeeze(cx: Context, x: Tensor, axes: Tensor | None = None) -> Tensor:
         if not all(size == 1 or cx.prove(ne(size, 1)) for size in x.shape):
             raise UnresolvedError("the rank depends on which sizes are 1")
         return _with_shape(cx, x, [size for size in x.shape if size != 1])
+    expect_list(cx, axes, "the axes")
     dropped = {cx.axis(axis, x.rank) for axis in cx.constants(axes)}
     for axis in sorted(dropped):
         cx.equal(x.shape[axis], 1, "squeezed sizes")
@@ -137,6 +147,7 @@ def squeeze(cx: Context, x: Tensor, axes: Tensor | None = None) -> Tensor:
 @op(keeps_dtype=True, **_RESHAPING)
 def unsqueeze(cx: Context, x: Tensor, axes: Tensor) -> Tensor:
     """Insert axes of size 1, at these positions of the result."""
+    expect_list(cx, axes, "the axes")
     given = cx.constants(axes)
     rank, sizes = x.rank + len(given), iter(x.shape)
     added = cx.axes(given, rank)
@@ -153,10 +164,9 @@ def transpose(cx: Context, x: Tensor, *, perm: tuple[int, ...] | None = None) ->
     order = range(x.rank)[::-1] if perm is None else cx.axes(perm, len(perm))
     sizes = cx.shape(x, len(order))
     shape = [sizes[axis] for axis in order]
+    pattern = None
     if isinstance(x.pattern, Progression):
-        pattern: Pattern | None = Progression(x.pattern.start, tuple(x.pattern.steps[axis] for axis in order))
-    else:
-        pattern = extremes(cx, x)
+        pattern = x.pattern._replace(steps=tuple(x.pattern.steps[axis] for axis in order))
     return Tensor(x.dtype, shape, moved(shape, lambda array: array.transpose(order), x), pattern)
 
 
@@ -172,7 +182,7 @@ def move_axis(cx: Context, x: Tensor, *, source: int, destination: int) -> Tenso
 def flip(cx: Context, x: Tensor, *, axes: tuple[int, ...]) -> Tensor:
     """Reverse the elements along these axes."""
     flipped = tuple(cx.axes(axes, x.rank))
-    return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x), extremes(cx, x))
+    return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x))
 
 
 @op(keeps_dtype=True, **_RESHAPING)
@@ -181,16 +191,19 @@ def expand(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     result: Shape = cx.broadcast(x.shape, cx.sizes(shape))
     if x.contents is not None and is_small(result):
         return Tensor(x.dtype, result, spread(x, result))
-    return Tensor(x.dtype, result, None, progression(x, result) or extremes(cx, x))
+    return Tensor(x.dtype, result, None, broadcast_pattern(cx, x, result))
 
 
 @op(keeps_dtype=True, **_REPEATING)
 def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
     """Repeat the whole tensor, with a count for each axis."""
+    expect_list(cx, repeats, "the repeats")
     counts = cx.sizes(repeats)
     shape = [size * count for size, count in zip(cx.shape(x, len(counts)), counts, strict=True)]
-    listed = not any(isinstance(count, Expr) for count in counts)
-    return Tensor(x.dtype, shape, moved(shape, lambda array: np.tile(array, counts), x) if listed else None)
+    is_fixed = not any(isinstance(count, Expr) for count in counts)
+    if is_fixed and (contents := moved(shape, lambda array: np.tile(array, counts), x)) is not None:
+        return Tensor(x.dtype, shape, contents)
+    return Tensor(x.dtype, shape, None, progression(x, tuple(shape)))
 
 
 @op(keeps_dtype=True, **_RESHAPING)

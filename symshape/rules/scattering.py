@@ -4,12 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from symshape.dims import all_of, eq, ge, le, lt, maximum
+from symshape.dims import all_of, eq, ge, le, lt
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import ALL, BOOL, INDICES, NUMBERS, REALS
-from symshape.rules.indexing import along_axis, constant_indices, index_depth, require_indices, strided_slice
+from symshape.rules.indexing import along_axis, constant_indices, index_depth, strided_slice
 from symshape.rules.joining import replaced
-from symshape.rules.support.tracking import Objects, moved, value_range, vector_of
+from symshape.rules.support.demands import between, require_elements, require_indices, without_zero
+from symshape.rules.support.patterns import mixture
+from symshape.rules.support.tracking import Objects, moved, vector_of
 from symshape.rules.support.windows import Ints
 
 Reduction = Literal["none", "add", "mul", "max", "min", "mean"]
@@ -46,7 +48,7 @@ def scatter_elements(
         cx.require(le(count, size), "the indices cannot outsize the data off the scattered axis")
     require_indices(cx, indices, shape[axis])
     if reduction != "none" or x.dims is None or (positions := constant_indices(indices)) is None:
-        return Tensor(dtype, shape)
+        return Tensor(dtype, shape, None, mixture(cx, x, updates) if reduction == "none" else None)
     return _updated(x, along_axis(positions, axis), updates)
 
 
@@ -64,11 +66,11 @@ def scatter_nd(cx: Context, x: Tensor, indices: Tensor, updates: Tensor, *, redu
     index_depth(cx, x, indices.replace(dims=(*indices.shape[:-1], depth)))
     cx.same_shape(updates.shape, indices.shape[:-1] + x.shape[depth:], "sizes of the updates and their targets")
     if reduction != "none" or (positions := constant_indices(indices)) is None or not positions.size:
-        return Tensor(dtype, x.shape)
+        return Tensor(dtype, x.shape, None, mixture(cx, x, updates) if reduction == "none" else None)
     return _updated(x, tuple(np.moveaxis(positions, -1, 0)), updates)
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["cache", "update"])
 def tensor_scatter(
     cx: Context,
     cache: Tensor,
@@ -85,13 +87,13 @@ def tensor_scatter(
     axis = cx.axis(axis, rank)
     cx.check(axis != 0, "axis 0 is the batch, and cannot be written along")
     cx.same_shape(replaced(shape, axis), replaced(written, axis), "sizes off the written axis")
-    known = None
+    cx.require(le(written[axis], shape[axis]), "the update must fit into the cache")
     if starts is not None:
         cx.dtype(starts, among=INDICES)
         cx.equal(shape[0], cx.shape(starts, 1, "the starts")[0], "batch sizes")
-        known = None if mode == "circular" else value_range(cx, starts)
-    last_start = 0 if known is None else maximum(known[1], 0)
-    cx.require(le(last_start + written[axis], shape[axis]), "the update must fit into the cache")
+        if mode == "linear":
+            what = "the update must fit into the cache from the starts{}"
+            require_elements(cx, starts, between(0, shape[axis] - written[axis]), what)
     return Tensor(dtype, shape)
 
 
@@ -111,11 +113,15 @@ def set_slice(
     dtype, indexed = cx.dtype(x, value), cx.axes(dropped, x.rank)
     cx.check(set(indexed) <= set(cx.axes(axes, x.rank)), "only an axis that is sliced can be dropped")
     for axis, start in zip(axes, cx.integers(starts), strict=True):
-        if start is not None and axis % x.rank in indexed:
-            size = x.shape[axis]
-            cx.require(
-                all_of(ge(start, -size), lt(start, size)), f"the index {start} must lie on an axis of size {size}"
-            )
+        if axis % x.rank not in indexed:
+            continue
+        size = x.shape[axis]
+        if start is None:
+            cx.unchecked(f"an index that is not known must lie on an axis of size {size}", unless_data=starts)
+        else:
+            inside = all_of(ge(start, -size), lt(start, size))
+            cx.require(inside, f"the index {start} must lie on an axis of size {size}")
+    require_elements(cx, steps, without_zero, "the steps{} cannot be 0")
     if value.dims is not None and any(size != 1 for size in value.dims):
         cut = strided_slice(cx, Tensor(dtype, x.dims), starts, ends, vector_of(*axes), steps).shape
         region = [size for axis, size in enumerate(cut) if axis not in indexed]

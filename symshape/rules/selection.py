@@ -6,11 +6,13 @@ import numpy as np
 
 from symshape.dims import Dim, Expr, eq, ge, le, maximum, minimum, ne, product, total
 from symshape.ir import Context, Tensor, op
-from symshape.ir.contents import Element, Progression
+from symshape.ir.contents import Element, Extremes, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.joining import replaced
 from symshape.rules.support import elements
+from symshape.rules.support.expectations import expect_list
+from symshape.rules.support.patterns import filling, mixture, positions_below
 from symshape.rules.support.scalars import require_single, single_integer, single_size
 from symshape.rules.support.tracking import is_small, moved, spread
 
@@ -42,11 +44,12 @@ def nonzero(cx: Context, x: Tensor) -> Tensor:
         if not positions or not x.rank or not is_small(shape):
             return Tensor("int64", shape)
         return Tensor("int64", shape, np.ravel(np.unravel_index(positions, x.shape)).tolist())
-    if isinstance(x.pattern, Progression) and all(step == 0 for step in x.pattern.steps):
+    if (value := filling(x)) is not None:
         # Exporters once wrote `arange(n)` as the positions of n ones.
-        hits = cx.choose(ne(x.pattern.start, 0), x.count, 0)
+        hits = cx.choose(ne(value, 0), x.count, 0)
         return Tensor("int64", (x.rank, hits), None, Progression(0, (0, 1)) if x.rank == 1 else None)
-    return Tensor("int64", (x.rank, cx.fresh("hits", at_most=x.count)))
+    shape = (x.rank, cx.fresh("hits", at_most=x.count))
+    return Tensor("int64", shape, None, positions_below(maximum(0, *x.shape)))
 
 
 @op(keeps_dtype=True, moves=["x"])
@@ -110,14 +113,15 @@ def _distinct_integers(x: Tensor, ascending: bool) -> list[int] | None:
 def top_k(cx: Context, x: Tensor, k: Tensor, *, axis: int = -1, largest: bool = True) -> tuple[Tensor, Tensor]:
     """The k largest or smallest elements along an axis, in order, and their indices. Ties keep their order."""
     dtype = cx.dtype(x, among=_ORDERED)
+    expect_list(cx, k, "k")
     if x.dims is None:
         return cx.give_up(dtype, UNKNOWN_RANK), Tensor("int64")
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, single_size(cx, k, "k", at_most=x.shape[axis]))
-    return Tensor(dtype, shape), Tensor("int64", shape)
+    return Tensor(dtype, shape, None, mixture(cx, x)), Tensor("int64", shape, None, positions_below(x.shape[axis]))
 
 
-@op(keeps_dtype=True)
+@op(keeps_dtype=True, moves=["x"], moves_all=True)
 def sort(cx: Context, x: Tensor, *, axis: int = -1, descending: bool = False) -> Tensor:
     """Sort along an axis. A NaN is larger than any number."""
     cx.dtype(x, among=_ORDERED)
@@ -129,7 +133,10 @@ def sort(cx: Context, x: Tensor, *, axis: int = -1, descending: bool = False) ->
 @op
 def argsort(cx: Context, x: Tensor, *, axis: int = -1, descending: bool = False) -> Tensor:
     """The indices that sort along an axis. Ties keep their order."""
-    return sort(cx, x, axis=axis, descending=descending).like("int64")
+    if sort(cx, x, axis=axis, descending=descending).dims is None:
+        return Tensor("int64")
+    positions = 0, x.shape[axis] - 1
+    return Tensor("int64", x.shape, None, Extremes(positions, positions))
 
 
 @op

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from symshape.dims import Dim, Expr, all_of, ceildiv, eq, ge, le, lt, maximum, minimum, total
+from symshape.dims import Dim, Expr, all_of, any_of, ceildiv, eq, ge, le, lt, maximum, minimum, total
 from symshape.ir import Context, SequenceType, Tensor, op
 from symshape.ir.dtypes import INDICES
 from symshape.limits import MAX_CONTENTS
 from symshape.rules.joining import concat, replaced, stack
+from symshape.rules.support.demands import require_between
 from symshape.rules.support.scalars import known_size, single_integer
 from symshape.rules.support.tracking import MAX_CHOICES, size_at
 
@@ -43,11 +44,16 @@ def _position(cx: Context, sequence: SequenceType, position: Tensor | None, *, i
     """Check a position, which is by default the last, and count it from the front if that can be done."""
     index = None if position is None else single_integer(cx, position, "the position", INDICES)
     if (length := sequence.length) is None:
+        if position is not None or not inserting:
+            cx.unchecked("the position must lie in a sequence whose length is not known")
         return index if index is not None and cx.prove(ge(index, 0)) else None
     last = length if inserting else length - 1
     cx.require(ge(last, 0), "the sequence cannot be empty")
+    if position is None:
+        return last
     if index is None:
-        return last if position is None else None
+        require_between(cx, position, -length, last, "the position")
+        return None
     cx.require(all_of(ge(index, -length), le(index, last)), f"position {index} must lie in a sequence of {length}")
     return cx.choose(lt(index, 0), index + length, index)
 
@@ -98,6 +104,8 @@ def mapped_item(cx: Context, x: SequenceType | Tensor, position: Tensor, mapped:
         return x
     if x.length is not None and mapped.length is not None:
         cx.equal(x.length, mapped.length, "sequences' lengths")
+    else:
+        cx.unchecked("the sequences' lengths must be equal, but one is not known")
     return sequence_at(cx, x, position)
 
 
@@ -146,6 +154,7 @@ def split_to_sequence(
         return _cut(x, axis, cx.untracked(sizes, at_most=whole)) if chunk is None else _in_chunks(cx, x, axis, chunk)
     (length,) = cx.shape(sizes, 1, "a list of sizes")
     if sizes.contents is None or None in sizes.contents:
+        cx.unchecked(f"the sizes must add up to {whole}, but not all are known", unless_data=sizes)
         return _cut(x, axis, length)
     lengths = cx.sizes(sizes)
     cx.equal(total(lengths), whole, "sum of the parts and the size")
@@ -174,6 +183,8 @@ def concat_from_sequence(cx: Context, sequence: SequenceType, *, axis: int = 0, 
     """Join the items along an axis that they have, or along a new one."""
     if sequence.length is not None:
         cx.require(ge(sequence.length, 1), "the sequence cannot be empty")
+    else:
+        cx.unchecked("the sequence cannot be empty, but its length is not known")
     if sequence.items:
         return (stack if new_axis else concat)(cx, *sequence.items, axis=axis)
     if sequence.dims is None:
@@ -192,7 +203,13 @@ def _agreed_size(cx: Context, sequence: SequenceType, axis: int) -> Dim:
     """Return the size on an axis on which all items must agree."""
     if sequence.dims and (size := sequence.dims[axis]) is not None:
         return size
-    if sequence.length is None or not sequence.totals or (whole := sequence.totals[axis]) is None:
+    what = "the items' sizes off the joined axis must be equal"
+    whole = sequence.totals[axis] if sequence.totals else None
+    if sequence.chunk is not None and whole is not None:
+        cx.require(any_of(le(whole, sequence.chunk), eq(whole % sequence.chunk, 0)), what)
+        return cx.simplify(minimum(sequence.chunk, whole))
+    cx.unchecked(f"{what}, but not all are known")
+    if sequence.length is None or whole is None:
         return cx.fresh("item_size")
-    cx.require(eq(whole % sequence.length, 0), "the items' sizes off the joined axis must be equal")
+    cx.require(eq(whole % sequence.length, 0), what)
     return cx.simplify(whole // sequence.length)

@@ -3,6 +3,9 @@
 from symshape.dims import Dim, le, product
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.dtypes import BOOL, INDICES, NUMBERS
+from symshape.rules.support.demands import on_axis, require_between, require_positions, require_range
+from symshape.rules.support.patterns import mixture, value_range
+from symshape.rules.support.tracking import as_array
 
 _STORABLE = NUMBERS | BOOL
 _LAYOUT_NAMES = {"dense": "dense", "coo": "COO", "csr": "CSR"}
@@ -61,6 +64,12 @@ def sparse_coo(cx: Context, indices: Tensor, values: Tensor, shape: Tensor) -> T
     cx.equal(depth, sparse_dims, "numbers of index rows and sparse dims")
     dense_dims = cx.same_shape(values.shape[1:], sizes[sparse_dims:], "dense sizes")
     nnz = cx.equal(count, values.shape[0], "numbers of sites and values")
+    for axis, size in enumerate(sizes[:sparse_dims]):
+        if indices.contents:
+            known = value_range(cx, Tensor(indices.dtype, [count], as_array(indices)[axis].tolist()))
+        else:
+            known = mixture(cx, indices)
+        require_range(cx, indices, known, (nnz,), *on_axis(size, from_end=False))
     return coo(dtype, sizes[:sparse_dims] + dense_dims, sparse_dims, nnz, coalesced=False)
 
 
@@ -73,7 +82,10 @@ def sparse_csr(cx: Context, crows: Tensor, cols: Tensor, values: Tensor, shape: 
     _check_csr_rank(cx, len(sizes))
     cx.equal(cx.shape(crows, 1, "crows")[0], product(sizes[:-2]) * (sizes[-2] + 1), "numbers of row offsets")
     (columns,), (count,) = cx.shape(cols, 1, "cols"), cx.shape(values, 1, "the values")
-    return Tensor(dtype, sizes, layout="csr", nnz=cx.equal(columns, count, "numbers of columns and values"))
+    nnz = cx.equal(columns, count, "numbers of columns and values")
+    require_between(cx, crows, 0, nnz, "the row offsets")
+    require_positions(cx, cols, sizes[-1])
+    return Tensor(dtype, sizes, layout="csr", nnz=nnz)
 
 
 @op(keeps_dtype=True, sparse=True)

@@ -8,10 +8,11 @@ import numpy as np
 from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Tensor, op
-from symshape.ir.contents import Element, Ratio
-from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS, integer_range
+from symshape.ir.contents import Element, Extremes, Progression, Ratio
+from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS, SIGNED, integer_range
 from symshape.rules.support import elements
 from symshape.rules.support.no_ops import keeps_dtype
+from symshape.rules.support.patterns import fitted
 
 
 def declare_unary(
@@ -133,7 +134,13 @@ def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: st
     if x.dtype == to or x.layout != "dense":
         return x if x.dtype == to else x.like(to)
     contents = x.contents and [elements.convert(cx, element, to) for element in x.contents]
-    return Tensor(to, x.dims, contents, x.pattern if to == "int64" else None)
+    if to == "int64" and x.dtype in SIGNED:
+        return Tensor(to, x.dims, contents, x.pattern)
+    if isinstance(x.pattern, Progression) and to in REALS:
+        return fitted(cx, Tensor(to, x.dims, contents, x.pattern))
+    if x.dtype in BOOL and to in INTEGERS and not (contents or x.pattern or x.dims is None):
+        return Tensor(to, x.dims, None, Extremes((0, 1)))
+    return Tensor(to, x.dims, contents)
 
 
 @op(elementwise=True, monotone=True, shape_only=["like"], no_op_if=keeps_dtype)

@@ -5,7 +5,7 @@ from typing import Literal
 from symshape.dims import all_of, eq, ge, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
-from symshape.rules.support.tracking import require_in_range, value_range
+from symshape.rules.support.demands import require_positions
 from symshape.rules.support.windows import Ints, sliding_windows
 
 
@@ -66,14 +66,15 @@ def roi_align(
     cx.check(samples >= 0, f"the number of samples cannot be {samples}")
     result = _pooled_regions(cx, x, regions, 4, size)
     count = cx.equal(result.shape[0], cx.shape(images, 1, "the images' numbers")[0], "numbers of regions")
-    if x.dims is not None and (known := value_range(cx, images)):
-        require_in_range(cx, images, known, x.shape[0])
+    if x.dims is not None:
+        require_positions(cx, images, x.shape[0])
     return Tensor(result.dtype, (count, *result.shape[1:]))
 
 
 @op(keeps_dtype=True)
 def max_roi_pool(cx: Context, x: Tensor, regions: Tensor, *, size: tuple[int, int], scale: float = 1) -> Tensor:
     """The largest pixel in each cell of each region, which is an image's number and then x1, y1, x2, y2."""
+    cx.unchecked("each region must name an image of the batch", unless_data=regions)
     return _pooled_regions(cx, x, regions, 5, size)
 
 

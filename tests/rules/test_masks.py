@@ -42,3 +42,11 @@ def test_eye_like(shape):
 def test_bad_use_is_explained(op, operands, attributes, message):
     with pytest.raises(symshape.ShapeError, match=message):
         inferred(op, *operands, **attributes)
+
+
+@pytest.mark.parametrize("axis", [0, -1])
+def test_one_hot_follows_its_contents(axis):
+    operands = fixed([1, -1, 5]), fixed(3), fixed([2, 7])
+    assert_agrees("OneHot", *operands, axis=axis)
+    expected = np.moveaxis([[2, 7, 2], [2, 2, 7], [2, 2, 2]], -1, axis)
+    assert inferred("one_hot", *operands, axis=axis).contents == list(map(str, expected.ravel()))

@@ -3,6 +3,7 @@ import onnx.parser
 import pytest
 
 import symshape
+from tests.importers.onnx.models import assert_agrees_with_runtime, facts_hold, parse
 from tests.rules.single_op import assert_model_agrees, fixed, floats, inferred, runtime
 
 HEADER = '<ir_version: 10, opset_import: ["": 21]> main (float[N, 3] x, float[M, 3] y) => (float[?, ?] out)'
@@ -100,3 +101,22 @@ def test_a_position_that_is_read_at_run_time_is_checked_then():
     assert len(run(floats(2), np.array(-1))[0]) == 2
     with pytest.raises(IndexError, match="position 2 does not lie"):
         run(floats(2), np.array(2))
+
+
+@pytest.mark.parametrize("joining", ["axis=0, new_axis=1", "axis=1"])
+def test_joining_chunks_demands_that_they_are_even(joining):
+    model = parse(f"""g (float[N, 2] x) => (float[] y) <int64 three = {{3}}> {{
+        chunks = SplitToSequence(x, three)  y = ConcatFromSequence<{joining}>(chunks) }}""")
+    analysis = symshape.infer(model)
+    assert [size for size in range(10) if facts_hold(analysis, {"N": size}, "required")] == [1, 2, 3, 6, 9]
+    for size in (2, 3, 9):
+        feeds = {"x": floats(size, 2)}
+        assert_model_agrees(model, feeds, runtime(model).run(None, feeds))
+
+
+def test_sections_whose_sizes_are_tiled_and_joined():
+    model = parse("""g (float[N] x) => (float[] a, float[] b, float[] c) <int64[1] three = {3}, int64[1] one = {1}> {
+        n = Shape(x)  short = Div(n, three)  long = Add(short, one)  longs = Mod(n, three)  shorts = Sub(three, longs)
+        first = Tile(long, longs)  last = Tile(short, shorts)  sizes = Concat<axis=0>(first, last)
+        a, b, c = Split(x, sizes) }""")
+    assert_agrees_with_runtime(model, *({"N": size} for size in range(7)))

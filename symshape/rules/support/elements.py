@@ -15,6 +15,7 @@ from symshape.dims.polynomial import content, factors_of, terms_of
 from symshape.ir import Context
 from symshape.ir.contents import Element, Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS, integer_range, numpy_dtype
+from symshape.rules.support.trial import Trial
 
 Division = Callable[[Context, Dim, Dim], Dim]
 
@@ -119,7 +120,18 @@ def as_size(cx: Context, ratio: Ratio, divide: Callable[[Dim, Dim], Dim]) -> Dim
 
 def fits(size: Dim, dtype: str) -> Dim:
     """Return the condition that a float of this dtype holds the size exactly."""
+    if dtype not in _EXACT_UP_TO:
+        return 0
     return all_of(le(size, _EXACT_UP_TO[dtype]), ge(size, -_EXACT_UP_TO[dtype]))
+
+
+def whole_number(cx: Context, element: Element, dtype: str) -> Dim | None:
+    """Return a float as an integer, if it is one."""
+    ratio = as_ratio(element)
+    if ratio is None or ratio.denominator != 1:
+        return None
+    exact_if = all_of(ratio.exact_if, fits(ratio.numerator, dtype)) if isinstance(element, Ratio) else 1
+    return ratio.numerator if cx.may_assume(exact_if, "exact-cast") else None
 
 
 def floor_divide(cx: Context, a: Dim, b: Dim) -> Dim:
@@ -156,9 +168,11 @@ def in_dtype(cx: Context, value: Dim, dtype: str) -> Dim:
             return value
         if cx.prove(inside := all_of(le(value, high), ge(value, low))):
             return value
-        if high < dims.MAX_SIZE and not cx.prove(dims.negate(inside)):
-            cx.assume(inside, "exact-cast")
+        if high < dims.MAX_SIZE and not cx.prove(dims.negate(inside)) and cx.may_assume(inside, "exact-cast"):
             return value
+    if isinstance(cx, Trial):  # the ends of a range would no longer bound what lies between them
+        cx.require(all_of(le(value, high), ge(value, low)))
+        return value
     return (value - low) % (high - low + 1) + low
 
 
