@@ -15,12 +15,24 @@ Pair: TypeAlias = tuple[Dim, Dim]
 
 
 class Ratio(NamedTuple):
-    """A float that was computed from sizes, held exactly. The denominator is positive."""
+    """A float that was computed from sizes, as exact arithmetic gives it. The denominator is positive."""
 
     numerator: Dim
     denominator: Dim
     exact_if: Dim
     """That the sizes fitted the float. It is assumed only once the ratio decides a size."""
+    rounding: Rounding | None = None
+    """How the float came about, if it may differ from the fraction."""
+
+
+class Rounding(NamedTuple):
+    """A float operation that may have rounded, or whose operands may have."""
+
+    operation: str
+    dtype: str
+    operands: tuple[Ratio | float, ...]
+    is_harmless: bool = False
+    """The float and the fraction are the same whole number, or lie between the same two."""
 
 
 Element: TypeAlias = Dim | float | Ratio | None
@@ -82,8 +94,16 @@ def pattern_in(array: NDArray[Any]) -> Pattern:
 
 def map_element(element: Element, change: DimMap) -> Element:
     if isinstance(element, Ratio):
-        return Ratio(*map(change, element))
+        return _map_ratio(element, change)
     return change(element) if isinstance(element, Expr) else element
+
+
+def _map_ratio(ratio: Ratio, change: DimMap) -> Ratio:
+    rounding = ratio.rounding
+    if rounding is not None:
+        operands = (_map_ratio(x, change) if isinstance(x, Ratio) else x for x in rounding.operands)
+        rounding = rounding._replace(operands=tuple(operands))
+    return Ratio(change(ratio.numerator), change(ratio.denominator), change(ratio.exact_if), rounding)
 
 
 def map_pattern(pattern: Pattern, change: DimMap) -> Pattern:

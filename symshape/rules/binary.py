@@ -5,21 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Shape, Tensor, op
-from symshape.ir.contents import Element, Extremes, Pattern, Progression, Ratio
+from symshape.ir.contents import Element, Extremes, Pattern, Progression
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INTEGERS, NUMBERS, REALS
-from symshape.rules.support import elements
+from symshape.rules.support import elements, floats
 from symshape.rules.support.demands import require_elements, without_zero
 from symshape.rules.support.patterns import broadcast_pattern, filling, fitted, progression, span, value_range
+from symshape.rules.support.ratios import Division, remainder_of
 from symshape.rules.support.tracking import is_small, spread
 from symshape.rules.support.trial import Trial
 
 OnSizes = Callable[[Context, Dim, Dim], Dim | None]
-OnRatios = Callable[[Context, Ratio, Ratio], Ratio | None]
 OnPatterns = Callable[[Context, Tensor, Tensor, Shape], Pattern | None]
 
 
@@ -43,21 +41,16 @@ def _arithmetic(
     name: str,
     summary: str,
     among: frozenset[str],
-    on_floats: Callable[[Any, Any], Any] | None = None,
-    on_sizes: OnSizes | None = None,
-    on_ratios: OnRatios | None = None,
+    on_sizes: OnSizes,
     on_patterns: OnPatterns | None = None,
     *,
     divides: bool = False,
     monotone: bool = True,
 ) -> Op[..., Tensor]:
     def fold(cx: Context, dtype: str, a: Element, b: Element) -> Element:
-        if isinstance(a, float) and isinstance(b, float):
-            return on_floats and elements.compute(on_floats, dtype, a, b)
         if dtype in FLOATS:
-            p, q = elements.as_ratio(a), elements.as_ratio(b)
-            return on_ratios(cx, p, q) if on_ratios and p and q else None
-        if not (on_sizes and isinstance(a, int | Expr) and isinstance(b, int | Expr)):
+            return floats.apply(cx, name, dtype, a, b)
+        if not (isinstance(a, int | Expr) and isinstance(b, int | Expr)):
             return None
         result = on_sizes(cx, a, b)
         return None if result is None else elements.convert(cx, result, dtype)
@@ -78,11 +71,9 @@ def _arithmetic(
     return op(name=name, keeps_dtype=True, monotone=monotone, **_BINARY)(rule)
 
 
-def _remainder(name: str, summary: str, on_floats: Callable[[Any, Any], Any], divide: elements.Division) -> None:
-    on_sizes = elements.remainder_of(divide)
+def _remainder(name: str, summary: str, divide: Division) -> None:
     on_patterns = partial(_range_of_remainders, is_floored=divide is elements.floor_divide)
-    on_ratios = elements.ratio_remainder(divide)
-    _arithmetic(name, summary, REALS, on_floats, on_sizes, on_ratios, on_patterns, divides=True, monotone=False)
+    _arithmetic(name, summary, REALS, remainder_of(divide), on_patterns, divides=True, monotone=False)
 
 
 def _range_of_remainders(cx: Context, x: Tensor, y: Tensor, shape: Shape, *, is_floored: bool) -> Pattern | None:
@@ -152,62 +143,32 @@ def _either(a: Dim, b: Dim) -> Dim:
     return dims.all_of(dims.any_of(a, b), dims.negate(dims.all_of(a, b)))
 
 
-add = _arithmetic("add", "`x + y`.", NUMBERS, np.add, _plain(dims.add), elements.add_ratios, _stepwise(dims.add))
-sub = _arithmetic(
-    "sub", "`x - y`.", NUMBERS, np.subtract, _plain(dims.sub), elements.subtract_ratios, _stepwise(dims.sub)
-)
-mul = _arithmetic(
-    "mul", "`x * y`.", NUMBERS, np.multiply, _plain(dims.mul), elements.multiply_ratios, _scale_progression
-)
-_arithmetic(
-    "div",
-    "`x / y`. Integers round toward 0.",
-    NUMBERS,
-    np.divide,
-    elements.truncating_divide,
-    elements.divide_ratios,
-    divides=True,
-)
-_arithmetic("floor_div", "`x // y`.", REALS, np.floor_divide, elements.floor_divide, divides=True)
-_remainder("mod", "The remainder, with the sign of `y`.", np.mod, elements.floor_divide)
-_remainder("fmod", "The remainder, with the sign of `x`.", np.fmod, elements.truncating_divide)
-minimum = _arithmetic(
-    "minimum", "The lesser.", REALS, np.minimum, _plain(dims.minimum), elements.on_numerators(dims.minimum)
-)
-maximum = _arithmetic(
-    "maximum", "The greater.", REALS, np.maximum, _plain(dims.maximum), elements.on_numerators(dims.maximum)
-)
-_arithmetic(
-    "shift_left", "Shift bits to the left. Those past the dtype's width are lost.", INTEGERS, None, _shift(dims.mul)
-)
-_arithmetic("shift_right", "Shift bits to the right, keeping the sign.", INTEGERS, None, _shift(dims.floordiv))
+add = _arithmetic("add", "`x + y`.", NUMBERS, _plain(dims.add), _stepwise(dims.add))
+sub = _arithmetic("sub", "`x - y`.", NUMBERS, _plain(dims.sub), _stepwise(dims.sub))
+mul = _arithmetic("mul", "`x * y`.", NUMBERS, _plain(dims.mul), _scale_progression)
+_arithmetic("div", "`x / y`. Integers round toward 0.", NUMBERS, elements.truncating_divide, divides=True)
+_arithmetic("floor_div", "`x // y`.", REALS, elements.floor_divide, divides=True)
+_remainder("mod", "The remainder, with the sign of `y`.", elements.floor_divide)
+_remainder("fmod", "The remainder, with the sign of `x`.", elements.truncating_divide)
+minimum = _arithmetic("minimum", "The lesser.", REALS, _plain(dims.minimum))
+maximum = _arithmetic("maximum", "The greater.", REALS, _plain(dims.maximum))
+_arithmetic("shift_left", "Shift bits to the left. Those past the dtype's width are lost.", INTEGERS, _shift(dims.mul))
+_arithmetic("shift_right", "Shift bits to the right, keeping the sign.", INTEGERS, _shift(dims.floordiv))
 for _word, _on_ints, _on_conditions in (
     ("and", operator.and_, dims.all_of),
     ("or", operator.or_, dims.any_of),
     ("xor", operator.xor, _either),
 ):
-    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, None, _plain(_on_conditions))
-    _arithmetic(
-        f"bitwise_{_word}",
-        f"`{_word}` of each bit.",
-        INTEGERS | BOOL,
-        None,
-        _bitwise(_on_ints, _on_conditions),
-        monotone=False,
-    )
+    _arithmetic(f"logical_{_word}", f"`{_word}` of truth values.", BOOL, _plain(_on_conditions))
+    _on_bits = _bitwise(_on_ints, _on_conditions)
+    _arithmetic(f"bitwise_{_word}", f"`{_word}` of each bit.", INTEGERS | BOOL, _on_bits, monotone=False)
 
 
-def _comparison(
-    name: str, sign: str, on_floats: Callable[[Any, Any], Any], on_sizes: Callable[[Dim, Dim], Dim]
-) -> None:
+def _comparison(name: str, sign: str, on_sizes: Callable[[Dim, Dim], Dim]) -> None:
     def fold(cx: Context, a: Element, b: Element) -> Element:
-        if isinstance(a, float) and isinstance(b, float):
-            return int(on_floats(a, b))
-        p, q = elements.as_ratio(a), elements.as_ratio(b)
-        if p is None or q is None:
-            return None
-        cx.assume(dims.all_of(p.exact_if, q.exact_if), "exact-cast")
-        return on_sizes(p.numerator * q.denominator, q.numerator * p.denominator)
+        if isinstance(a, int | Expr) and isinstance(b, int | Expr):
+            return on_sizes(a, b)
+        return floats.as_whole(cx, floats.apply(cx, name, "float64", a, b))
 
     def rule(cx: Context, x: Tensor, y: Tensor) -> Tensor:
         cx.dtype(x, y, among=ALL if sign in ("==", "!=") else REALS | BOOL)
@@ -218,12 +179,12 @@ def _comparison(
     op(name=name, monotone=sign not in ("==", "!="), **_BINARY)(rule)
 
 
-_comparison("equal", "==", operator.eq, dims.eq)
-_comparison("not_equal", "!=", operator.ne, dims.ne)
-_comparison("less", "<", operator.lt, dims.lt)
-_comparison("less_equal", "<=", operator.le, dims.le)
-_comparison("greater", ">", operator.gt, dims.gt)
-_comparison("greater_equal", ">=", operator.ge, dims.ge)
+_comparison("equal", "==", dims.eq)
+_comparison("not_equal", "!=", dims.ne)
+_comparison("less", "<", dims.lt)
+_comparison("less_equal", "<=", dims.le)
+_comparison("greater", ">", dims.gt)
+_comparison("greater_equal", ">=", dims.ge)
 
 
 @op(name="pow", keeps_dtype=True, **_BINARY)
@@ -235,16 +196,11 @@ def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     def fold(base: Element, exponent: Element) -> Element:
         if dtype is None or not isinstance(exponent, int | float):
             return None
-        if isinstance(base, float):
-            return elements.compute(np.power, dtype, base, exponent)
-        if isinstance(base, Ratio) and exponent == 0.5:
-            return elements.square_root(cx, base)
-        if base is None or not float(exponent).is_integer():
+        if dtype in FLOATS:
+            return floats.apply(cx, "pow", dtype, base, float(exponent))
+        if not isinstance(base, int | Expr) or not float(exponent).is_integer():
             return None
-        if isinstance(base, Ratio):
-            top, bottom = (elements.integer_power(cx, part, int(exponent)) for part in base[:2])
-            return None if top is None or bottom is None else Ratio(top, bottom, base.exact_if)
-        return elements.convert(cx, elements.integer_power(cx, base, int(exponent)), dtype)
+        return elements.convert(cx, elements.integer_power(base, int(exponent)), dtype)
 
     return Tensor(dtype, shape, _map_contents(fold, shape, x, y))
 
@@ -266,8 +222,7 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
             return None
         if isinstance(a, int | Expr) and isinstance(b, int | Expr):
             return cx.choose(test, a, b)
-        p, q = elements.as_ratio(a), elements.as_ratio(b)
-        return elements.choose_ratio(cx, test, p, q) if p and q else None
+        return floats.apply(cx, "where", dtype or "", test, a, b)
 
     return Tensor(dtype, shape, map(pick, *(spread(operand, shape) for operand in (condition, x, y))))
 

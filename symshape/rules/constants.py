@@ -1,8 +1,5 @@
 """Ops that make tensors from constants and sizes, and the stand-in for ops that are not known."""
 
-import math
-import operator
-
 from symshape import dims
 from symshape.dims import Dim, ceildiv, gt, maximum, ne
 from symshape.errors import InputError
@@ -10,9 +7,10 @@ from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
 from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules.support import elements
+from symshape.rules.support import elements, floats
 from symshape.rules.support.demands import require_elements
 from symshape.rules.support.patterns import fitted, listed
+from symshape.rules.support.ratios import as_ratio
 from symshape.rules.support.tracking import is_small, spread
 
 
@@ -83,34 +81,29 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     for operand in (start, stop, step):
         if operand.dims is not None:
             cx.equal(operand.count, 1, "element counts")
-    first, last, delta = (elements.as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
+    first, last, delta = (as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
     if first is None or last is None or delta is None:
         return Tensor(dtype, [cx.untracked(start if first is None else stop if last is None else step)])
     cx.require(ne(delta.numerator, 0), "the step cannot be 0")
-    if (folded := _float_count(start, stop, step)) is not None:
-        return Tensor(dtype, [folded])
-    span = elements.subtract_ratios(cx, last, first)
-    cx.assume(dims.all_of(span.exact_if, delta.exact_if), "exact-cast")
-    top, bottom = span.numerator * delta.denominator, span.denominator * delta.numerator
-    count = cx.simplify(maximum(cx.choose(gt(bottom, 0), ceildiv(top, bottom), ceildiv(-top, -bottom)), 0))
     if dtype not in INTEGERS:
-        is_whole = first.denominator == delta.denominator == 1
-        terms = Progression(first.numerator, (delta.numerator,)) if is_whole else None
-        return fitted(cx, Tensor(dtype, [count], None, terms))
+        is_whole = all(ratio.denominator == 1 and ratio.rounding is None for ratio in (first, delta))
+        terms = Progression(first.numerator, (delta.numerator,), dims.all_of(first.exact_if, delta.exact_if))
+        return fitted(cx, Tensor(dtype, [_float_count(cx, start, stop, step)], None, terms if is_whole else None))
+    span = last.numerator - first.numerator
+    stride = delta.numerator
+    count = cx.simplify(maximum(cx.choose(gt(stride, 0), ceildiv(span, stride), ceildiv(-span, -stride)), 0))
     contents = None
     if isinstance(count, int) and is_small([count]):
         contents = [first.numerator + delta.numerator * index for index in range(count)]
     return Tensor(dtype, [count], contents, Progression(first.numerator, (delta.numerator,)))
 
 
-def _float_count(*operands: Tensor) -> int | None:
-    """Count a range of constant floats as runtimes do. Exact arithmetic would put 4 steps of 0.3 below 0.9."""
-    numbers = [x.contents[0] for x in operands if x.contents and isinstance(x.contents[0], float)]
-    if len(numbers) < len(operands):
-        return None
-    first, last, delta = numbers
-    span = elements.compute(operator.sub, operands[0].dtype or "", last, first)
-    return None if span is None or not math.isfinite(span / delta) else max(math.ceil(span / delta), 0)
+def _float_count(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Dim:
+    """Count a range of floats as onnxruntime does, in float64."""
+    first, last, delta = (x.contents[0] if x.contents else None for x in (start, stop, step))
+    span = floats.apply(cx, "sub", "float64", last, first)
+    count = floats.rounded(cx, "ceil", floats.apply(cx, "div", "float64", span, delta))
+    return cx.unknown("float rounding decides it") if count is None else cx.simplify(maximum(count, 0))
 
 
 @op

@@ -87,17 +87,17 @@ def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -
         return size
     if x.dims is not None and cx.prove(implies(eq(size, 0), eq(x.dims[axis], 0))):
         return size
-    if cx.depends_on_data(size) or cx.prove(negate(gt(size, 0))):
-        if x.dims is None:
-            return cx.unknown(UNKNOWN_RANK)
-        return cx.simplify(select(eq(size, 0), x.dims[axis], size))
-    copies_zero = 0 if x.dims is None else eq(x.dims[axis], 0)
-    harmless = all_of(*(any_of(nonzero, copies_zero) for nonzero in conjuncts(ne(size, 0))))
-    if x.dims is not None and cx.prove(any_of(harmless, _copy_fails(x, wanted))):
-        cx.require(harmless, "a size of 0 would copy the operand's, and the element counts would differ")
-    else:
-        cx.assume(gt(size, 0), "nonzero-reshape")
-    return size
+    if not cx.depends_on_data(size) and not cx.prove(negate(gt(size, 0))):
+        copies_zero = 0 if x.dims is None else eq(x.dims[axis], 0)
+        harmless = all_of(*(any_of(nonzero, copies_zero) for nonzero in conjuncts(ne(size, 0))))
+        if x.dims is not None and cx.prove(any_of(harmless, _copy_fails(x, wanted))):
+            cx.require(harmless, "a size of 0 would copy the operand's, and the element counts would differ")
+            return size
+        if cx.may_assume(gt(size, 0), "nonzero-reshape"):
+            return size
+    if x.dims is None:
+        return cx.unknown(UNKNOWN_RANK)
+    return cx.simplify(select(eq(size, 0), x.dims[axis], size))
 
 
 def _copy_fails(x: Tensor, wanted: list[Dim | None]) -> Dim:

@@ -7,9 +7,10 @@ from typing import Literal
 from symshape import dims
 from symshape.dims import Dim, all_of, eq, ge, gt, implies
 from symshape.ir import Context, Tensor, op
-from symshape.ir.contents import Ratio
+from symshape.ir.contents import Element, Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS
-from symshape.rules.support import elements
+from symshape.rules.support import floats
+from symshape.rules.support.ratios import as_ratio
 
 Aspect = Literal["stretch", "not_larger", "not_smaller"]
 
@@ -75,28 +76,29 @@ def _expect_length(cx: Context, listing: Tensor, length: int, what: str) -> None
 
 
 def _scaled_sizes(cx: Context, old: Sequence[Dim], scales: Tensor) -> Sequence[Dim]:
-    """Each size is the floor of its exact product with the stored scale."""
-    cx.dtype(scales, among=FLOATS)
+    """Each size is the floor of its product with the scale, in float32 unless the scale is wider."""
+    dtype = "float64" if cx.dtype(scales, among=FLOATS) == "float64" else "float32"
     new = []
     for size, element in zip(old, scales.contents or [None] * len(old), strict=True):
-        if (scale := elements.as_ratio(element)) is None:
+        if (scale := as_ratio(element)) is None:
             new.append(cx.untracked(scales))
             continue
         cx.require(gt(scale.numerator, 0), "a scale must be above 0")
-        is_plain = isinstance(scale.denominator, int) and scale.denominator <= _PLAIN_DENOMINATOR
-        # The bound lets a rounded scale act as the fraction that it stands for: 600*n by 1/300 is 2*n.
-        fitting = 1 if is_plain or isinstance(size, int) else elements.fits(size, "float32")
-        if fitting != 1 and isinstance(element, float):
-            scale = Ratio(*_plainest_equivalent(Fraction(element)).as_integer_ratio(), 1)
-        product = scale._replace(numerator=scale.numerator * size, exact_if=all_of(scale.exact_if, fitting))
-        new.append(elements.as_size(cx, product, dims.floordiv))
+        scaled = floats.rounded(cx, "floor", _product(cx, size, element, dtype))
+        new.append(cx.unknown("float rounding decides it") if scaled is None else scaled)
     return new
 
 
-def _plainest_equivalent(scale: Fraction) -> Fraction:
-    """Return a plain fraction just below the scale, if both give the same floor for every size that fits a float32."""
-    plain = scale.limit_denominator(_PLAIN_DENOMINATOR)
-    return plain if 0 <= (scale - plain) * plain.denominator * 2**24 < 1 else scale
+def _product(cx: Context, size: Dim, scale: Element, dtype: str) -> Element:
+    if isinstance(scale, float) and not isinstance(size, int):
+        stored = Fraction(scale)
+        plain = stored.limit_denominator(_PLAIN_DENOMINATOR)
+        if plain == stored:
+            return Ratio(plain.numerator * size, plain.denominator, 1)
+        # A float64 just above a plain fraction has the same floor at every size that fits a float32.
+        if dtype == "float64" and 0 <= (stored - plain) * plain.denominator * 2**24 < 1 / 2:
+            return Ratio(plain.numerator * size, plain.denominator, floats.fits(size, "float32"))
+    return floats.apply(cx, "mul", dtype, floats.from_size(size, dtype), scale)
 
 
 def _wanted_sizes(cx: Context, old: Sequence[Dim], sizes: Tensor, aspect: Aspect) -> Sequence[Dim]:

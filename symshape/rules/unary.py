@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Tensor, op
-from symshape.ir.contents import Element, Extremes, Progression, Ratio
+from symshape.ir.contents import Element, Extremes, Progression
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INEXACT, INTEGERS, NUMBERS, REALS, SIGNED, integer_range
-from symshape.rules.support import elements
+from symshape.rules.support import elements, floats
 from symshape.rules.support.no_ops import keeps_dtype
 from symshape.rules.support.patterns import fitted
+from symshape.rules.support.ratios import sign_of
 
 
 def declare_unary(
@@ -20,19 +19,15 @@ def declare_unary(
     summary: str,
     among: frozenset[str],
     *,
-    on_floats: Callable[[Any], Any] | None = None,
     on_sizes: Callable[[Dim], Dim] | None = None,
-    on_ratios: Callable[[Context, Ratio], Ratio | None] | None = None,
     keeps_zero: bool = False,
 ) -> Op[..., Tensor]:
-    """Declare an op that keeps shape and dtype. The `on_` functions fold contents; `keeps_zero` admits sparse ones."""
+    """Declare an op that keeps shape and dtype. `on_sizes` folds integers, and `keeps_zero` admits sparse operands."""
 
     def fold(cx: Context, element: Element, dtype: str) -> Element:
-        if isinstance(element, float):
-            return on_floats and elements.compute(on_floats, dtype, element)
-        if isinstance(element, Ratio):
-            return on_ratios and on_ratios(cx, element)
-        if element is None or on_sizes is None:
+        if dtype in FLOATS:
+            return floats.apply(cx, name, dtype, element)
+        if not isinstance(element, int | Expr) or on_sizes is None:
             return None
         return on_sizes(element) if dtype == "bool" else elements.in_dtype(cx, on_sizes(element), dtype)
 
@@ -47,50 +42,22 @@ def declare_unary(
     return op(name=name, keeps_dtype=True, pure=True, elementwise=True, **traits)(rule)
 
 
-def _on_numerator(change: Callable[[Dim], Dim]) -> Callable[[Context, Ratio], Ratio]:
-    return lambda _cx, ratio: ratio._replace(numerator=change(ratio.numerator))
-
-
-def _rounding(name: str, summary: str, on_floats: Any, divide: Callable[[Dim, Dim], Dim]) -> Op[..., Tensor]:
-    def on_ratios(_cx: Context, ratio: Ratio) -> Ratio:
-        return elements.rounded(ratio, divide)
-
-    return declare_unary(
-        name, summary, REALS, on_floats=on_floats, on_sizes=lambda size: size, on_ratios=on_ratios, keeps_zero=True
-    )
-
-
-def _scale_free(name: str, summary: str, among: frozenset[str], on_floats: Any, on_sizes: Callable[[Dim], Dim]) -> None:
-    on_ratios = _on_numerator(on_sizes)
-    declare_unary(name, summary, among, on_floats=on_floats, on_sizes=on_sizes, on_ratios=on_ratios, keeps_zero=True)
-
-
-def _sign(size: Dim) -> Dim:
-    return dims.maximum(dims.minimum(size, 1), -1)
-
-
-_rounding("floor", "Round down.", np.floor, dims.floordiv)
-_rounding("ceil", "Round up.", np.ceil, dims.ceildiv)
-_rounding("round", "Round to the nearest integer, and halves to the even one.", np.rint, elements.divide_to_even)
-_scale_free("neg", "Negate.", NUMBERS, np.negative, lambda size: -size)
-_scale_free("abs", "The magnitude of a real number.", REALS, np.abs, lambda size: dims.maximum(size, -size))
-_scale_free("relu", "`max(x, 0)`.", REALS, lambda x: np.maximum(x, 0), lambda size: dims.maximum(size, 0))
-
-declare_unary(
-    "sign",
-    "-1, 0 or 1.",
-    REALS,
-    on_floats=np.sign,
-    on_sizes=_sign,
-    on_ratios=lambda _cx, ratio: Ratio(_sign(ratio.numerator), 1, ratio.exact_if),
-    keeps_zero=True,
-)
-declare_unary("square", "`x * x`.", NUMBERS, on_floats=np.square, on_sizes=lambda size: size * size, keeps_zero=True)
-declare_unary("sqrt", "The square root.", INEXACT, on_floats=np.sqrt, on_ratios=elements.square_root, keeps_zero=True)
+for _name, _summary, _among, _on_sizes in (
+    ("floor", "Round down.", REALS, lambda size: size),
+    ("ceil", "Round up.", REALS, lambda size: size),
+    ("round", "Round to the nearest integer, and halves to the even one.", REALS, lambda size: size),
+    ("neg", "Negate.", NUMBERS, lambda size: -size),
+    ("abs", "The magnitude of a real number.", REALS, lambda size: dims.maximum(size, -size)),
+    ("relu", "`max(x, 0)`.", REALS, lambda size: dims.maximum(size, 0)),
+    ("sign", "-1, 0 or 1.", REALS, sign_of),
+    ("square", "`x * x`.", NUMBERS, lambda size: size * size),
+):
+    declare_unary(_name, _summary, _among, on_sizes=_on_sizes, keeps_zero=True)
+declare_unary("sqrt", "The square root.", INEXACT, keeps_zero=True)
 declare_unary("rsqrt", "`1 / sqrt(x)`.", INEXACT)
-declare_unary("reciprocal", "`1 / x`.", INEXACT, on_floats=np.reciprocal)
-declare_unary("exp", "`e ** x`.", INEXACT, on_floats=np.exp)
-declare_unary("log", "The natural logarithm.", INEXACT, on_floats=np.log)
+declare_unary("reciprocal", "`1 / x`.", INEXACT)
+declare_unary("exp", "`e ** x`.", INEXACT)
+declare_unary("log", "The natural logarithm.", INEXACT)
 declare_unary("expm1", "`exp(x) - 1`.", INEXACT, keeps_zero=True)
 declare_unary("log1p", "`log(1 + x)`.", INEXACT, keeps_zero=True)
 declare_unary("erf", "The error function.", REALS)

@@ -40,8 +40,8 @@ def test_a_rounded_scale_acts_as_its_fraction_while_the_size_fits_float32():
     assert [(found.kind, found.reason) for found in analysis.constraints] == [("assumed", "exact-cast")]
 
 
-def test_a_size_is_the_floor_of_the_exact_product():
-    assert summary(program("resize", "float32[10]", None, floats(0.7))) == (["float32[6]"], [])
+def test_a_size_is_the_floor_of_the_product_in_float32():
+    assert summary(program("resize", "float32[10]", None, floats(0.7))) == (["float32[7]"], [])
 
 
 @pytest.mark.parametrize("operands", [("float32[1]",), (None, "int64[1]")], ids=["scales", "sizes"])

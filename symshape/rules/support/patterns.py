@@ -9,7 +9,7 @@ from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, le, maximum, minimu
 from symshape.ir import Context, Shape, Tensor, UnresolvedError
 from symshape.ir.contents import Columns, Extremes, Pair, Pattern, Progression, progression_in
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS
-from symshape.rules.support import elements
+from symshape.rules.support import elements, floats
 from symshape.rules.support.tracking import as_array
 from symshape.rules.support.trial import Trial
 
@@ -99,7 +99,7 @@ def fitted(cx: Context, x: Tensor) -> Tensor:
     try:
         for bound in known.bounds:
             if x.dtype in FLOATS:
-                trial.assume(elements.fits(bound, x.dtype), "exact-cast")
+                trial.assume(floats.fits(bound, x.dtype), "exact-cast")
             else:
                 elements.in_dtype(trial, bound, x.dtype)
     except UnresolvedError:

@@ -21,7 +21,7 @@ from symshape.dims.nodes import TooComplexError
 from symshape.ir import Context, InvalidOpError, Op, Tensor, Type, UnresolvedError
 from symshape.ir.contents import Element, Extremes, Pair, Progression
 from symshape.ir.dtypes import FLOATS
-from symshape.rules.support import elements
+from symshape.rules.support import elements, floats
 from symshape.rules.support.patterns import WHOLE, Part, emptiness, hull, mixture, span, value_range
 from symshape.rules.support.trial import Trial
 
@@ -141,7 +141,7 @@ def _range_of_operand(trial: Trial, x: Tensor) -> Extremes:
 
 def _whole_number(trial: Trial, element: Element, dtype: str | None) -> Dim:
     if dtype in FLOATS:
-        element = elements.whole_number(trial, element, dtype or "")
+        element = floats.as_whole(trial, element)
     if not isinstance(element, int | Expr):
         raise UnresolvedError("an element is not known")
     if dtype == "bool" and trial.prove(element):

@@ -54,4 +54,5 @@ class Trial(Context):
     def _refuse(self, *_arguments: object, **_keywords: object) -> NoReturn:
         raise UnresolvedError("the elements' range is lost")
 
-    unchecked = warn = bound = fresh = unknown = give_up = untracked = _refuse
+    unchecked = warn = bound = fresh = unknown = give_up = _refuse
+    untracked = held_size = distance = element_keys = _refuse
