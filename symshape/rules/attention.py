@@ -5,7 +5,7 @@ from typing import Literal
 from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
-from symshape.rules.support.demands import require_between, require_indices, require_positions
+from symshape.rules.support.demands import on_axis, require_between, require_elements
 from symshape.rules.support.expectations import expect_one_element, expect_shape
 
 
@@ -159,7 +159,7 @@ def rotary_embedding(
         require_between(cx, positions, 0, tokens[0] - steps, "the first position")
     elif positions.dims is not None:
         cx.broadcast_to(positions.dims, (batch, steps))
-        require_positions(cx, positions, tokens[0])
+        require_elements(cx, positions, on_axis(tokens[0], from_end=False))
     return Tensor(dtype, x.dims)
 
 
@@ -238,6 +238,6 @@ def grouped_matmul(
     chosen = cx.shape(choices, 2, "the choices")[1]
     cx.equal(inner, weight_inner, "inner sizes")
     expect_shape(cx, choices, (rows, chosen), "the choices")
-    require_indices(cx, choices, groups)
+    require_elements(cx, choices, on_axis(groups))
     expect_shape(cx, bias, (groups, columns), "the bias")
     return Tensor(dtype, (rows, chosen, columns))

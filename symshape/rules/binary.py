@@ -63,7 +63,7 @@ def _arithmetic(
         if dtype not in INTEGERS or (contents is not None and None not in contents):
             return Tensor(dtype, shape, contents)
         if divides:
-            require_elements(cx, y, without_zero, "the divisors{} cannot be 0")
+            require_elements(cx, y, without_zero("the divisors"))
         pattern = on_patterns(cx, x, y, shape) if on_patterns and (divides or x.pattern or y.pattern) else None
         return fitted(cx, Tensor(dtype, shape, contents, pattern))
 

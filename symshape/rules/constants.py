@@ -8,7 +8,7 @@ from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.support import elements, floats
-from symshape.rules.support.demands import require_elements
+from symshape.rules.support.demands import Test, require_elements
 from symshape.rules.support.patterns import fitted, listed
 from symshape.rules.support.ratios import as_ratio
 from symshape.rules.support.tracking import is_small, spread
@@ -112,7 +112,7 @@ def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
     cx.dtype(condition, among=BOOL)
     if condition.contents is None or None in condition.contents:
         words = (what or "the condition must hold").replace("{", "{{").replace("}", "}}")
-        require_elements(cx, condition, lambda low, _high: low, words)
+        require_elements(cx, condition, Test(lambda low, _high: low, words))
     else:
         cx.require(dims.all_of(*(listed(condition) or ())), what)
 

@@ -10,10 +10,10 @@ from symshape.ir import Context, Tensor, UnresolvedError, op
 from symshape.ir.contents import Columns, Element, Extremes, Progression
 from symshape.ir.dtypes import INDICES, integer_range
 from symshape.rules.joining import replaced
-from symshape.rules.support.demands import on_axis, require_indices, require_range
+from symshape.rules.support.demands import on_axis, require_elements, require_range
 from symshape.rules.support.expectations import expect_list
 from symshape.rules.support.no_ops import every_element, keeps_shape
-from symshape.rules.support.patterns import WHOLE, element_at, progression, value_range
+from symshape.rules.support.patterns import WHOLE, element_at, filling, progression, value_range
 from symshape.rules.support.tracking import MAX_CHOICES, is_small, moved, size_at
 from symshape.rules.support.trial import Trial
 
@@ -129,7 +129,9 @@ def gather(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     cx.dtype(indices, among=INDICES)
     axis = cx.axis(axis, x.rank)
     shape = replaced(x.shape, axis, *indices.shape)
-    require_indices(cx, indices, x.shape[axis])
+    require_elements(cx, indices, on_axis(x.shape[axis]))
+    if isinstance(x.pattern, Columns) and axis == x.rank - 1 and isinstance(column := filling(indices), int):
+        return Tensor(x.dtype, shape, None, None if 0 in shape else x.pattern.ranges[column])
     if x.contents is None or indices.contents is None or not is_small(shape):
         terms = progression(x) if indices.contents or indices.pattern else None
         return Tensor(x.dtype, shape) if terms is None else _gather_progression(cx, x, terms, indices, axis)
@@ -175,7 +177,7 @@ def gather_elements(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) -
     axis = cx.axis(axis, indices.rank)
     for wanted, size in zip(replaced(indices.shape, axis), replaced(sizes, axis), strict=True):
         cx.require(le(wanted, size), "the indices cannot outsize the data off the gathered axis")
-    require_indices(cx, indices, sizes[axis])
+    require_elements(cx, indices, on_axis(sizes[axis]))
     if (positions := constant_indices(indices)) is None:
         return Tensor(x.dtype, indices.shape)
     return Tensor(x.dtype, indices.shape, moved(indices.shape, lambda array: array[along_axis(positions, axis)], x))
@@ -195,7 +197,7 @@ def index_depth(cx: Context, x: Tensor, indices: Tensor, batch_dims: int = 0) ->
         raise UnresolvedError("the length of the index tuples is not fixed")
     cx.check(batch_dims + depth <= x.rank, f"tuples of {depth} indices are too long for rank {x.rank}")
     for known, size in zip(_column_ranges(cx, indices, depth), x.shape[batch_dims:], strict=False):
-        require_range(cx, indices, known, indices.shape[:-1], *on_axis(size))
+        require_range(cx, indices, known, indices.shape[:-1], on_axis(size))
     return batch_dims + depth
 
 

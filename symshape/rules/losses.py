@@ -5,7 +5,7 @@ from typing import Literal
 from symshape.dims import Dim, all_of, any_of, eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
-from symshape.rules.support.demands import on_axis, require_elements
+from symshape.rules.support.demands import Test, on_axis, require_elements
 from symshape.rules.support.expectations import expect_shape
 
 
@@ -32,10 +32,10 @@ def nll_loss(
 
 
 def _require_classes(cx: Context, target: Tensor, classes: Dim, ignored: int | None) -> None:
-    is_class, what = on_axis(classes)
+    is_class = on_axis(classes)
 
     def allows(low: Dim, high: Dim) -> Dim:
         is_ignored = 0 if ignored is None else all_of(eq(low, ignored), eq(high, ignored))
-        return any_of(is_class(low, high), is_ignored)
+        return any_of(is_class.allows(low, high), is_ignored)
 
-    require_elements(cx, target, allows, what)
+    require_elements(cx, target, Test(allows, is_class.what, has_gaps=ignored is not None))

@@ -39,7 +39,7 @@ def reverse_sequence(cx: Context, x: Tensor, lengths: Tensor, *, batch_axis: int
     if x.dims is not None:
         batch_axis, time_axis = cx.axes((batch_axis, time_axis), x.rank)
         cx.equal(x.shape[batch_axis], batch, "batch sizes")
-        require_elements(cx, lengths, between(0, x.shape[time_axis]), "the lengths{} must fit the sequences")
+        require_elements(cx, lengths, between(0, x.shape[time_axis], "the lengths{} must fit the sequences"))
     return x.like()
 
 

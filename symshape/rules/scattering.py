@@ -9,7 +9,7 @@ from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import ALL, BOOL, INDICES, NUMBERS, REALS
 from symshape.rules.indexing import along_axis, constant_indices, index_depth, strided_slice
 from symshape.rules.joining import replaced
-from symshape.rules.support.demands import between, require_elements, require_indices, without_zero
+from symshape.rules.support.demands import between, on_axis, require_elements, without_zero
 from symshape.rules.support.patterns import mixture
 from symshape.rules.support.tracking import Objects, moved, vector_of
 from symshape.rules.support.windows import Ints
@@ -46,7 +46,7 @@ def scatter_elements(
     counts = cx.same_shape(indices.shape, updates.shape, "sizes of the indices and the updates")
     for count, size in zip(replaced(counts, axis), replaced(shape, axis), strict=True):
         cx.require(le(count, size), "the indices cannot outsize the data off the scattered axis")
-    require_indices(cx, indices, shape[axis])
+    require_elements(cx, indices, on_axis(shape[axis]))
     if reduction != "none" or x.dims is None or (positions := constant_indices(indices)) is None:
         return Tensor(dtype, shape, None, mixture(cx, x, updates) if reduction == "none" else None)
     return _updated(x, along_axis(positions, axis), updates)
@@ -93,7 +93,7 @@ def tensor_scatter(
         cx.equal(shape[0], cx.shape(starts, 1, "the starts")[0], "batch sizes")
         if mode == "linear":
             what = "the update must fit into the cache from the starts{}"
-            require_elements(cx, starts, between(0, shape[axis] - written[axis]), what)
+            require_elements(cx, starts, between(0, shape[axis] - written[axis], what))
     return Tensor(dtype, shape)
 
 
@@ -121,7 +121,7 @@ def set_slice(
         else:
             inside = all_of(ge(start, -size), lt(start, size))
             cx.require(inside, f"the index {start} must lie on an axis of size {size}")
-    require_elements(cx, steps, without_zero, "the steps{} cannot be 0")
+    require_elements(cx, steps, without_zero("the steps"))
     if value.dims is not None and any(size != 1 for size in value.dims):
         cut = strided_slice(cx, Tensor(dtype, x.dims), starts, ends, vector_of(*axes), steps).shape
         region = [size for axis, size in enumerate(cut) if axis not in indexed]

@@ -6,7 +6,7 @@ import numpy as np
 
 from symshape.dims import Dim, Expr, eq, ge, le, maximum, minimum, ne, product, total
 from symshape.ir import Context, Tensor, op
-from symshape.ir.contents import Element, Extremes, Progression
+from symshape.ir.contents import Columns, Element, Extremes, Progression
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.joining import replaced
@@ -159,4 +159,5 @@ def non_max_suppression(
     require_single(cx, score_threshold, "the score threshold", FLOATS)
     limit = 0 if max_per_class is None else single_integer(cx, max_per_class, "the limit per class", INTEGERS)
     per_class = count if limit is None or cx.prove(le(count, limit)) else minimum(count, maximum(limit, 0))
-    return Tensor("int64", (cx.fresh("kept", at_most=batch * classes * per_class), 3))
+    columns = Columns(tuple(map(positions_below, (batch, classes, count))))
+    return Tensor("int64", (cx.fresh("kept", at_most=batch * classes * per_class), 3), None, columns)

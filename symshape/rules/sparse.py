@@ -3,7 +3,7 @@
 from symshape.dims import Dim, le, product
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.dtypes import BOOL, INDICES, NUMBERS
-from symshape.rules.support.demands import on_axis, require_between, require_positions, require_range
+from symshape.rules.support.demands import on_axis, require_between, require_elements, require_range
 from symshape.rules.support.patterns import mixture, value_range
 from symshape.rules.support.tracking import as_array
 
@@ -69,7 +69,7 @@ def sparse_coo(cx: Context, indices: Tensor, values: Tensor, shape: Tensor) -> T
             known = value_range(cx, Tensor(indices.dtype, [count], as_array(indices)[axis].tolist()))
         else:
             known = mixture(cx, indices)
-        require_range(cx, indices, known, (nnz,), *on_axis(size, from_end=False))
+        require_range(cx, indices, known, (nnz,), on_axis(size, from_end=False))
     return coo(dtype, sizes[:sparse_dims] + dense_dims, sparse_dims, nnz, coalesced=False)
 
 
@@ -84,7 +84,7 @@ def sparse_csr(cx: Context, crows: Tensor, cols: Tensor, values: Tensor, shape: 
     (columns,), (count,) = cx.shape(cols, 1, "cols"), cx.shape(values, 1, "the values")
     nnz = cx.equal(columns, count, "numbers of columns and values")
     require_between(cx, crows, 0, nnz, "the row offsets")
-    require_positions(cx, cols, sizes[-1])
+    require_elements(cx, cols, on_axis(sizes[-1], from_end=False))
     return Tensor(dtype, sizes, layout="csr", nnz=nnz)
 
 

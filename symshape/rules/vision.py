@@ -5,7 +5,7 @@ from typing import Literal
 from symshape.dims import all_of, eq, ge, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
-from symshape.rules.support.demands import require_positions
+from symshape.rules.support.demands import on_axis, require_elements
 from symshape.rules.support.windows import Ints, sliding_windows
 
 
@@ -67,7 +67,7 @@ def roi_align(
     result = _pooled_regions(cx, x, regions, 4, size)
     count = cx.equal(result.shape[0], cx.shape(images, 1, "the images' numbers")[0], "numbers of regions")
     if x.dims is not None:
-        require_positions(cx, images, x.shape[0])
+        require_elements(cx, images, on_axis(x.shape[0], from_end=False))
     return Tensor(result.dtype, (count, *result.shape[1:]))
 
 

@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 from numpy.random import default_rng
-from symshape.lowering.codegen.kernel_lookup import library_kernel
 
 import symshape
 from symshape.ir import BUILT_IN, SymOp, Tensor
 from symshape.ir.contents import progression_in
 from symshape.lowering import random_inputs
+from symshape.lowering.codegen.kernel_lookup import library_kernel
 from symshape.testing.checker import program_of
 from tests.test_rules_against_kernels import BOOK, as_operand
 

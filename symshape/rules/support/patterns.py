@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 
 from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, le, maximum, minimum, mul, negate, select, total
+from symshape.dims.nodes import Maximum, Minimum
 from symshape.ir import Context, Shape, Tensor, UnresolvedError
 from symshape.ir.contents import Columns, Extremes, Pair, Pattern, Progression, progression_in
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS
@@ -15,6 +16,7 @@ from symshape.rules.support.trial import Trial
 
 WHOLE = INTEGERS | BOOL
 
+Choice = Callable[..., Dim]
 Part = tuple[Extremes, Dim]
 """Some of a tensor's elements, with the condition that there are none of them."""
 
@@ -107,20 +109,22 @@ def fitted(cx: Context, x: Tensor) -> Tensor:
     return x.replace(pattern=x.pattern._replace(exact_if=all_of(known.exact_if, trial.exact_if)))
 
 
-def _extreme(cx: Context, choose: Callable[[Dim, Dim], Dim], a: Dim, b: Dim) -> Dim:
-    chosen = choose(a, b)
-    if chosen in (a, b):
+def _extreme(cx: Context, choose: Choice, *values: Dim) -> Dim:
+    """Choose the minimum or the maximum, without the arms that the facts show to be pointless."""
+    chosen = choose(*values)
+    if not isinstance(chosen, Minimum if choose is minimum else Maximum):
         return chosen
-    if cx.prove(le(a, b)):
-        return a if choose is minimum else b
-    if cx.prove(le(b, a)):
-        return b if choose is minimum else a
-    return chosen
+    beats = le if choose is minimum else ge
+    kept = list(chosen.operands)
+    for arm in chosen.operands:
+        if any(cx.prove(beats(other, arm)) for other in kept if other != arm):
+            kept.remove(arm)
+    return choose(*kept)
 
 
 def span(cx: Context, values: Sequence[Dim]) -> Pair:
     """Return the least and the greatest value."""
-    return reduce(partial(_extreme, cx, minimum), values), reduce(partial(_extreme, cx, maximum), values)
+    return _extreme(cx, minimum, *values), _extreme(cx, maximum, *values)
 
 
 def emptiness(x: Tensor, beside: Shape) -> Dim:
@@ -138,7 +142,7 @@ def _join(cx: Context, first: Part, second: Part) -> Part:
     a, a_is_empty = first
     b, b_is_empty = second
 
-    def extreme(choose: Callable[[Dim, Dim], Dim], of_a: Dim, of_b: Dim) -> Dim:
+    def extreme(choose: Choice, of_a: Dim, of_b: Dim) -> Dim:
         chosen = _extreme(cx, choose, of_a, of_b)
         for is_empty, other_is_empty, other in ((a_is_empty, b_is_empty, of_b), (b_is_empty, a_is_empty, of_a)):
             if not cx.prove(any_of(negate(is_empty), other_is_empty, eq(chosen, other))):

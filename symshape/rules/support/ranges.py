@@ -53,8 +53,9 @@ def with_ranges(
 def _may_gain_range(result: Tensor, operands: Sequence[Type | None]) -> bool:
     if result.contents is not None or result.pattern or result.dims is None or result.layout != "dense":
         return False
-    is_whole = result.dtype in WHOLE
-    return any(isinstance(x, Tensor) and (x.pattern or (is_whole and x.contents)) for x in operands)
+    if result.dtype in WHOLE:
+        return any(isinstance(x, Tensor) and (x.pattern or x.contents) for x in operands)
+    return any(isinstance(x, Tensor) and x.pattern for x in operands)
 
 
 def _with_range(result: Tensor, known: Extremes | None) -> Tensor:

@@ -9,6 +9,9 @@ from symshape.dims import Dim, all_of, ge, implies
 from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, UnresolvedError
 
+_MAX_CLAIM_SIZE = 60
+"""Most ranges are never read, so they are not worth a long proof."""
+
 
 class Trial(Context):
     """It takes these sizes to be above 0, as only then are there elements, and keeps assumptions in `exact_if`.
@@ -24,7 +27,7 @@ class Trial(Context):
     def prove(self, condition: Dim) -> bool:
         if isinstance(condition, int):
             return bool(condition)
-        return self._cx.prove(implies(self._has_elements, condition))
+        return condition.size <= _MAX_CLAIM_SIZE and self._cx.prove(implies(self._has_elements, condition))
 
     def simplify(self, dim: Dim) -> Dim:
         return self._cx.simplify(dim)

@@ -24,7 +24,7 @@ USES = {
     "l = Cast<to=6>($)  y = RNN<hidden_size=1>(steps, w, w, , l)": ["N <= T + 1"],
     "p = Unsqueeze($, front)  y = RotaryEmbedding(heads, table, table, p)": ["N <= 6"],
     "y = NegativeLogLikelihoodLoss(scores, $)": ["N <= 5"],
-    "d = Sub(n, $)  y = Div(data, d)": [],
+    "d = Add($, one)  y = Div(data, d)": [],
 }
 
 

@@ -129,3 +129,12 @@ def test_a_bound_is_enough_only_if_it_lies_on_the_axis():
 
 def test_a_lost_range_is_unchecked():
     assert report_of("f = Cast<to=1>(r)  e = Exp(f)  p = Cast<to=7>(e)") == ([], 1)
+
+
+def test_the_boxes_that_are_kept_lie_in_their_batch():
+    model = parse("""g (float[B, K, 4] boxes, float[B, 3, K] scores) => (float[] y)
+        <int64 zero = {0}, int64 two = {2}, int64[1] most = {9}> {
+        kept = NonMaxSuppression(boxes, scores, most)  image = Gather<axis=1>(kept, zero)
+        box = Gather<axis=1>(kept, two)  count = Shape<start=2>(scores)  first = Mul(image, count)
+        row = Add(first, box)  rows = Flatten<axis=2>(boxes)  y = Gather(rows, row) }""")
+    assert symshape.infer(model).to_dict()["unchecked"] == []
