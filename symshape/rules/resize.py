@@ -16,6 +16,8 @@ Aspect = Literal["stretch", "not_larger", "not_smaller"]
 
 _PLAIN_DENOMINATOR = 256
 """A scale with a denominator up to this, such as 2 or 0.75, is what its author wrote and no rounding of it."""
+_SMALL_NUMERATOR = 16
+"""Such a scale is exact in float32 for a million elements and more, and is taken to be so for all."""
 
 
 @op(keeps_dtype=True)
@@ -93,7 +95,7 @@ def _product(cx: Context, size: Dim, scale: Element, dtype: str) -> Element:
     if isinstance(scale, float) and not isinstance(size, int):
         stored = Fraction(scale)
         plain = stored.limit_denominator(_PLAIN_DENOMINATOR)
-        if plain == stored:
+        if plain == stored and (plain.numerator <= _SMALL_NUMERATOR or plain.numerator.bit_count() == 1):
             return Ratio(plain.numerator * size, plain.denominator, 1)
         # A float64 just above a plain fraction has the same floor at every size that fits a float32.
         if dtype == "float64" and 0 <= (stored - plain) * plain.denominator * 2**24 < 1 / 2:

@@ -106,7 +106,8 @@ def test_outside_the_range_the_size_is_unknown():
 
 
 def test_the_lowered_program_runs_outside_the_range():
-    k, y = symshape.compile(model_of(TENTH))(np.zeros(100_000, "f"), np.zeros(1, "f"))
+    analysis = symshape.infer(model_of(TENTH)).without_narrow_assumptions()
+    k, y = symshape.compile(analysis)(np.zeros(100_000, "f"), np.zeros(1, "f"))
     assert k[0] == len(y) == 10_000
 
 
