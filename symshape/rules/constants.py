@@ -1,33 +1,33 @@
 """Ops that make tensors from constants and sizes, and the stand-in for ops that are not known."""
 
-import math
-import operator
-
 from symshape import dims
-from symshape.dims import Dim, Expr, ceildiv, gt, maximum, ne
+from symshape.dims import Dim, ceildiv, gt, maximum, ne
 from symshape.errors import InputError
 from symshape.ir import Context, Payload, Tensor, Type, UnresolvedError, op
 from symshape.ir.contents import Progression
 from symshape.ir.dtypes import BOOL, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules.support import elements
-from symshape.rules.support.tracking import is_small, progression, spread
+from symshape.rules.support import elements, floats
+from symshape.rules.support.demands import Test, require_elements
+from symshape.rules.support.patterns import fitted, listed
+from symshape.rules.support.ratios import as_ratio
+from symshape.rules.support.tracking import is_small, spread
 
 
 @op(pure=True, literal=True)
 def constant(cx: Context, *, value: Payload) -> Tensor:
     """A fixed tensor."""
-    return Tensor(value.dtype, value.shape, value.contents())
+    return Tensor(value.dtype, value.shape, value.contents(), value.pattern)
 
 
 @op(pure=True, literal=True)
 def sizes(cx: Context, *, value: Dim | tuple[Dim, ...], dtype: str = "int64") -> Tensor:
     """A scalar or a vector that holds formulas of the function's symbols."""
     cx.check(dtype in INTEGERS | BOOL, f"sizes cannot be held as {dtype}")
-    listed = value if isinstance(value, tuple) else (value,)
-    contents = [elements.convert(cx, size, dtype) for size in listed]
+    given = value if isinstance(value, tuple) else (value,)
+    contents = [elements.convert(cx, size, dtype) for size in given]
     return Tensor(
-        dtype, (len(value),) if isinstance(value, tuple) else (), contents if is_small([len(listed)]) else None
+        dtype, (len(value),) if isinstance(value, tuple) else (), contents if is_small([len(given)]) else None
     )
 
 
@@ -71,8 +71,7 @@ def full(cx: Context, shape: Tensor, value: Tensor) -> Tensor:
         return cx.give_up(value.dtype, str(error))
     if is_small(result):
         return Tensor(value.dtype, result, spread(value, result))
-    filling = progression(value)
-    return Tensor(value.dtype, result, None, filling and Progression(filling.start, (0,) * len(result)))
+    return Tensor(value.dtype, result)
 
 
 @op(keeps_dtype=True, dtype_peers=[("start", "stop", "step")])
@@ -82,39 +81,40 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
     for operand in (start, stop, step):
         if operand.dims is not None:
             cx.equal(operand.count, 1, "element counts")
-    first, last, delta = (elements.as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
+    first, last, delta = (as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
     if first is None or last is None or delta is None:
         return Tensor(dtype, [cx.untracked(start if first is None else stop if last is None else step)])
     cx.require(ne(delta.numerator, 0), "the step cannot be 0")
-    if (folded := _float_count(start, stop, step)) is not None:
-        return Tensor(dtype, [folded])
-    span = elements.subtract_ratios(cx, last, first)
-    cx.assume(dims.all_of(span.exact_if, delta.exact_if), "exact-cast")
-    top, bottom = span.numerator * delta.denominator, span.denominator * delta.numerator
-    count = cx.simplify(maximum(cx.choose(gt(bottom, 0), ceildiv(top, bottom), ceildiv(-top, -bottom)), 0))
     if dtype not in INTEGERS:
-        return Tensor(dtype, [count])
+        is_whole = all(ratio.denominator == 1 and ratio.rounding is None for ratio in (first, delta))
+        terms = Progression(first.numerator, (delta.numerator,), dims.all_of(first.exact_if, delta.exact_if))
+        return fitted(cx, Tensor(dtype, [_float_count(cx, start, stop, step)], None, terms if is_whole else None))
+    span = last.numerator - first.numerator
+    stride = delta.numerator
+    count = cx.simplify(maximum(cx.choose(gt(stride, 0), ceildiv(span, stride), ceildiv(-span, -stride)), 0))
     contents = None
     if isinstance(count, int) and is_small([count]):
         contents = [first.numerator + delta.numerator * index for index in range(count)]
     return Tensor(dtype, [count], contents, Progression(first.numerator, (delta.numerator,)))
 
 
-def _float_count(*operands: Tensor) -> int | None:
-    """Count a range of constant floats as runtimes do. Exact arithmetic would put 4 steps of 0.3 below 0.9."""
-    numbers = [x.contents[0] for x in operands if x.contents and isinstance(x.contents[0], float)]
-    if len(numbers) < len(operands):
-        return None
-    first, last, delta = numbers
-    span = elements.compute(operator.sub, operands[0].dtype or "", last, first)
-    return None if span is None or not math.isfinite(span / delta) else max(math.ceil(span / delta), 0)
+def _float_count(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Dim:
+    """Count a range of floats as onnxruntime does, in float64."""
+    first, last, delta = (x.contents[0] if x.contents else None for x in (start, stop, step))
+    span = floats.apply(cx, "sub", "float64", last, first)
+    count = floats.rounded(cx, "ceil", floats.apply(cx, "div", "float64", span, delta))
+    return cx.unknown("float rounding decides it") if count is None else cx.simplify(maximum(count, 0))
 
 
 @op
 def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
     """Fail unless every element of the condition is true."""
     cx.dtype(condition, among=BOOL)
-    cx.require(dims.all_of(*(part for part in condition.contents or () if isinstance(part, int | Expr))), what)
+    if condition.contents is None or None in condition.contents:
+        words = (what or "the condition must hold").replace("{", "{{").replace("}", "}}")
+        require_elements(cx, condition, Test(lambda low, _high: low, words))
+    else:
+        cx.require(dims.all_of(*(listed(condition) or ())), what)
 
 
 @op(sparse=True, shape_only=["x"])
