@@ -1,8 +1,10 @@
-sym.func @main(%x: float32[N, C, H, W], %line: float32[N, C, L]) {
+sym.func @main(%x: float32[N, C, H, W], %line: float32[N, C, L], %short: float32[N, C, S]) {
   %halved = sym.max_pool %x {kernel = [2, 2], stride = [2, 2]} : float32[N, C, H floordiv 2, W floordiv 2]
   // A window that would start in the padding after the axis is dropped.
   %ceiled = sym.max_pool %line {kernel = [2], stride = [2], padding = [1, 1], ceil_mode = true}
       : float32[N, C, L floordiv 2 + 1]
+  // onnxruntime gives 1 where S is 1, so the formula comes with the assumption S >= 2.
+  %from_onnx = sym.max_pool %short {kernel = [2], stride = [2], onnxruntime = true} : float32[N, C, S floordiv 2]
   %peaks, %places = sym.max_pool_with_indices %line {kernel = [2], stride = [2]}
       : float32[N, C, L floordiv 2], int64[N, C, L floordiv 2]
   %whole = sym.shape_of %line : int64[3]

@@ -190,10 +190,10 @@ def unknown_op(*operands: Any, kind: str, types: Any) -> tuple[Value, ...]:
 def warn(*, text: str) -> tuple[()]:
     """Put an importer's warning in the report."""
 
-def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., channels_last: bool = ...) -> Value:
+def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """Cross-correlate with a weight of `[filters, channels / groups, taps...]`."""
 
-def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., output_padding: Sequence[int] = ..., output_size: Sequence[int] = ..., channels_last: bool = ...) -> Value:
+def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., output_padding: Sequence[int] = ..., output_size: Sequence[int] = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
 
 def gather(x: Any, indices: Any, *, axis: int = ...) -> Value:
@@ -211,7 +211,7 @@ def slice(x: Any, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -
 def concat(*xs: Any, axis: int = ...) -> Value:
     """Join tensors along an axis that they have."""
 
-def pad(x: Any, pads: Any, value: Any = None, axes: Any = None, *, mode: Literal['constant', 'reflect', 'edge', 'wrap'] = ...) -> Value:
+def pad(x: Any, pads: Any, value: Any = None, axes: Any = None, *, mode: Literal['constant', 'reflect', 'edge', 'wrap'] = ..., onnxruntime: bool = ...) -> Value:
     """Pad the axes, or crop them by negative amounts. `pads` has every axis's amount before, then those after."""
 
 def split(x: Any, sizes: Any = None, *, parts: int, axis: int = ..., uneven: bool = ...) -> tuple[Value, ...]:
@@ -307,25 +307,25 @@ def adaptive_average_pool(x: Any, *, size: Sequence[int]) -> Value:
 def adaptive_max_pool(x: Any, *, size: Sequence[int]) -> Value:
     """Cut each spatial axis into `size` bins, and take the greatest element of each."""
 
-def average_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., count_padding: bool = ...) -> Value:
-    """The mean of each window. With `count_padding`, padding counts as zeros."""
+def average_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., count_padding: bool = ..., count_overhang: bool = ..., onnxruntime: bool = ...) -> Value:
+    """The mean of each window. With `count_padding`, padding counts as zeros, and with `count_overhang` all taps do."""
 
-def global_average_pool(x: Any) -> Value:
+def global_average_pool(x: Any, *, onnxruntime: bool = ...) -> Value:
     """The mean of each channel."""
 
-def global_lp_pool(x: Any, *, p: float = ...) -> Value:
+def global_lp_pool(x: Any, *, p: float = ..., onnxruntime: bool = ...) -> Value:
     """The p-norm of each channel."""
 
-def global_max_pool(x: Any) -> Value:
+def global_max_pool(x: Any, *, onnxruntime: bool = ...) -> Value:
     """The greatest element of each channel."""
 
-def lp_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., p: float = ...) -> Value:
+def lp_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., p: float = ..., onnxruntime: bool = ...) -> Value:
     """The p-norm of each window."""
 
-def max_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ...) -> Value:
+def max_pool(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., onnxruntime: bool = ...) -> Value:
     """The greatest element of each window."""
 
-def max_pool_with_indices(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., column_major: bool = ...) -> tuple[Value, Value]:
+def max_pool_with_indices(x: Any, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., ceil_mode: bool = ..., column_major: bool = ..., onnxruntime: bool = ...) -> tuple[Value, Value]:
     """The greatest element of each window, and where in the flattened input it first occurs."""
 
 def max_unpool(x: Any, indices: Any, output_shape: Any = None, *, kernel: Sequence[int], stride: Sequence[int] = ..., padding: Sequence[int] = ...) -> Value:

@@ -9,7 +9,8 @@ from symshape.rules.support.windows import Ints, per_axis
 @op
 def adaptive_max_pool_with_indices(cx: Context, x: Tensor, *, size: Ints) -> tuple[Tensor, Tensor]:
     """`adaptive_max_pool`, and where in its flattened channel each maximum first occurs."""
-    maxima = adaptive_max_pool(cx, x, size=per_axis(cx, "size", size, len(size), least=1))
+    bins = per_axis(cx, "size", size, len(size), least=1)
+    maxima = adaptive_max_pool(cx, x, size=bins)
     return maxima, maxima.like("int64")
 
 

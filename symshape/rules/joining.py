@@ -5,11 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from symshape.dims import Dim, any_of, ceildiv, eq, ge, gt, le, total
+from symshape.dims import Dim, ceildiv, eq, ge, total
 from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Extremes
 from symshape.rules.support import elements
 from symshape.rules.support.no_ops import every_element, keeps_shape
+from symshape.rules.support.padding import require_repeatable
+from symshape.rules.support.runtimes import onnxruntime_needs_elements
 from symshape.rules.support.tracking import is_small, moved, value_range
 
 
@@ -83,7 +85,7 @@ def split(
     return results
 
 
-def _pads_nothing(_result: Tensor, _x: Tensor, pads: Tensor, *_others: Tensor | None, mode: str) -> Dim:
+def _pads_nothing(_result: Tensor, _x: Tensor, pads: Tensor, *_others: Tensor | None, **_attributes: object) -> Dim:
     return every_element(pads, lambda amount: eq(amount, 0))
 
 
@@ -96,18 +98,21 @@ def pad(
     axes: Tensor | None = None,
     *,
     mode: Literal["constant", "reflect", "edge", "wrap"] = "constant",
+    onnxruntime: bool = False,
 ) -> Tensor:
     """Pad the axes, or crop them by negative amounts. `pads` has every axis's amount before, then those after."""
     dtype, amounts = cx.dtype(x, value), cx.integers(pads)
     shape = list(cx.shape(x, len(amounts) // 2) if axes is None and x.dims is None else x.shape)
     padded = range(len(shape)) if axes is None else cx.axes(cx.constants(axes), len(shape))
     cx.check(len(amounts) == 2 * len(padded), f"{len(padded)} axes need {2 * len(padded)} pads, not {len(amounts)}")
+    if onnxruntime and mode == "wrap":
+        onnxruntime_needs_elements(cx, shape, "wrap padding of an empty input")
     for axis, before, after in zip(padded, amounts, amounts[len(padded) :], strict=False):
         if before is None or after is None:
             shape[axis] = cx.untracked(pads)
             continue
         if mode != "constant":
-            cx.require(any_of(gt(shape[axis], 0), le(before + after, 0)), f"{mode} padding needs an element to repeat")
+            require_repeatable(cx, shape[axis], before, after, mode, onnxruntime)
         shape[axis] += before + after
         cx.require(ge(shape[axis], 0), "no more can be cropped than there is")
     if x.contents is None or x.rank != 1 or mode != "constant" or not is_small(shape):

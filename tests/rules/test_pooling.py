@@ -49,7 +49,7 @@ def test_max_pool_with_indices(storage_order):
 
 @pytest.mark.parametrize("op_type", ["GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"])
 def test_global_pools(op_type):
-    assert_agrees_with_runtime(layer(op_type, "float32[N, 2, H, W]", opset=13))
+    assert_agrees_with_runtime(layer(op_type, "float32[N, 2, H, W]", opset=13), sizes=(1, 2, 5))
 
 
 def test_max_unpool_inverts_the_size_or_takes_the_one_given():

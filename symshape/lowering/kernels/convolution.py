@@ -46,6 +46,7 @@ def conv(
     dilation: Sequence[int] = (),
     groups: int = 1,
     channels_last: bool = False,
+    onnxruntime: bool = False,
 ) -> Array:
     """Cross-correlate `x` with a weight of `[filters, channels / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
@@ -121,6 +122,7 @@ def conv_transpose(
     output_padding: Sequence[int] = (),
     output_size: Sequence[int] = (),
     channels_last: bool = False,
+    onnxruntime: bool = False,
 ) -> Array:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)

@@ -39,7 +39,13 @@ def split(x: Array, sizes: Array | None = None, *, parts: int, axis: int = 0, un
 
 @implements("pad", host=["pads", "axes"], extra_dtypes=ANY_DTYPE)
 def pad(
-    x: Array, pads: Array, value: Array | None = None, axes: Array | None = None, *, mode: str = "constant"
+    x: Array,
+    pads: Array,
+    value: Array | None = None,
+    axes: Array | None = None,
+    *,
+    mode: str = "constant",
+    onnxruntime: bool = False,
 ) -> Array:
     padded, amounts = range(x.ndim) if axes is None else axes.ravel().tolist(), pads.ravel().tolist()
     require(len(amounts) == 2 * len(padded), f"{len(padded)} axes cannot be padded by {amounts}")

@@ -24,8 +24,9 @@ def max_pool(
     padding: Sequence[int] | str = (),
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
+    onnxruntime: bool = False,
 ) -> Array:
-    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
+    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode, onnxruntime)
     return _window_maxima(in_working_precision(x), plan).astype(x.dtype, copy=False)
 
 
@@ -39,10 +40,11 @@ def max_pool_with_indices(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     column_major: bool = False,
+    onnxruntime: bool = False,
 ) -> tuple[Array, Array]:
     """The maxima, and where in the flattened input each first occurs. `column_major` orders the spatial axes."""
     sizes = x.shape[2:]
-    plan = plan_windows(sizes, kernel, stride, padding, dilation, ceil_mode)
+    plan = plan_windows(sizes, kernel, stride, padding, dilation, ceil_mode, onnxruntime)
     source = in_working_precision(x)
     maxima = _window_maxima(source, plan)
 
@@ -83,9 +85,14 @@ def average_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     count_padding: bool = False,
+    count_overhang: bool = False,
+    onnxruntime: bool = False,
 ) -> Array:
-    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
+    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode, onnxruntime)
     sums = window_sums(in_working_precision(x), plan)
+    if count_overhang:
+        sums /= math.prod(kernel)
+        return sums.astype(x.dtype, copy=False)
     counts = functools.reduce(np.multiply.outer, [_counted_taps(axis, count_padding) for axis in plan])
     sums /= xp.asarray(np.maximum(counts, 1), dtype=sums.dtype)
     return sums.astype(x.dtype, copy=False)
@@ -101,8 +108,9 @@ def lp_pool(
     dilation: Sequence[int] = (),
     ceil_mode: bool = False,
     p: float = 2,
+    onnxruntime: bool = False,
 ) -> Array:
-    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode)
+    plan = plan_windows(x.shape[2:], kernel, stride, padding, dilation, ceil_mode, onnxruntime)
     sums = window_sums(xp.abs(in_working_precision(x)) ** p, plan)
     sums **= 1 / p
     return sums.astype(x.dtype, copy=False)
@@ -119,17 +127,17 @@ def adaptive_max_pool(x: Array, *, size: Sequence[int]) -> Array:
 
 
 @implements("global_average_pool", fresh=True)
-def global_average_pool(x: Array) -> Array:
+def global_average_pool(x: Array, *, onnxruntime: bool = False) -> Array:
     return reduce_mean(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
 
 
 @implements("global_max_pool", fresh=True)
-def global_max_pool(x: Array) -> Array:
+def global_max_pool(x: Array, *, onnxruntime: bool = False) -> Array:
     return reduce_max(x, np.arange(2, x.ndim), keepdims=True, empty_is_noop=True)
 
 
 @implements("global_lp_pool", fresh=True)
-def global_lp_pool(x: Array, *, p: float = 2) -> Array:
+def global_lp_pool(x: Array, *, p: float = 2, onnxruntime: bool = False) -> Array:
     sums = (xp.abs(in_working_precision(x)) ** p).sum(axis=tuple(range(2, x.ndim)), keepdims=True)
     return xp.asarray(sums ** (1 / p), dtype=x.dtype)
 

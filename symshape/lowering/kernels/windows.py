@@ -47,6 +47,7 @@ def plan_windows(
     padding: Sequence[int] | str,
     dilation: Sequence[int],
     ceil_mode: bool = False,
+    onnxruntime: bool = False,
 ) -> list[WindowAxis]:
     """Resolve the attributes of a convolution or a pooling against the spatial sizes of its input."""
     ones = (1,) * len(sizes)
@@ -55,11 +56,17 @@ def plan_windows(
         span = window_span(taps, gap)
         if isinstance(padding, str):
             windows = -(-size // step)
-            before, after = split_same_padding((windows - 1) * step + span - size, padding)
+            total = (windows - 1) * step + span - size
+            before, after = split_same_padding(total, padding)
+            if onnxruntime and total < 0 < size and span == taps:
+                # onnxruntime halves a negative padding too, toward 0, and so skips the first elements.
+                before = int((total + (padding == "same_lower")) / 2)
         else:
             before, after = explicit_padding(padding, axis)
             slack = before + size + after - span
-            windows = (-(-slack // step) if ceil_mode else slack // step) + 1
+            # onnxruntime rounds toward 0, unless the padding is one that it refuses.
+            rounds_up = ceil_mode or (onnxruntime and slack < 0 and max(before, after) < taps)
+            windows = (-(-slack // step) if rounds_up else slack // step) + 1
             if windows < 0:
                 raise ValueError(f"a window of {span} is wider than spatial axis {axis}: {span + slack} with padding")
             if ceil_mode:
@@ -69,7 +76,11 @@ def plan_windows(
 
 
 def pad_for_windows(x: Array, plan: Sequence[WindowAxis], fill: float = 0) -> Array:
-    """Pad the trailing axes so that every window lies inside. Gives `x` itself if they all do already."""
+    """Pad the trailing axes so that every window lies inside. Gives `x` or a view of it if they all do already."""
+    if any(axis.before < 0 for axis in plan):
+        lead = [slice(None)] * (x.ndim - len(plan))
+        x = x[*lead, *(slice(max(-axis.before, 0), None) for axis in plan)]
+        plan = [axis._replace(size=axis.size + min(axis.before, 0), before=max(axis.before, 0)) for axis in plan]
     extents = (max(axis.reach, axis.before + axis.size) for axis in plan)
     shape = (*x.shape[: x.ndim - len(plan)], *extents)
     if shape == x.shape:

@@ -51,9 +51,11 @@ def sliding_windows(cx: Context, kernel: Sequence[Dim], stride: Ints, padding: P
     cx.check(rank > 0, "there must be at least one spatial axis")
     for taps in kernel:
         cx.require(ge(taps, 1), "the kernel cannot be empty")
-    stride, dilation = per_axis(cx, "stride", stride, rank, least=1), per_axis(cx, "dilation", dilation, rank, least=1)
-    pads = None if isinstance(padding, str) else per_axis(cx, "padding", padding, 2 * rank, least=0)
-    return [
-        Window(dilation[axis] * (taps - 1) + 1, stride[axis], None if pads is None else (pads[axis], pads[rank + axis]))
-        for axis, taps in enumerate(kernel)
-    ]
+    stride = per_axis(cx, "stride", stride, rank, least=1)
+    dilation = per_axis(cx, "dilation", dilation, rank, least=1)
+    margins: Sequence[tuple[int, int] | None] = [None] * rank
+    if not isinstance(padding, str):
+        amounts = per_axis(cx, "padding", padding, 2 * rank, least=0)
+        margins = list(zip(amounts[:rank], amounts[rank:], strict=True))
+    spans = [gap * (taps - 1) + 1 for gap, taps in zip(dilation, kernel, strict=True)]
+    return list(map(Window, spans, stride, margins))

@@ -26,7 +26,8 @@ def conv_attributes(node: Node) -> dict[str, Any]:
 
 @translates("Conv")
 def conv(node: Node) -> Outputs:
-    return node.add("conv", *node.inputs, **conv_attributes(node))
+    attributes = conv_attributes(node)
+    return node.add("conv", *node.inputs, onnxruntime=isinstance(attributes["padding"], str), **attributes)
 
 
 @translates("ConvTranspose")
@@ -37,5 +38,10 @@ def conv_transpose(node: Node) -> Outputs:
         output_size = output_size[2:]
     output_padding = node.integers("output_padding", ())
     return node.add(
-        "conv_transpose", *node.inputs, output_padding=output_padding, output_size=output_size, **conv_attributes(node)
+        "conv_transpose",
+        *node.inputs,
+        output_padding=output_padding,
+        output_size=output_size,
+        onnxruntime=True,
+        **conv_attributes(node),
     )

@@ -14,7 +14,6 @@ plain("Tile", "tile")
 plain("Gather", "gather", "axis")
 plain("GatherElements", "gather_elements", "axis")
 plain("GatherND", "gather_nd", "batch_dims")
-plain("Pad", "pad", "mode", since=11)
 plain("Slice", "slice", since=10)
 
 
@@ -47,10 +46,17 @@ def split(node: Node) -> Sequence[SSAValue]:
     return node.add("split", node.input(0), sizes, parts=parts, axis=node.integer("axis", 0), uneven=uneven)
 
 
+@translates("Pad", since=11)
+def pad(node: Node) -> SSAValue:
+    mode = node.string("mode", "constant")
+    return node.one("pad", *node.inputs, mode=mode, onnxruntime=mode != "constant")
+
+
 @translates("Pad")
 def pad_by_attributes(node: Node) -> SSAValue:
     pads = node.input_or_attribute(1, "paddings" if "paddings" in node.attributes else "pads")
-    return node.one("pad", node.input(0), pads, node.number("value", None), mode=node.string("mode", "constant"))
+    mode = node.string("mode", "constant")
+    return node.one("pad", node.input(0), pads, node.number("value", None), mode=mode, onnxruntime=mode != "constant")
 
 
 @translates("Slice")

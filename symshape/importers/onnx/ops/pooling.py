@@ -5,14 +5,15 @@ from typing import Any
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 from symshape.importers.onnx.ops.convolution import window_attributes
 
-plain("GlobalAveragePool", "global_average_pool")
-plain("GlobalMaxPool", "global_max_pool")
-plain("GlobalLpPool", "global_lp_pool", "p")
 plain("MaxUnpool", "max_unpool", kernel="kernel_shape", stride="strides", padding="pads")
 
 
 def _pool_attributes(node: Node) -> dict[str, Any]:
-    return window_attributes(node) | {"kernel": node.integers("kernel_shape"), "ceil_mode": node.flag("ceil_mode")}
+    return window_attributes(node) | {
+        "kernel": node.integers("kernel_shape"),
+        "ceil_mode": node.flag("ceil_mode"),
+        "onnxruntime": True,
+    }
 
 
 @translates("MaxPool")
@@ -25,11 +26,33 @@ def max_pool(node: Node) -> Outputs:
 
 @translates("AveragePool")
 def average_pool(node: Node) -> Outputs:
+    count_padding = node.flag("count_include_pad")
+    # Before opset 19, onnxruntime divides by the whole kernel even where that is wider than the padded input.
+    count_overhang = count_padding and node.opset < 19 and not node.flag("ceil_mode")
     return node.add(
-        "average_pool", *node.inputs, count_padding=node.flag("count_include_pad"), **_pool_attributes(node)
+        "average_pool",
+        *node.inputs,
+        count_padding=count_padding,
+        count_overhang=count_overhang,
+        **_pool_attributes(node),
     )
 
 
 @translates("LpPool")
 def lp_pool(node: Node) -> Outputs:
     return node.add("lp_pool", *node.inputs, p=node.attribute("p", 2), **_pool_attributes(node))
+
+
+@translates("GlobalAveragePool")
+def global_average_pool(node: Node) -> Outputs:
+    return node.add("global_average_pool", *node.inputs, onnxruntime=True)
+
+
+@translates("GlobalMaxPool")
+def global_max_pool(node: Node) -> Outputs:
+    return node.add("global_max_pool", *node.inputs, onnxruntime=True)
+
+
+@translates("GlobalLpPool")
+def global_lp_pool(node: Node) -> Outputs:
+    return node.add("global_lp_pool", *node.inputs, p=node.attribute("p", 2), onnxruntime=True)
