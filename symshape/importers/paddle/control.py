@@ -8,15 +8,18 @@ from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.errors import InputError
-from symshape.importers.paddle.node import Outputs, translates
+from symshape.importers.paddle.node import Outputs, plain, translates
 from symshape.importers.paddle.translation import ProgramNode, as_tensors
 from symshape.ir import Payload, Tensor
 from symshape.ir.provenance import set_name
 
+plain("array_to_tensor", "concat_from_sequence", "axis", new_axis="use_stack")
+
 
 def _declared(node: ProgramNode) -> tuple[str, str, tuple[int, ...]]:
     """Return the name, dtype and dims of an input or a weight."""
-    name, saved = node.string("name"), node.op.results[0].type
+    name = node.string("name")
+    saved = node.op.results[0].type
     if saved.kind != "dense" or saved.dtype is None:
         raise InputError(f"{name!r} must be a dense tensor of a known dtype")
     return name, saved.dtype, saved.dims
@@ -44,7 +47,8 @@ def _parameter(node: ProgramNode) -> Outputs:
 
 @translates("fetch")
 def _fetch(node: ProgramNode) -> Outputs:
-    column, outputs = node.integer("col"), node.translation.outputs
+    column = node.integer("col")
+    outputs = node.translation.outputs
     if column in outputs:
         raise InputError(f"there are two outputs in place {column}")
     outputs[column] = node.one("identity", node.input(0))
@@ -89,14 +93,17 @@ def _if(node: ProgramNode) -> Outputs:
 
 @translates("while")
 def _while(node: ProgramNode) -> Outputs:
-    translation, (block,) = node.translation, node.op.blocks
-    changed, count = translation.changed_in(block), len(node.inputs) - 1
+    translation = node.translation
+    (block,) = node.op.blocks
+    changed = translation.changed_in(block)
+    count = len(node.inputs) - 1
     initial = as_tensors([translation.lookup(value_id) for value_id in (*node.op.operands[1:], *changed)])
 
     def body(_index: SSAValue, *carried: SSAValue) -> list[SSAValue]:
         return translation.run_block(block, carried[:count], changed, carried[count:])
 
-    return _finish(node, list(node.emitter.loop(node.constant(MAX_SIZE), node.input(0), initial, body)), changed)
+    results = node.emitter.loop(node.constant(MAX_SIZE), node.input(0), initial, body)
+    return _finish(node, list(results), changed)
 
 
 @translates("assert")
@@ -121,7 +128,9 @@ def _array_read(node: ProgramNode) -> Outputs:
 
 @translates("array_write")
 def _array_write(node: ProgramNode) -> Outputs:
-    array, item, position = node.input(0), node.input(1), node.scalar(2, "int64")
+    array = node.input(0)
+    item = node.input(1)
+    position = node.scalar(2, "int64")
 
     def replace() -> list[SSAValue]:
         return [node.one("sequence_insert", node.one("sequence_erase", array, position), item, position)]
@@ -130,9 +139,3 @@ def _array_write(node: ProgramNode) -> Outputs:
         return [node.one("sequence_insert", array, item, position)]
 
     return node.emitter.branch(node.one("less", position, node.one("sequence_length", array)), replace, append)
-
-
-@translates("array_to_tensor")
-def _array_to_tensor(node: ProgramNode) -> Outputs:
-    axis, stacks = node.integer("axis"), node.flag("use_stack")
-    return node.one("concat_from_sequence", node.input(0), axis=axis, new_axis=stacks)

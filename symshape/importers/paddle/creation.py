@@ -16,14 +16,17 @@ def _dtype(node: Node) -> str:
 
 def listed_values(node: Node, dtype: str) -> SSAValue:
     """Return the constant that the `values` and `shape` attributes spell out."""
-    return node.constant(
-        np.array(node.attribute("values", kind=tuple), object).reshape(node.integer_list("shape")), dtype
-    )
+    listed = node.attribute("values", kind=tuple)
+    if None in listed:  # NumPy would make it a NaN
+        node.unknown("with values that are not numbers")
+    values = np.array(listed, object)
+    return node.constant(values.reshape(node.integer_list("shape")), dtype)
 
 
 @translates("full")
 def _full(node: Node) -> Outputs:
-    shape, value = node.integer_list("shape"), node.number("value")
+    shape = node.integer_list("shape")
+    value = node.number("value")
     if prod(shape) == 1:
         return node.constant(np.full(shape, value), _dtype(node))
     return node.one("full", shape, node.constant(value, _dtype(node)))
@@ -74,7 +77,9 @@ def _arange(node: Node) -> Outputs:
 
 @translates("linspace")
 def _linspace(node: Node) -> Outputs:
-    start, stop, count = node.scalar(0, "float64"), node.scalar(1, "float64"), node.scalar(2, "int64")
+    start = node.scalar(0, "float64")
+    stop = node.scalar(1, "float64")
+    count = node.scalar(2, "int64")
     gaps = node.one("cast", node.one("maximum", node.one("sub", count, 1), 1), to="float64")
     step = node.one("div", node.one("sub", stop, start), gaps)
     offsets = node.one("mul", node.one("cast", node.one("arange", 0, count, 1), to="float64"), step)
@@ -84,7 +89,8 @@ def _linspace(node: Node) -> Outputs:
 @translates("eye")
 def _eye(node: Node) -> Outputs:
     rows = node.scalar(0, "int64")
-    shape = node.one("stack", rows, rows if node.elements(1) == [-1] else node.scalar(1, "int64"))
+    columns = rows if node.elements(1) == [-1] else node.scalar(1, "int64")
+    shape = node.one("stack", rows, columns)
     return node.one("eye_like", node.one("full", shape, node.constant(0, _dtype(node))))
 
 
@@ -103,19 +109,21 @@ def _sequence_mask(node: Node) -> Outputs:
 
 @translates("randint")
 def _randint(node: Node) -> Outputs:
-    low, high = node.integer("low"), node.integer("high")
-    drawn = node.one("random_uniform", node.vector(0), dtype="float64", low=low, high=high)
+    bounds = {name: node.integer(name) for name in ("low", "high")}
+    drawn = node.one("random_uniform", node.vector(0), dtype="float64", **bounds)
     return node.one("cast", node.one("floor", drawn), to=node.dtype() or "int64")
 
 
 @translates("gaussian")
 def _gaussian(node: Node) -> Outputs:
-    mean, scale = node.number("mean"), node.number("std")
+    mean = node.number("mean")
+    scale = node.number("std")
     return node.one("random_normal", node.vector(0), dtype=_dtype(node), mean=mean, scale=scale)
 
 
 @translates("uniform")
 def _uniform(node: Node) -> Outputs:
     unit = node.one("random_uniform", node.vector(0), dtype=_dtype(node))
-    low, high = node.scalar(1, unit), node.scalar(2, unit)
+    low = node.scalar(1, unit)
+    high = node.scalar(2, unit)
     return node.one("add", low, node.one("mul", unit, node.one("sub", high, low)))

@@ -8,27 +8,29 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from symshape.importers.paddle.node import Node, Outputs, plain, translates
+from symshape.ir.dtypes import BOOL, INTEGERS
 
-UNARY = {
+_UNARY = {
     name: name
     for name in (
-        "abs", "acos", "acosh", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "cos", "cosh", "erf", "exp",
-        "expm1", "floor", "isinf", "isnan", "log", "log1p", "mish", "reciprocal", "relu", "rsqrt", "sigmoid", "sign",
-        "silu", "sin", "sinh", "softsign", "sqrt", "square", "tan", "tanh",
+        "abs", "acos", "acosh", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "cos", "cosh", "erf", "floor",
+        "isinf", "isnan", "mish", "reciprocal", "relu", "rsqrt", "sigmoid", "sign", "silu", "sin", "sinh", "softsign",
+        "sqrt", "square", "tan", "tanh",
     )
 } | {"hardswish": "hard_swish", "swish": "silu"}  # fmt: skip
 _BINARY = {
     name: name
     for name in (
-        "add", "bitwise_and", "bitwise_or", "bitwise_xor", "equal", "greater_equal", "less_equal", "maximum", "minimum",
+        "bitwise_and", "bitwise_or", "bitwise_xor", "equal", "greater_equal", "less_equal", "maximum", "minimum",
         "not_equal",
     )
 } | {
-    "subtract": "sub", "multiply": "mul", "divide": "div", "floor_divide": "floor_div", "remainder": "mod",
+    "subtract": "sub", "divide": "div", "floor_divide": "floor_div", "remainder": "mod",
     "elementwise_pow": "pow", "greater_than": "greater", "less_than": "less", "bitwise_left_shift": "shift_left",
 }  # fmt: skip
-for _theirs, _ours in (UNARY | _BINARY).items():
+for _theirs, _ours in (_UNARY | _BINARY).items():
     plain(_theirs, _ours)
+plain("cast", "cast", to="dtype")
 plain("celu", "celu", "alpha")
 plain("elu", "elu", "alpha")
 plain("gelu", "gelu", "approximate")
@@ -45,14 +47,36 @@ def _copy(node: Node) -> Outputs:
     return node.input(0)
 
 
-@translates("cast")
-def _cast(node: Node) -> Outputs:
-    return node.one("cast", node.input(0), to=node.string("dtype"))
+@translates("add")
+def _add(node: Node) -> Outputs:
+    return node.one("logical_or" if node.has_dtype(0, BOOL) else "add", *node.padded(2))
+
+
+@translates("multiply")
+def _multiply(node: Node) -> Outputs:
+    return node.one("logical_and" if node.has_dtype(0, BOOL) else "mul", *node.padded(2))
 
 
 @translates("logical_and", "logical_or", "logical_xor", "logical_not")
 def _logical(node: Node) -> Outputs:
-    return node.one(node.op_type, *(node.one("cast", node.input(at), to="bool") for at in range(len(node.inputs))))
+    truths = [node.one("cast", x, to="bool") for x in node.tensors()]
+    return node.one(node.op_type, *truths)
+
+
+def _as_float(node: Node) -> SSAValue:
+    """These ops' kernels take integers. For the other real functions, Paddle saves a cast."""
+    return node.one("cast", node.input(0), to="float32") if node.has_dtype(0, INTEGERS) else node.input(0)
+
+
+@translates("exp", "expm1", "log", "log1p")
+def _exponential(node: Node) -> Outputs:
+    return node.one(node.op_type, _as_float(node))
+
+
+@translates("log2", "log10")
+def _logarithm(node: Node) -> Outputs:
+    base = int(node.op_type.removeprefix("log"))
+    return node.one("div", node.one("log", _as_float(node)), math.log(base))
 
 
 def scaled(node: Node, x: SSAValue, factor: SSAValue | float) -> SSAValue:
@@ -67,8 +91,15 @@ def scaled(node: Node, x: SSAValue, factor: SSAValue | float) -> SSAValue:
 
 @translates("scale")
 def _scale(node: Node) -> Outputs:
+    x = node.input(0)
+    if node.has_dtype(0, BOOL):  # the factor and the bias become booleans too
+        factor = node.scalar(1, "bool")
+        bias = node.constant(node.number("bias", 0.0), "bool")
+        if node.flag("bias_after_scale", True):
+            return node.one("logical_or", node.one("logical_and", x, factor), bias)
+        return node.one("logical_and", node.one("logical_or", x, bias), factor)
     known = node.elements(1)
-    return scaled(node, node.input(0), float(known[0]) if known else node.scalar(1, node.input(0)))
+    return scaled(node, x, float(known[0]) if known else node.scalar(1, x))
 
 
 @translates("increment")
@@ -103,30 +134,42 @@ def _lerp(node: Node) -> Outputs:
 
 @translates("fmax", "fmin")
 def _extreme_without_nan(node: Node) -> Outputs:
-    x, y = node.input(0), node.input(1)
+    x = node.input(0)
+    y = node.input(1)
     keeps_x = node.one("greater_equal" if node.op_type == "fmax" else "less_equal", x, y)
     return node.one("where", node.one("logical_or", keeps_x, node.one("isnan", y)), x, y)
 
 
 @translates("atan2")
 def _atan2(node: Node) -> Outputs:
-    y, x = node.input(0), node.input(1)
-    half_turn = node.one("cast_like", node.constant(math.pi), y)
-    turn = node.one("where", node.one("less", y, 0.0), node.one("neg", half_turn), half_turn)
-    angle = node.one("atan", node.one("where", node.one("equal", y, 0.0), y, node.one("div", y, x)))
-    return node.one("where", node.one("less", x, 0.0), node.one("add", angle, turn), angle)
+    """Take the angle of (|x|, |y|), and mirror it by the signs, which zeros have too."""
+    y = node.input(0)
+    x = node.input(1)
+    if node.has_dtype(0, INTEGERS):
+        y = node.one("cast", y, to="float64")
+        x = node.one("cast", x, to="float64")
+    rise = node.one("abs", y)
+    run = node.one("abs", x)
+    slope = node.one("where", node.one("equal", rise, run), node.one("sign", rise), node.one("div", rise, run))
+    angle = node.one("atan", slope)
+    angle = node.one("where", _has_minus_sign(node, x), node.one("sub", math.pi, angle), angle)
+    return node.one("where", _has_minus_sign(node, y), node.one("neg", angle), angle)
+
+
+def _has_minus_sign(node: Node, x: SSAValue) -> SSAValue:
+    return node.one("less", node.one("add", x, node.one("reciprocal", x)), 0.0)
 
 
 @translates("isfinite")
 def _isfinite(node: Node) -> Outputs:
-    return node.one(
-        "logical_not", node.one("logical_or", node.one("isnan", node.input(0)), node.one("isinf", node.input(0)))
-    )
+    x = node.input(0)
+    return node.one("logical_not", node.one("logical_or", node.one("isnan", x), node.one("isinf", x)))
 
 
 @translates("isclose", "allclose")
 def _isclose(node: Node) -> Outputs:
-    x, y = node.input(0), node.input(1)
+    x = node.input(0)
+    y = node.input(1)
     slack = node.one("add", node.scalar(3, x), node.one("mul", node.scalar(2, x), node.one("abs", y)))
     near = node.one("less_equal", node.one("abs", node.one("sub", x, y)), slack)
     close = node.one("where", node.one("isinf", y), node.one("equal", x, y), near)
@@ -163,7 +206,9 @@ def _swiglu(node: Node) -> Outputs:
 
 @translates("round")
 def _round(node: Node) -> Outputs:
-    if not (decimals := node.integer("decimals", 0)):
+    """Paddle leaves integers as they are, even when asked for tens."""
+    decimals = node.integer("decimals", 0)
+    if not decimals or node.dtype_of(0) in INTEGERS:
         return node.one("round", node.input(0))
     return node.one("div", node.one("round", node.one("mul", node.input(0), 10.0**decimals)), 10.0**decimals)
 
@@ -172,11 +217,6 @@ def _round(node: Node) -> Outputs:
 def _trunc(node: Node) -> Outputs:
     x = node.input(0)
     return node.one("where", node.one("less", x, 0.0), node.one("ceil", x), node.one("floor", x))
-
-
-@translates("log2", "log10")
-def _logarithm(node: Node) -> Outputs:
-    return node.one("div", node.one("log", node.input(0)), math.log(int(node.op_type.removeprefix("log"))))
 
 
 @translates("relu6")
@@ -215,8 +255,8 @@ def _tanh_shrink(node: Node) -> Outputs:
 
 @translates("stanh")
 def _stanh(node: Node) -> Outputs:
-    inner, outer = node.number("scale_a"), node.number("scale_b")
-    return node.one("mul", node.one("tanh", node.one("mul", node.input(0), inner)), outer)
+    squashed = node.one("tanh", node.one("mul", node.input(0), node.number("scale_a")))
+    return node.one("mul", squashed, node.number("scale_b"))
 
 
 @translates("prelu")
@@ -225,7 +265,8 @@ def _prelu(node: Node) -> Outputs:
     if node.string("mode") == "all":
         slope = node.one("reshape", slope, [])
     elif node.string("mode") == "channel":
-        slope = node.one("reshape", slope, [-1] + [1] * (0 if node.channels_last else node.rank_of(0) - 2))
+        later_axes = 0 if node.channels_last else node.rank_of(0) - 2
+        slope = node.one("reshape", slope, [-1] + [1] * later_axes)
     return node.one("prelu", node.input(0), slope)
 
 
@@ -238,7 +279,9 @@ def _rrelu(node: Node) -> Outputs:
 
 @translates("dropout")
 def _dropout(node: Node) -> Outputs:
-    x, upscales = node.input(0), node.string("mode") == "upscale_in_train"
+    x = node.input(0)
     if not node.flag("is_test"):
         x = node.one("dropout", x, node.scalar(2, "float32"), node.constant(True, "bool"))
-    return x if upscales else node.one("mul", x, node.one("sub", 1.0, node.scalar(2, x)))
+    if node.string("mode") == "upscale_in_train":
+        return x
+    return node.one("mul", x, node.one("sub", 1.0, node.scalar(2, x)))

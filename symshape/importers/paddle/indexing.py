@@ -6,23 +6,32 @@ from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.importers.paddle.creation import listed_values
-from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
 
 _REDUCTIONS = {"assign": "none", "add": "add", "mul": "mul", "multiply": "mul", "amax": "max", "amin": "min"}
+
+plain("gather_nd", "gather_nd")
+plain("masked_select", "masked_select")
+plain("take_along_axis", "gather_elements", "axis")
 
 
 @translates("slice")
 def _slice(node: Node) -> Outputs:
     """An axis that is dropped is indexed by its start, which demands that the element exists."""
-    x, axes, dropped = node.input(0), node.integer_list("axes"), node.integer_list("decrease_axis")
-    starts, known = node.vector(1), node.elements(1)
+    x = node.input(0)
+    axes = node.integer_list("axes")
+    dropped = node.integer_list("decrease_axis")
+    starts = node.vector(1)
     if kept := [place for place, axis in enumerate(axes) if axis not in dropped]:
-        ends = (node.one("gather", bounds, kept) if dropped else bounds for bounds in (starts, node.vector(2)))
-        x = node.one("slice", x, *ends, [axes[place] for place in kept])
-    for axis in sorted(dropped, key=lambda axis: axis % node.rank_of(0), reverse=True):
-        place = axes.index(axis)
+        bounds = [starts, node.vector(2)]
+        if dropped:
+            bounds = [node.one("gather", vector, kept) for vector in bounds]
+        x = node.one("slice", x, *bounds, [axes[place] for place in kept])
+    known = node.elements(1)
+    places = {axis if axis >= 0 else axis + node.rank_of(0): axes.index(axis) for axis in dropped}
+    for axis, place in sorted(places.items(), reverse=True):
         index = node.one("gather", starts, place) if known is None else int(known[place])
-        x = node.one("gather", x, index, axis=axis % node.rank_of(0))
+        x = node.one("gather", x, index, axis=axis)
     return x
 
 
@@ -32,7 +41,8 @@ def _strided_bounds(node: Node, first: int) -> tuple[SSAValue, SSAValue, SSAValu
     A backward slice that starts before the first element is empty in Paddle, where ours would take that element.
     """
     starts, ends, steps = (node.vector(first + offset) for offset in range(3))
-    known_starts, known_steps = node.elements(first), node.elements(first + 2)
+    known_starts = node.elements(first)
+    known_steps = node.elements(first + 2)
     if (known_starts and min(known_starts) >= -1) or (known_steps and min(known_steps) > 0):
         return starts, ends, steps
     sizes = node.one("gather", node.one("shape_of", node.input(0)), node.integer_list("axes"))
@@ -49,17 +59,18 @@ def _strided_slice(node: Node) -> Outputs:
 @translates("crop")
 def _crop(node: Node) -> Outputs:
     """A size of -1 reaches to the end."""
-    sizes, starts = node.vector(1), node.vector(2)
-    ends = node.one(
-        "where", node.one("equal", sizes, -1), node.one("shape_of", node.input(0)), node.one("add", starts, sizes)
-    )
+    sizes = node.vector(1)
+    starts = node.vector(2)
+    to_the_end = node.one("equal", sizes, -1)
+    ends = node.one("where", to_the_end, node.one("shape_of", node.input(0)), node.one("add", starts, sizes))
     return node.one("slice", node.input(0), starts, ends)
 
 
 def _set_slice(node: Node, value: SSAValue, first_bound: int) -> SSAValue:
     if node.integer_list("none_axes"):
         node.unknown("with None among its indices")
-    bounds, axes = _strided_bounds(node, first_bound), node.integer_list("axes")
+    bounds = _strided_bounds(node, first_bound)
+    axes = node.integer_list("axes")
     value = node.one("cast_like", value, node.input(0))
     return node.one("set_slice", node.input(0), value, *bounds, axes=axes, dropped=node.integer_list("decrease_axes"))
 
@@ -76,7 +87,7 @@ def _set_value_with_tensor(node: Node) -> Outputs:
 
 def _row_numbers(node: Node) -> SSAValue:
     """Return the second operand, which lists rows as a scalar, a vector or a column, without the column's axis."""
-    return node.one("squeeze", node.input(1), [1]) if node.rank_of(1) == 2 else node.input(1)
+    return node.one("reshape", node.input(1), node.one("shape_of", node.input(1), end=1))
 
 
 @translates("gather")
@@ -91,21 +102,18 @@ def _index_select(node: Node) -> Outputs:
 
 @translates("embedding")
 def _embedding(node: Node) -> Outputs:
-    ids, padding = node.input(0), node.integer("padding_idx", -1)
+    ids = node.input(0)
+    padding = node.integer("padding_idx", -1)
     rows = node.one("gather", node.input(1), node.one("cast", ids, to="int64"))
     if padding == -1:
         return rows
-    return node.one("where", node.one("unsqueeze", node.one("equal", ids, float(padding)), [-1]), 0.0, rows)
+    is_padding = node.one("unsqueeze", node.one("equal", ids, padding), [-1])
+    return node.one("where", is_padding, 0, rows)
 
 
-@translates("gather_nd", "masked_select")
-def _select(node: Node) -> Outputs:
-    return node.one(node.op_type, node.input(0), node.input(1))
-
-
-@translates("take_along_axis", "index_sample")
-def _take_along_axis(node: Node) -> Outputs:
-    return node.one("gather_elements", node.input(0), node.input(1), axis=node.integer("axis", 1))
+@translates("index_sample")
+def _index_sample(node: Node) -> Outputs:
+    return node.one("gather_elements", node.input(0), node.input(1), axis=1)
 
 
 @translates("nonzero")
@@ -120,7 +128,8 @@ def _triangle(node: Node) -> Outputs:
 
 def _diagonal(node: Node, first: int, second: int) -> SSAValue:
     """Return the elements `offset` above the diagonal of two axes, on a last axis."""
-    offset, rank = node.integer("offset"), node.rank_of(0)
+    offset = node.integer("offset")
+    rank = node.rank_of(0)
     axes = [first % rank, second % rank]
     x = node.one("slice", node.input(0), [max(-offset, 0), max(offset, 0)], [MAX_SIZE] * 2, axes)
     length = node.one("minimum", node.size(x, first), node.size(x, second))
@@ -154,7 +163,10 @@ def _diag(node: Node) -> Outputs:
 @translates("scatter")
 def _scatter(node: Node) -> Outputs:
     """Without `overwrite`, the rows that are reached start from 0 and add up their updates."""
-    rows, updates = node.one("unsqueeze", _row_numbers(node), [-1]), node.input(2)
+    rows = node.one("unsqueeze", _row_numbers(node), [-1])
+    updates = node.input(2)
+    if not node.has_rank(1, 0):  # there may be more updates than indices
+        updates = node.one("slice", updates, [0], node.one("shape_of", rows, end=1))
     if node.flag("overwrite"):
         return node.one("scatter_nd", node.input(0), rows, updates)
     cleared = node.one("scatter_nd", node.input(0), rows, node.filled_like(updates, 0))
@@ -176,13 +188,18 @@ def _index_add(node: Node) -> Outputs:
 
 @translates("index_put")
 def _index_put(node: Node) -> Outputs:
-    x, masks = node.input(0), [saved.dtype == "bool" for saved in node.saved_type(1).items]
+    x = node.input(0)
+    indices = node.input_list(1)
+    masks = []
+    for index, saved in zip(indices, node.saved_type(1).items, strict=True):
+        node.add("declared_as", index, dtype=saved.dtype)
+        masks.append(saved.dtype == "bool")
     if masks == [True]:
-        places = node.one("transpose", node.one("nonzero", node.input_list(1)[0]))
+        places = node.one("transpose", node.one("nonzero", indices[0]))
     elif any(masks):
         node.unknown("with a mask among several indices")
     else:
-        columns = (node.one("cast", index, to="int64") for index in node.input_list(1))
+        columns = (node.one("cast", index, to="int64") for index in indices)
         places = node.one("stack", *node.add("broadcast_tensors", *columns), axis=-1)
     updates = node.one("broadcast_to", node.input(2), node.one("shape_of", node.one("gather_nd", x, places)))
     return node.one("scatter_nd", x, places, updates, reduction="add" if node.flag("accumulate") else "none")
@@ -190,7 +207,8 @@ def _index_put(node: Node) -> Outputs:
 
 @translates("put_along_axis")
 def _put_along_axis(node: Node) -> Outputs:
-    how, axis = node.string("reduce"), node.integer("axis")
+    how = node.string("reduce")
+    axis = node.integer("axis")
     if how not in _REDUCTIONS or (how != "assign" and not node.flag("include_self", True)):
         node.unknown("with a mean, or without include_self")
     shape = node.one("shape_of", node.input(1))

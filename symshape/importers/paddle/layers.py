@@ -6,15 +6,20 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.importers.kit import Operand
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
+
+# This op lists its padding as we do: the amounts before, then those after.
+plain("unfold", "im2col", kernel="kernel_sizes", stride="strides", padding="paddings", dilation="dilations")
 
 
 def padding_of(node: Node, rank: int) -> list[int] | str:
     """Return every spatial axis's amount before and then those after, or the automatic padding."""
-    algorithm, amounts = node.string("padding_algorithm", "EXPLICIT"), node.integer_list("paddings")
+    algorithm = node.string("padding_algorithm", "EXPLICIT")
     if algorithm != "EXPLICIT":
         automatic: dict[str, list[int] | str] = {"SAME": "same_upper", "VALID": [0] * 2 * rank}
         return automatic[algorithm]
+    amounts = node.integer_list("paddings")
     return amounts * 2 if len(amounts) == rank else amounts[::2] + amounts[1::2]
 
 
@@ -38,55 +43,59 @@ def _conv(node: Node) -> Outputs:
 @translates("conv2d_transpose", "depthwise_conv2d_transpose", "conv3d_transpose")
 def _conv_transpose(node: Node) -> Outputs:
     geometry = _geometry(node)
-    stride, same = geometry["stride"], isinstance(geometry["padding"], str)
-    axes = [axis + (1 if node.channels_last else 2) for axis in range(len(stride))]
-    wanted = node.vector(2) if node.has(2) and node.elements(2) != [] else node.integer_list("output_size") or None
+    stride = geometry["stride"]
+    axes = node.spatial_axes(len(stride))
+    is_same = isinstance(geometry["padding"], str)
+    if is_same:
+        geometry["padding"] = []
+    wanted = _output_size(node)
     # A size that is asked for lies within one stride of the natural one, so the largest result holds it.
     extra = node.integer_list("output_padding") if wanted is None else [step - 1 for step in stride]
-    geometry |= {"padding": []} if same else {}
     result = node.one("conv_transpose", node.input(0), node.input(1), output_padding=extra, **geometry)
-    if same:
+    if is_same:
         result = node.one("pad", result, node.one("neg", _same_padding(node, stride, axes)), None, axes)
     return result if wanted is None else node.one("slice", result, [0] * len(axes), wanted, axes)
 
 
-def _same_padding(node: Node, stride: list[int], axes: list[int]) -> SSAValue:
+def _output_size(node: Node) -> Operand:
+    if node.has(2) and node.elements(2) != []:
+        return node.vector(2)
+    return node.integer_list("output_size") or None
+
+
+def _same_padding(node: Node, stride: list[int], axes: range) -> SSAValue:
     """Paddle crops a transposed convolution by what a forward one would pad its input with."""
-    sizes, kernel = (
-        node.one("gather", node.one("shape_of", node.input(0)), axes),
-        node.one("shape_of", node.input(1), start=2),
-    )
+    sizes = node.one("gather", node.one("shape_of", node.input(0)), axes)
+    kernel = node.one("shape_of", node.input(1), start=2)
     in_last_stride = node.one("add", node.one("mod", node.one("sub", sizes, 1), stride), 1)
     total = node.one("maximum", node.one("sub", kernel, in_last_stride), 0)
     before = node.one("floor_div", total, 2)
     return node.one("concat", before, node.one("sub", total, before))
 
 
-def _block_geometry(node: Node) -> dict[str, list[int]]:
-    """These ops list their padding as we do: the amounts before, then those after."""
-    names = {"stride": "strides", "padding": "paddings", "dilation": "dilations"}
-    return {ours: node.integer_list(theirs) for ours, theirs in names.items()}
-
-
-@translates("unfold")
-def _unfold(node: Node) -> Outputs:
-    return node.one("im2col", node.input(0), kernel=node.integer_list("kernel_sizes"), **_block_geometry(node))
-
-
 @translates("fold")
 def _fold(node: Node) -> Outputs:
-    sizes, kernel = node.integer_list("output_sizes"), node.integer_list("kernel_sizes")
-    return node.one("col2im", node.input(0), sizes, kernel, **_block_geometry(node))
+    return node.one(
+        "col2im",
+        node.input(0),
+        node.integer_list("output_sizes"),
+        node.integer_list("kernel_sizes"),
+        stride=node.integer_list("strides"),
+        padding=node.integer_list("paddings"),
+        dilation=node.integer_list("dilations"),
+    )
 
 
 @translates("softmax", "log_softmax")
 def _softmax(node: Node) -> Outputs:
-    return node.one(node.op_type, node.input(0), axis=node.integer("axis"))
+    return node.along_axis(lambda x: node.add(node.op_type, x, axis=node.integer("axis")))
 
 
 def batch_normalized(node: Node, x: SSAValue) -> SSAValue:
     """Apply the node's statistics, scale and bias to `x`."""
-    mean, variance, epsilon = node.input(1), node.input(2), node.number("epsilon")
+    mean = node.input(1)
+    variance = node.input(2)
+    epsilon = node.number("epsilon")
     scale = node.input(3) if node.has(3) else node.filled_like(mean, 1)
     bias = node.input(4) if node.has(4) else node.filled_like(mean, 0)
     if node.flag("use_global_stats") or (node.flag("is_test") and not node.flag("trainable_statistics")):
@@ -103,8 +112,9 @@ def _batch_norm(node: Node) -> Outputs:
 @translates("layer_norm")
 def _layer_norm(node: Node) -> Outputs:
     """The scale and the bias are flat, however many axes they cover."""
-    axis, affine = node.integer("begin_norm_axis"), [node.optional(1), node.optional(2)]
-    if axis not in (-1, node.rank_of(0) - 1):
+    axis = node.integer("begin_norm_axis")
+    affine = [node.optional(1), node.optional(2)]
+    if axis != -1 and not node.has_rank(0, axis + 1):
         shape = node.one("shape_of", node.input(0), start=axis)
         affine = [None if flat is None else node.one("reshape", flat, shape) for flat in affine]
     return node.one("layer_norm", node.input(0), *affine, axis=axis, epsilon=node.number("epsilon"))

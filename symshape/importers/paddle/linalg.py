@@ -4,33 +4,22 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
+
+for _name in ("bmm", "det", "kron", "kron_grad"):
+    plain(_name, _name)
+plain("mv", "matmul")
 
 
 def _factor(node: Node, position: int, attribute: str) -> SSAValue:
-    if node.flag(attribute) and node.rank_of(position) > 1:
+    if node.flag(attribute) and not node.has_rank(position, 1):
         return node.one("move_axis", node.input(position), source=-1, destination=-2)
     return node.input(position)
 
 
-@translates("matmul", "mv")
+@translates("matmul")
 def _matmul(node: Node) -> Outputs:
     return node.one("matmul", _factor(node, 0, "transpose_x"), _factor(node, 1, "transpose_y"))
-
-
-@translates("bmm", "kron")
-def _product(node: Node) -> Outputs:
-    return node.one(node.op_type, node.input(0), node.input(1))
-
-
-@translates("det")
-def _det(node: Node) -> Outputs:
-    return node.one("det", node.input(0))
-
-
-@translates("kron_grad")
-def _kron_grad(node: Node) -> Outputs:
-    return node.add("kron_grad", node.input(0), node.input(1), node.input(2))
 
 
 @translates("linear_v2")
@@ -45,7 +34,8 @@ def _dot(node: Node) -> Outputs:
 
 @translates("addmm")
 def _addmm(node: Node) -> Outputs:
-    alpha, beta = node.number("alpha"), node.number("beta")
+    alpha = node.number("alpha")
+    beta = node.number("beta")
     return node.one("gemm", node.input(1), node.input(2), node.input(0), alpha=alpha, beta=beta)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from symshape.errors import InputError
 from symshape.importers import kit
 from symshape.importers.kit import Emitter, Item, Outputs, Translators
 from symshape.importers.paddle.saved import SavedOp, SavedType, SavedValue
-from symshape.ir import Payload, Tensor, dtypes
+from symshape.ir import Payload, SymOp, Tensor, dtypes
 from symshape.ir.types import ANY_SIZE, UNKNOWN
+from symshape.rules.constants import identity
+from symshape.rules.unary import cast
 
 __all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "translates"]
 
@@ -38,7 +40,9 @@ class Node(kit.Node):
 
     def unknown_results(self, kind: str, results: Sequence[SavedValue]) -> list[Item | None]:
         """Append an `unknown_op` that gives these of the op's results."""
-        operands = [value for item in self.inputs if item for value in (item if isinstance(item, list) else [item])]
+        operands = []
+        for item in filter(None, self.inputs):
+            operands += item if isinstance(item, list) else [item]
         groups = [saved.type.items if saved.type.kind == "list" else (saved.type,) for saved in results]
         types = [_outline(saved) for group in groups for saved in group]
         values = iter(self.add("unknown_op", *operands, kind=kind, types=types))
@@ -48,8 +52,26 @@ class Node(kit.Node):
         ]
 
     def declared_type(self, position: int) -> Tensor:
+        value = self.input(position)
         saved = self.saved_type(position)
-        return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))
+        if isinstance(value.owner, SymOp) and value.owner.declaration.traits.opaque and _is_placeholder(saved):
+            return UNKNOWN
+        dtype = saved.dtype
+        if dtype in dtypes.INTEGERS:  # Paddle saves an integer's `exp` or `log`, and all that follows, as integers
+            dtype = _last_cast(value) or dtype
+        return Tensor(dtype, [ANY_SIZE] * len(saved.dims))
+
+    def has_rank(self, position: int, rank: int) -> bool:
+        """Whether an input is saved with this rank, where the usual translation would fail, or serve as well.
+
+        Only a yes is checked. Paddle saves too low a rank after a `squeeze` that leaves its axis, and still runs.
+        """
+        dims = self.declared_type(position).dims
+        return dims is not None and len(dims) == rank and self.rank_of(position) == rank
+
+    def has_dtype(self, position: int, among: frozenset[str]) -> bool:
+        """Whether an input is saved with one of these dtypes, which the usual translation would refuse."""
+        return self.saved_type(position).dtype in among and self.dtype_of(position) in among
 
     def saved_type(self, position: int) -> SavedType:
         if not self.has(position) or (saved := self.input_types[position]) is None:
@@ -71,14 +93,12 @@ class Node(kit.Node):
 
     def vector(self, position: int) -> SSAValue:
         """An input that lists integers, as an int64 vector. Paddle takes scalars and lists of them too."""
-        saved = self.saved_type(position)
-        if (saved.kind, saved.dtype, len(saved.dims)) == ("dense", "int64", 1):
-            self.rank_of(position)
-            return self.input(position)
         if (listed := self.elements(position)) is not None:
             return self.constant(listed, "int64")
-        parts = self.input_list(position) if saved.kind == "list" else [self.input(position)]
-        return self.one("concat", *(self.one("flatten", self.one("cast", part, to="int64")) for part in parts))
+        is_list = isinstance(self.inputs[position], list)
+        parts = self.input_list(position) if is_list else [self.input(position)]
+        vectors = [self.one("flatten", self.one("cast", part, to="int64")) for part in parts]
+        return self.one("concat", *vectors) if is_list else vectors[0]
 
     def scalar(self, position: int, like: SSAValue | str) -> SSAValue:
         """An input with one element, at rank 0 and in the given dtype or that of another tensor."""
@@ -96,16 +116,28 @@ class Node(kit.Node):
         array = np.array(value, object)
         if dtype in dtypes.INTEGERS:
             low, high = dtypes.integer_range(dtype)
-            array = np.reshape(np.array([int(min(max(item, low), high)) for item in array.flat], object), array.shape)
+            clamped = [int(min(max(item, low), high)) for item in array.flat]
+            array = np.array(clamped, object).reshape(array.shape)
         with np.errstate(all="ignore"):
             return super().constant(array.astype(dtypes.numpy_dtype(dtype)))
 
     def filled_like(self, x: SSAValue, value: float) -> SSAValue:
         return self.one("full", self.one("shape_of", x), self.constant_like(value, x))
 
+    def along_axis(self, compute: Callable[[SSAValue], Sequence[SSAValue]]) -> Sequence[SSAValue]:
+        """Apply `compute` to the first input. Paddle lets a scalar have the axes 0 and -1, and then gives scalars."""
+        if not self.has_rank(0, 0):
+            return compute(self.input(0))
+        results = compute(self.one("flatten", self.input(0)))
+        return [self.one("reshape", result, []) for result in results]
+
     @property
     def channels_last(self) -> bool:
         return self.string("data_format", "NCHW").endswith("C")
+
+    def spatial_axes(self, count: int) -> range:
+        first = 1 if self.channels_last else 2
+        return range(first, first + count)
 
     def channels_first(self, x: SSAValue) -> SSAValue:
         """Return `x` with its channels on axis 1, for the ops that know no other layout."""
@@ -116,9 +148,22 @@ class Node(kit.Node):
         return self.one("move_axis", x, source=1, destination=-1) if self.channels_last else x
 
 
+def _last_cast(value: SSAValue) -> str | None:
+    """Return the dtype that a value was cast to, if the ops since have kept it."""
+    op = value.owner
+    while isinstance(op, SymOp) and (op.declaration.traits.keeps_dtype or op.declaration is identity):
+        op = op.operands[0].owner
+    return op.given_attributes["to"] if isinstance(op, SymOp) and op.declaration is cast else None
+
+
+def _is_placeholder(saved: SavedType) -> bool:
+    """Whether it is what Paddle saves for a type that it did not work out."""
+    return saved.dtype == "float32" and not saved.dims
+
+
 def _outline(saved: SavedType) -> Tensor:
     """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
-    if saved.dtype == "float32" and not saved.dims:  # what Paddle saves for a type that it did not work out
+    if _is_placeholder(saved):
         return UNKNOWN
     if saved.kind == "dense":
         return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -14,11 +15,12 @@ _POOLS = {"max": "max_pool", "avg": "average_pool", "lp": "lp_pool"}
 
 def _windows(node: Node, x: SSAValue, kernel: list[int], padding: list[int] | str) -> dict[str, Any]:
     """Return the windows' attributes. Paddle's ceil mode keeps a last window that starts past the input's end."""
-    stride, rank = node.integer_list("strides"), len(kernel)
+    stride = node.integer_list("strides")
     windows: dict[str, Any] = {"kernel": kernel, "stride": stride, "padding": padding}
     if isinstance(padding, str):
         return windows
-    befores, afters = padding[:rank], padding[rank:]
+    befores = padding[: len(kernel)]
+    afters = padding[len(kernel) :]
     if node.flag("ceil_mode"):
         agrees = all(after + step <= taps for after, step, taps in zip(afters, stride, kernel, strict=True))
         afters = [after + step - 1 for after, step in zip(afters, stride, strict=True)]
@@ -38,7 +40,8 @@ def _pooled(node: Node, x: SSAValue, kind: str, kernel: list[int], **attributes:
     padding = padding_of(node, len(kernel))
     if kind == "avg" and not node.flag("exclusive"):
         if isinstance(padding, list) and node.flag("ceil_mode"):  # the padding counts, but no overhang does
-            x, padding = node.one("pad", x, padding, None, range(2, 2 + len(kernel))), [0] * len(padding)
+            x = node.one("pad", x, padding, None, range(2, 2 + len(kernel)))
+            padding = [0] * len(padding)
         else:
             attributes["count_padding"] = True
     return node.one(_POOLS[kind], x, **_windows(node, x, kernel, padding), **attributes)
@@ -53,7 +56,11 @@ def _pool(node: Node) -> Outputs:
 @translates("lp_pool2d")
 def _lp_pool(node: Node) -> Outputs:
     """Paddle sums the powers of the elements, not those of their magnitudes."""
-    x, kernel, order = node.channels_first(node.input(0)), node.integer_list("kernel_size"), node.number("norm_type")
+    x = node.channels_first(node.input(0))
+    kernel = node.integer_list("kernel_size")
+    order = node.number("norm_type")
+    if order == math.inf:
+        return node.in_own_layout(_pooled(node, x, "max", kernel))
     if order % 2 == 0:
         return node.in_own_layout(_pooled(node, x, "lp", kernel, p=order))
     powers = node.one("pow", x, order)
@@ -64,7 +71,8 @@ def _lp_pool(node: Node) -> Outputs:
 @translates("max_pool2d_with_index", "max_pool3d_with_index")
 def _max_pool_with_index(node: Node) -> Outputs:
     """Paddle numbers the places within each channel."""
-    x, kernel = node.input(0), node.integer_list("kernel_size")
+    x = node.input(0)
+    kernel = node.integer_list("kernel_size")
     if not node.wants(1):
         return _pooled(node, x, "max", kernel)
     if node.flag("adaptive") or node.flag("global_pooling"):
@@ -79,8 +87,10 @@ def _max_pool_with_index(node: Node) -> Outputs:
 
 @translates("fractional_max_pool2d", "fractional_max_pool3d")
 def _fractional_max_pool(node: Node) -> Outputs:
-    size, kernel, offset = node.integer_list("output_size"), node.integer_list("kernel_size"), node.number("random_u")
-    maxima, places = node.add("fractional_max_pool", node.input(0), size=size, kernel=kernel, offset=offset or None)
+    size = node.integer_list("output_size")
+    kernel = node.integer_list("kernel_size")
+    offset = node.number("random_u") or None
+    maxima, places = node.add("fractional_max_pool", node.input(0), size=size, kernel=kernel, offset=offset)
     return [maxima, node.one("cast", places, to="int32")]
 
 
@@ -88,6 +98,6 @@ def _fractional_max_pool(node: Node) -> Outputs:
 def _unpool(node: Node) -> Outputs:
     sizes = node.vector(2) if node.has(2) else node.integer_list("output_size")
     shape = node.one("concat", node.one("shape_of", node.input(0), end=2), sizes)
-    zeros = node.one("full", shape, node.one("cast_like", 0, node.input(0)))
+    zeros = node.one("full", shape, node.constant_like(0, node.input(0)))
     planes, places, maxima = (node.one("flatten", tensor, start=2) for tensor in (zeros, node.input(1), node.input(0)))
     return node.one("reshape", node.one("scatter_elements", planes, places, maxima, axis=2), shape)

@@ -30,21 +30,30 @@ def _rnn(node: Node) -> Outputs:
     """The weights are listed by layer and direction: first all pairs of matrices, then all pairs of biases."""
     if node.number("dropout_prob", 0.0) and not node.flag("is_test"):
         node.unknown("with dropout in training")
-    cell, weights = _CELLS[node.string("mode")], node.input_list(2)
-    layers, sides = node.integer("num_layers"), 1 + node.flag("is_bidirec")
+    cell = _CELLS[node.string("mode")]
+    weights = node.input_list(2)
+    layers = node.integer("num_layers")
+    sides = 1 + node.flag("is_bidirec")
     if layers < 1 or len(weights) != 4 * layers * sides:
         raise InputError(f"{layers} layers in {sides} directions cannot have {len(weights)} weights")
-    matrices, biases = weights[: len(weights) // 2], weights[len(weights) // 2 :]
+    matrices = weights[: len(weights) // 2]
+    biases = weights[len(weights) // 2 :]
 
     def stacked(parts: list[SSAValue]) -> SSAValue:
-        gates = [node.add("split", part, parts=len(cell.gates)) for part in parts]
-        return node.one("stack", *(node.one("concat", *(own[gate] for gate in cell.gates)) for own in gates))
+        """Stack the directions' weights, each with its gates in our order."""
+        reordered = []
+        for part in parts:
+            gates = node.add("split", part, parts=len(cell.gates))
+            reordered.append(node.one("concat", *(gates[place] for place in cell.gates)))
+        return node.one("stack", *reordered)
 
-    x, last_states = node.input(0), []
+    x = node.input(0)
+    last_states = []
     direction = "bidirectional" if sides == 2 else "forward"
     for first in range(0, layers * sides, sides):
         own = slice(2 * first, 2 * (first + sides))
-        w, r = stacked(matrices[own][::2]), stacked(matrices[own][1::2])
+        w = stacked(matrices[own][::2])
+        r = stacked(matrices[own][1::2])
         bias = node.one("concat", stacked(biases[own][::2]), stacked(biases[own][1::2]), axis=1)
         initial = [node.one("slice", state, [first], [first + sides]) for state in node.input_list(1)]
         operands = (x, w, r, bias, node.optional(3), *initial)

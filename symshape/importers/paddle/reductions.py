@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 
 from xdsl.ir import SSAValue
 
 from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.ir.dtypes import BOOL
 
 _REDUCTIONS = {
     "all": "reduce_all", "amax": "reduce_max", "amin": "reduce_min", "any": "reduce_any", "max": "reduce_max",
@@ -17,20 +19,32 @@ _REDUCTIONS = {
 
 @translates(*_REDUCTIONS)
 def _reduce(node: Node) -> Outputs:
+    op = _REDUCTIONS[node.op_type]
+    if op == "reduce_mean" and node.has_dtype(0, BOOL):  # the sum and the quotient are booleans too
+        op = "reduce_any"
+    keepdims = node.flag("keep_dim" if node.op_type == "frobenius_norm" else "keepdim")
+    x = _in_result_dtype(node)
+    axes = node.vector(1) if node.has(1) else node.integer_list("axis")
+    has_no_axes = node.elements(1) == [] if node.has(1) else not axes
+    if node.flag("reduce_all") or has_no_axes or node.has_rank(0, 0):  # Paddle lets a scalar have the axes 0 and -1
+        return node.one(op, x, keepdims=keepdims)
+    return node.one(op, x, axes, keepdims=keepdims)
+
+
+def _in_result_dtype(node: Node) -> SSAValue:
     x = node.input(0)
     if node.op_type in ("all", "any"):
-        x = node.one("cast", x, to="bool")
-    elif node.op_type == "sum" and (node.dtype() or node.dtype_of(0) in ("bool", "int32")):
-        x = node.one("cast", x, to=node.dtype() or "int64")
-    axes = node.vector(1) if node.has(1) else node.integer_list("axis")
-    everything = node.flag("reduce_all") or node.rank_of(0) == 0  # Paddle lets a scalar have the axes 0 and -1
-    return node.one(_REDUCTIONS[node.op_type], x, None if everything else axes, keepdims=node.flag("keepdim"))
+        return node.one("cast", x, to="bool")
+    if node.op_type == "sum" and (node.dtype() or node.dtype_of(0) in ("bool", "int32")):
+        return node.one("cast", x, to=node.dtype() or "int64")
+    return x
 
 
 def _norm(node: Node, x: SSAValue, order: float, axes: list[int]) -> SSAValue:
-    keepdims, magnitudes = node.flag("keepdim"), node.one("abs", x)
+    keepdims = node.flag("keepdim")
     if order in (1, 2):
         return node.one(f"reduce_l{order:.0f}", x, axes, keepdims=keepdims)
+    magnitudes = node.one("abs", x)
     if math.isinf(order):
         return node.one("reduce_max" if order > 0 else "reduce_min", magnitudes, axes, keepdims=keepdims)
     if order == 0:
@@ -41,7 +55,7 @@ def _norm(node: Node, x: SSAValue, order: float, axes: list[int]) -> SSAValue:
 
 @translates("p_norm")
 def _p_norm(node: Node) -> Outputs:
-    axes = [] if node.flag("asvector") else [node.integer("axis")]
+    axes = [] if node.flag("asvector") or node.has_rank(0, 0) else [node.integer("axis")]
     return _norm(node, node.input(0), node.number("porder"), axes)
 
 
@@ -52,7 +66,8 @@ def _dist(node: Node) -> Outputs:
 
 @translates("equal_all")
 def _equal_all(node: Node) -> Outputs:
-    x, y = node.input(0), node.input(1)
+    x = node.input(0)
+    y = node.input(1)
     if node.rank_of(0) != node.rank_of(1):
         return node.constant(False, "bool")
 
@@ -65,49 +80,67 @@ def _equal_all(node: Node) -> Outputs:
 
 @translates("argmax", "argmin")
 def _arg_extreme(node: Node) -> Outputs:
-    if node.flag("flatten") or node.rank_of(0) == 0:
+    if node.flag("flatten") or node.has_rank(0, 0):
         place = node.one(node.op_type, node.one("flatten", node.input(0)))
-        place = node.one("reshape", place, [1] * node.rank_of(0)) if node.flag("keepdims") else place
+        if node.flag("keepdims"):
+            place = node.one("reshape", place, [1] * node.rank_of(0))
     else:
         place = node.one(node.op_type, node.input(0), axis=node.axis(1), keepdims=node.flag("keepdims"))
     return node.one("cast", place, to="int32") if node.dtype() == "int32" else place
 
 
+def _scanned(node: Node, scan: Callable[[SSAValue], Sequence[SSAValue]]) -> Outputs:
+    if node.flag("flatten"):
+        return scan(node.one("flatten", node.input(0)))
+    return node.along_axis(scan)
+
+
 @translates("cumsum", "cumprod")
 def _scan(node: Node) -> Outputs:
-    x = node.one("flatten", node.input(0)) if node.flag("flatten") else node.input(0)
     axis = node.scalar(1, "int64") if node.has(1) else node.integer("dim")
-    return node.one(node.op_type, x, axis, exclusive=node.flag("exclusive"), reverse=node.flag("reverse"))
+    options = {name: node.flag(name) for name in ("exclusive", "reverse")}
+    return _scanned(node, lambda x: node.add(node.op_type, x, axis, **options))
 
 
 @translates("logcumsumexp")
 def _logcumsumexp(node: Node) -> Outputs:
     if node.flag("exclusive") or node.flag("reverse"):
         node.unknown("with exclusive or reverse")
-    x = node.one("flatten", node.input(0)) if node.flag("flatten") else node.input(0)
-    return node.one("logcumsumexp", x, axis=node.integer("axis"))
+    return _scanned(node, lambda x: node.add("logcumsumexp", x, axis=node.integer("axis")))
 
 
 @translates("topk")
 def _topk(node: Node) -> Outputs:
-    return node.add("top_k", node.input(0), node.vector(1), axis=node.integer("axis"), largest=node.flag("largest"))
+    axis = node.integer("axis")
+    return node.along_axis(lambda x: node.add("top_k", x, node.vector(1), axis=axis, largest=node.flag("largest")))
 
 
 @translates("kthvalue")
 def _kthvalue(node: Node) -> Outputs:
-    axis, place = node.integer("axis"), node.integer("k") - 1
-    smallest = node.add("top_k", node.input(0), [place + 1], axis=axis, largest=False)
-    return [node.one("gather", part, [place] if node.flag("keepdim") else place, axis=axis) for part in smallest]
+    axis = node.integer("axis")
+    k = node.integer("k")
+    last = [k - 1] if node.flag("keepdim") else k - 1
+
+    def kth(x: SSAValue) -> list[SSAValue]:
+        smallest = node.add("top_k", x, [k], axis=axis, largest=False)
+        return [node.one("gather", part, last, axis=axis) for part in smallest]
+
+    return node.along_axis(kth)
 
 
 @translates("argsort")
 def _argsort(node: Node) -> Outputs:
-    axis, descending = node.integer("axis"), node.flag("descending")
-    order = node.one("argsort", node.input(0), axis=axis, descending=descending)
-    return [node.one("gather_elements", node.input(0), order, axis=axis), order]
+    axis = node.integer("axis")
+
+    def sort(x: SSAValue) -> list[SSAValue]:
+        order = node.one("argsort", x, axis=axis, descending=node.flag("descending"))
+        return [node.one("gather_elements", x, order, axis=axis), order]
+
+    return node.along_axis(sort)
 
 
 @translates("unique")
 def _unique(node: Node) -> Outputs:
-    distinct, *places = node.add("unique", node.input(0), axis=next(iter(node.integer_list("axis")), None))
+    axes = node.integer_list("axis")
+    distinct, *places = node.add("unique", node.input(0), axis=axes[0] if axes else None)
     return [distinct, *(node.one("cast", place, to=node.dtype() or "int64") for place in places)]

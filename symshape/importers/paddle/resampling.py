@@ -60,17 +60,16 @@ def _nearest_by_fractions(node: Node, scales: list[Fraction], axes: range) -> SS
 
 @translates(*(f"{method}_interp" for method in _MODES))
 def _interpolate(node: Node) -> Outputs:
-    mode, rank, first = (
-        _MODES[node.op_type.removesuffix("_interp")],
-        node.rank_of(0) - 2,
-        1 if node.channels_last else 2,
-    )
-    axes, attributes = range(first, first + rank), {"mode": mode, "coordinates": _coordinates(node, mode)}
+    mode = _MODES[node.op_type.removesuffix("_interp")]
+    rank = node.rank_of(0) - 2
+    axes = node.spatial_axes(rank)
+    attributes = {"mode": mode, "coordinates": _coordinates(node, mode)}
     if mode == "nearest" and node.flag("align_corners"):
         attributes["rounding"] = "round_prefer_ceil"
     elif mode == "nearest":
         scales = _written_scales(node, rank) or []
-        if any(scale != float(scale) for scale in scales) and max(s.denominator for s in scales) <= _MAX_DENOMINATOR:
+        is_inexact = any(scale != float(scale) for scale in scales)
+        if is_inexact and all(scale.denominator <= _MAX_DENOMINATOR for scale in scales):
             return _nearest_by_fractions(node, scales, axes)
         attributes["rounding"] = "floor"
     return node.one("resize", node.input(0), None, *_target(node, rank), axes=axes, **attributes)
@@ -78,13 +77,12 @@ def _interpolate(node: Node) -> Outputs:
 
 @translates("grid_sample")
 def _grid_sample(node: Node) -> Outputs:
-    mode, outside = _MODES[node.string("mode")], node.string("padding_mode")
     return node.one(
         "grid_sample",
         node.input(0),
         node.input(1),
-        mode=mode,
-        outside=outside,
+        mode=_MODES[node.string("mode")],
+        outside=node.string("padding_mode"),
         align_corners=node.flag("align_corners"),
     )
 

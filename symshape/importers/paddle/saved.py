@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from symshape.dims import MAX_SIZE
 from symshape.errors import InputError, LimitError
@@ -117,7 +117,8 @@ def _op(record: object, depth: int) -> SavedOp:
 
 def _parameter(record: object) -> dict[str, Any]:
     """A weight's attributes have no names. Its first training flag says whether the weights file holds it."""
-    listed, flags = _field(record, "A", list, "a weight"), _field(record, "OA", list, "a weight", [])
+    listed = _field(record, "A", list, "a weight")
+    flags = _field(record, "OA", list, "a weight", [])
     if len(listed) < 4 or not isinstance(listed[3], str):
         raise InputError("a weight has no name")
     return {"name": listed[3], "persistable": flags[:1] != [0]}
@@ -148,10 +149,20 @@ def _attribute(record: object, owner: str) -> Any:
     if not isinstance(record, dict):
         raise InputError(f"an attribute of {owner} has no value")
     data = record.get("D")
-    return tuple(map(_scalar, data)) if isinstance(data, list) else _scalar(record)
+    if isinstance(data, list) and not _is_complex(record):
+        return tuple(map(_scalar, data))
+    return _scalar(record)
+
+
+def _is_complex(entry: object) -> TypeGuard[dict[str, Any]]:
+    return isinstance(entry, dict) and entry.get("#") in ("0.a_c64", "0.a_c128")
 
 
 def _scalar(entry: object) -> Any:
+    if _is_complex(entry):
+        match entry.get("D"):
+            case [float(real), float(imaginary)]:
+                return complex(real, imaginary)
     if isinstance(entry, dict):
         entry = _NON_FINITE.get(str(entry["VD"])) if "VD" in entry else entry.get("D")
     return entry if isinstance(entry, int | float | str) else None

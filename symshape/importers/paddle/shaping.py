@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
+from symshape.dims import MAX_SIZE
 from symshape.errors import InputError
 from symshape.importers.paddle.node import Node, Outputs, plain, translates
 
 _PAD_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 plain("flatten", "flatten", start="start_axis", end="stop_axis")
+plain("flip", "flip", axes="axis")
 plain("numel", "element_count")
 plain("shape64", "shape_of")
+plain("transpose", "transpose", "perm")
 
 
 @translates("shape")
@@ -38,16 +41,6 @@ def _unsqueeze(node: Node) -> Outputs:
     return x
 
 
-@translates("transpose")
-def _transpose(node: Node) -> Outputs:
-    return node.one("transpose", node.input(0), perm=node.integer_list("perm"))
-
-
-@translates("flip")
-def _flip(node: Node) -> Outputs:
-    return node.one("flip", node.input(0), axes=node.integer_list("axis"))
-
-
 @translates("roll")
 def _roll(node: Node) -> Outputs:
     return node.one("roll", node.input(0), node.vector(1), axes=node.integer_list("axis") or None)
@@ -72,24 +65,27 @@ def _broadcast_tensors(node: Node) -> Outputs:
 @translates("meshgrid")
 def _meshgrid(node: Node) -> Outputs:
     vectors = [node.one("flatten", vector) for vector in node.input_list(0)]
-    shape, axes = node.one("concat", *(node.one("shape_of", vector) for vector in vectors)), range(len(vectors))
-    lifted = (node.one("unsqueeze", vectors[axis], [other for other in axes if other != axis]) for axis in axes)
-    return [[node.one("broadcast_to", vector, shape) for vector in lifted]]
+    shape = node.one("concat", *(node.one("shape_of", vector) for vector in vectors))
+    grids = []
+    for axis, vector in enumerate(vectors):
+        lifted = node.one("unsqueeze", vector, [other for other in range(len(vectors)) if other != axis])
+        grids.append(node.one("broadcast_to", lifted, shape))
+    return [grids]
 
 
 @translates("tile")
 def _tile(node: Node) -> Outputs:
     """The shorter of the shape and the repeats gets leading 1s."""
-    x, rank = node.input(0), len(node.op.results[0].type.dims)
-    if rank > node.rank_of(0):
-        x = node.one("unsqueeze", x, range(rank - node.rank_of(0)))
-    padded = node.one("concat", [1] * rank, node.vector(1))
-    return node.one("tile", x, node.one("gather", padded, range(-rank, 0)))
+    repeats = node.vector(1)
+    x = node.one("expand", node.input(0), node.filled_like(repeats, 1))
+    padded = node.one("concat", node.filled_like(node.one("shape_of", x), 1), repeats)
+    return node.one("tile", x, node.one("slice", padded, node.one("shape_of", repeats), [MAX_SIZE]))
 
 
 @translates("repeat_interleave")
 def _repeat_interleave(node: Node) -> Outputs:
-    axis, repeats = node.integer("axis"), node.integer("repeats")
+    axis = node.integer("axis")
+    repeats = node.integer("repeats")
     places = node.one("arange", 0, node.one("mul", node.size(node.input(0), axis), repeats), 1)
     return node.one("gather", node.input(0), node.one("floor_div", places, repeats), axis=axis)
 
@@ -112,12 +108,14 @@ def _parts(node: Node) -> int:
 
 @translates("split")
 def _split(node: Node) -> Outputs:
-    sizes, axis, known = node.vector(1), node.axis(2), node.elements(1)
+    """A size of -1 takes the rest."""
+    sizes = node.vector(1)
+    axis = node.axis(2)
+    known = node.elements(1)
     if known is None or -1 in known:
         given = node.one("reduce_sum", node.one("maximum", sizes, 0))
-        sizes = node.one(
-            "where", node.one("equal", sizes, -1), node.one("sub", node.size(node.input(0), axis), given), sizes
-        )
+        rest = node.one("sub", node.size(node.input(0), axis), given)
+        sizes = node.one("where", node.one("equal", sizes, -1), rest, sizes)
     return [list(node.add("split", node.input(0), sizes, parts=_parts(node), axis=axis))]
 
 
@@ -128,7 +126,8 @@ def _split_with_num(node: Node) -> Outputs:
 
 @translates("unbind", "unstack")
 def _unbind(node: Node) -> Outputs:
-    axis, count = node.integer("axis"), _parts(node)
+    axis = node.integer("axis")
+    count = _parts(node)
     parts = node.add("split", node.input(0), [1] * count, parts=count, axis=axis)
     return [[node.one("squeeze", part, [axis]) for part in parts]]
 
@@ -142,21 +141,21 @@ def _pad(node: Node) -> Outputs:
 @translates("pad3d")
 def _pad3d(node: Node) -> Outputs:
     """The amounts are pairs, from the last spatial axis to the first."""
-    mode, amounts = _PAD_MODES[node.string("mode")], node.one("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
-    value = node.one("cast_like", node.constant(node.number("pad_value")), node.input(0))
-    return node.one("pad", node.input(0), amounts, value, [1, 2, 3] if node.channels_last else [2, 3, 4], mode=mode)
+    amounts = node.one("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
+    mode = _PAD_MODES[node.string("mode")]
+    return node.one("pad", node.input(0), amounts, node.number("pad_value"), node.spatial_axes(3), mode=mode)
 
 
 @translates("pixel_shuffle")
 def _pixel_shuffle(node: Node) -> Outputs:
-    x, block = node.channels_first(node.input(0)), node.integer("upscale_factor")
-    return node.in_own_layout(node.one("depth_to_space", x, block=block, order="CRD"))
+    x = node.channels_first(node.input(0))
+    return node.in_own_layout(node.one("depth_to_space", x, block=node.integer("upscale_factor"), order="CRD"))
 
 
 @translates("pixel_unshuffle")
 def _pixel_unshuffle(node: Node) -> Outputs:
-    x, block = node.channels_first(node.input(0)), node.integer("downscale_factor")
-    return node.in_own_layout(node.one("space_to_depth", x, block=block, order="CRD"))
+    x = node.channels_first(node.input(0))
+    return node.in_own_layout(node.one("space_to_depth", x, block=node.integer("downscale_factor"), order="CRD"))
 
 
 def _channel_table(node: Node, axis: int, shape: list[int]) -> SSAValue:

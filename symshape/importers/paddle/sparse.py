@@ -8,22 +8,31 @@ from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.importers.kit.rulebooks import add_sparse_conv, source_of_sites
-from symshape.importers.paddle.elementwise import UNARY, scaled
+from symshape.importers.paddle.elementwise import scaled
 from symshape.importers.paddle.layers import batch_normalized, padding_of
-from symshape.importers.paddle.node import Node, Outputs, translates
-from symshape.ir import BUILT_IN, dtypes
+from symshape.importers.paddle.node import Node, Outputs, plain, translates
+from symshape.importers.paddle.translation import ProgramNode, as_tensors
+from symshape.ir import dtypes
 
-_DIRECT = {
-    "coalesce_sp": "coalesce", "coo_to_csr_sp": "to_csr", "coo_to_dense_sp": "to_dense", "csr_to_coo_sp": "to_coo",
-    "csr_to_dense_sp": "to_dense", "dense_to_csr_sp": "to_csr", "indices_sp": "sparse_indices",
-    "values_coo_sp": "sparse_values", "values_csr_sp": "sparse_values",
-} | {
-    f"{theirs}_{layout}_sp": ours
-    for theirs, ours in UNARY.items() for layout in ("coo", "csr") if BUILT_IN[ours].traits.sparse
-}  # fmt: skip
+_LAYOUTS = ("coo", "csr")
+_UNARY = (
+    "abs", "asin", "asinh", "atan", "atanh", "expm1", "isnan", "log1p", "relu", "sin", "sinh", "sqrt", "square", "tan",
+    "tanh",
+)  # fmt: skip
+
+for _layout in _LAYOUTS:
+    for _name in _UNARY:
+        plain(f"{_name}_{_layout}_sp", _name)
+    plain(f"{_layout}_to_dense_sp", "to_dense")
+    plain(f"matmul_{_layout}_dense_sp", "sparse_matmul")
+    plain(f"values_{_layout}_sp", "sparse_values")
+plain("coalesce_sp", "coalesce")
+plain("coo_to_csr_sp", "to_csr")
+plain("csr_to_coo_sp", "to_coo")
+plain("dense_to_coo_sp", "to_coo", sparse_dims="sparse_dim")
+plain("dense_to_csr_sp", "to_csr")
 
 _ON_VALUES: dict[str, Callable[[Node, SSAValue], SSAValue]] = {
-    "batch_norm": batch_normalized,
     "divide_scalar": lambda node, values: node.one("div", values, node.number("scalar")),
     "leaky_relu": lambda node, values: node.one("leaky_relu", values, alpha=node.number("alpha")),
     "pow": lambda node, values: node.one("pow", values, node.number("factor")),
@@ -36,37 +45,43 @@ def _with_values(node: Node, x: SSAValue, change: Callable[[SSAValue], SSAValue]
     return node.one("with_values", x, change(node.one("sparse_values", x)))
 
 
-@translates(*_DIRECT)
-def _direct(node: Node) -> Outputs:
-    return node.one(_DIRECT[node.op_type], node.input(0))
-
-
-@translates(*(f"{name}{layout}_sp" for name in _ON_VALUES for layout in ("", "_coo", "_csr")))
+@translates(*(f"{name}_{layout}_sp" for name in _ON_VALUES for layout in _LAYOUTS))
 def _on_values(node: Node) -> Outputs:
-    change = _ON_VALUES[node.op_type.removesuffix("_sp").removesuffix("_coo").removesuffix("_csr")]
-    return _with_values(node, node.input(0), lambda values: change(node, values))
+    name, _layout, _suffix = node.op_type.rsplit("_", 2)
+    return _with_values(node, node.input(0), lambda values: _ON_VALUES[name](node, values))
+
+
+@translates("batch_norm_sp")
+def _batch_norm(node: Node) -> Outputs:
+    return _with_values(node, node.input(0), lambda values: batch_normalized(node, values))
 
 
 @translates("cast_coo_sp", "cast_csr_sp")
 def _cast(node: Node) -> Outputs:
-    """The width of the indices is no part of our types."""
     dtype = node.string("value_dtype")
     return node.one("cast", node.input(0), to=dtype) if dtype in dtypes.ALL else node.input(0)
 
 
-@translates("dense_to_coo_sp")
-def _dense_to_coo(node: Node) -> Outputs:
-    return node.one("to_coo", node.input(0), sparse_dims=node.integer("sparse_dim"))
+@translates("indices_sp")
+def _indices(node: ProgramNode) -> Outputs:
+    """Neither our types nor the saved ones hold the width of the indices, so look for the op that chose it."""
+    indices = node.one("sparse_indices", node.input(0))
+    source = node.translation.producers.get(node.op.operands[0])
+    while source is not None and source.name.removesuffix("_").endswith("_sp") and source.operands:
+        if source.name == "sparse_coo_tensor_sp":
+            (given,) = as_tensors([node.translation.lookup(source.operands[1])])
+            return node.one("cast_like", indices, given)
+        if (dtype := source.attributes.get("index_dtype")) in dtypes.INDICES:
+            return node.one("cast", indices, to=dtype)
+        if source.name.startswith("dense_to_"):
+            break
+        source = node.translation.producers.get(source.operands[0])
+    return indices
 
 
 @translates("sparse_coo_tensor_sp")
 def _sparse_coo_tensor(node: Node) -> Outputs:
     return node.one("sparse_coo", node.input(1), node.input(0), node.integer_list("shape"))
-
-
-@translates("matmul_coo_dense_sp", "matmul_csr_dense_sp")
-def _matmul(node: Node) -> Outputs:
-    return node.one("sparse_matmul", node.input(0), node.input(1))
 
 
 @translates("add_coo_dense_sp")
@@ -79,7 +94,10 @@ def _add_bias(node: Node) -> Outputs:
 @translates("add_coo_coo_sp", "subtract_coo_coo_sp")
 def _add(node: Node) -> Outputs:
     """A residual connection keeps its sites, and so their number and their rulebooks."""
-    x, y = node.input(0), node.input(1) if node.op_type.startswith("add") else node.one("neg", node.input(1))
+    x = node.input(0)
+    y = node.input(1)
+    if node.op_type.startswith("subtract"):
+        y = node.one("neg", y)
     if source_of_sites(x) is source_of_sites(y):
         others = node.one("sparse_values", node.one("coalesce", y))
         return _with_values(node, node.one("coalesce", x), lambda values: node.one("add", values, others))
@@ -93,19 +111,22 @@ def _conv3d(node: Node) -> Outputs:
     """Paddle's `key` is not needed: layers share a rulebook wherever they can."""
     if node.integer("groups") != 1:
         node.unknown("with groups")
-    x, weight, stride, dilation = (
-        node.input(0),
-        node.input(1),
-        node.integer_list("strides"),
-        node.integer_list("dilations"),
-    )
-    padding, subm, is_planar = padding_of(node, len(stride)), node.flag("subm"), len(stride) == 2
+    x = node.input(0)
+    weight = node.input(1)
+    stride = node.integer_list("strides")
+    dilation = node.integer_list("dilations")
+    padding = padding_of(node, len(stride))
+    subm = node.flag("subm")
+    is_planar = len(stride) == 2
     if is_planar:  # an image is a volume of depth 1
-        indices, shape = node.one("sparse_indices", x), node.one("shape_of", x)
-        indices, shape = _with_depth(node, indices, 0), _with_depth(node, shape, 1)
+        indices = _with_depth(node, node.one("sparse_indices", x), 0)
+        shape = _with_depth(node, node.one("shape_of", x), 1)
         x = node.one("sparse_coo", indices, node.one("sparse_values", x), shape)
-        weight, stride, dilation = node.one("unsqueeze", weight, [0]), [1, *stride], [1, *dilation]
-        padding = padding if isinstance(padding, str) else [0, *padding[:2], 0, *padding[2:]]
+        weight = node.one("unsqueeze", weight, [0])
+        stride = [1, *stride]
+        dilation = [1, *dilation]
+        if not isinstance(padding, str):
+            padding = [0, *padding[:2], 0, *padding[2:]]
     y = add_sparse_conv(node.emitter, x, weight, None, stride=stride, padding=padding, dilation=dilation, subm=subm)
     if not is_planar:
         return y
@@ -116,5 +137,6 @@ def _conv3d(node: Node) -> Outputs:
 
 def _with_depth(node: Node, rows: SSAValue, depth: int) -> SSAValue:
     """Insert a row of one number after the batch's."""
-    batch, rest = node.one("slice", rows, [0], [1]), node.one("slice", rows, [1], [MAX_SIZE])
+    batch = node.one("slice", rows, [0], [1])
+    rest = node.one("slice", rows, [1], [MAX_SIZE])
     return node.one("concat", batch, node.filled_like(batch, depth), rest)

@@ -16,10 +16,16 @@ from symshape.importers.kit import Emitter, InputSymbols, Item
 from symshape.importers.paddle.node import TRANSLATORS, Node
 from symshape.importers.paddle.saved import ABSENT, SavedBlock, SavedOp, SavedType, SavedValue
 from symshape.importers.paddle.weights import Weights
+from symshape.ir.dtypes import COMPLEX
 from symshape.ir.provenance import name_of, node_label, set_name
 
 _OVERWRITTEN = {"assign_out_": 1, "batch_norm_": None, "batch_norm_sp_": None, "sync_batch_norm_": None, "rnn_": None}
 """The operand that an op's first result overwrites, for those ops that work in place where it is not the first."""
+_REAL_ONLY = frozenset({
+    "abs", "allclose", "dist", "frobenius_norm", "greater_equal", "greater_than", "hardswish", "isclose", "isfinite",
+    "isinf", "less_equal", "less_than", "p_norm", "remainder", "round", "sigmoid", "sign", "silu", "softsign",
+})  # fmt: skip
+"""Paddle runs these on complex numbers too, which our rules would take for a contradiction."""
 
 
 class ProgramNode(Node):
@@ -33,6 +39,7 @@ class Translation:
         self.emitter = Emitter()
         self.outputs: dict[int, SSAValue] = {}
         self.types: dict[int, SavedType] = {}
+        self.producers: dict[int, SavedOp] = {}
         self._program = program
         self._values: dict[int, Item] = {}
         self._storage: dict[int, int] = {}
@@ -115,6 +122,8 @@ class Translation:
             if item is not None and saved.id != ABSENT:
                 if not kind.startswith("builtin."):
                     item = self._named(item, f"{name}.{number}" if number else name, kind)
+                if saved.id not in self.types:  # a damaged file that defines an id twice must make no cycle
+                    self.producers[saved.id] = op
                 self._define(saved, item)
 
     def _node(self, op: SavedOp, name: str) -> ProgramNode:
@@ -127,7 +136,13 @@ class Translation:
 
     def _results_of(self, node: Node) -> list[Item | None]:
         translator = TRANSLATORS.find(node.op_type)
-        given = node.translate(translator) if translator else node.stand_in()
+        given: Sequence[Item | None]
+        if translator is None:
+            given = node.stand_in()
+        elif node.op_type in _REAL_ONLY and node.has(0) and node.saved_type(0).dtype in COMPLEX:
+            given = node.stand_in("on complex numbers")
+        else:
+            given = node.translate(translator)
         results = []
         for number, saved in enumerate(node.op.results):
             item = given[number] if number < len(given) else None

@@ -39,7 +39,8 @@ class Weights:
     def load(self, name: str) -> NDArray[Any]:
         if isinstance(offsets := self._offsets, InputError):
             raise InputError(str(offsets))
-        dims, dtype = self._declared[name].dims, numpy_dtype(str(self._declared[name].dtype))
+        dims = self._declared[name].dims
+        dtype = numpy_dtype(str(self._declared[name].dtype))
         with files.opened(self._path) as stream:
             stream.seek(offsets[name])
             data = self._read(stream, prod(dims) * dtype.itemsize, name)
@@ -66,10 +67,12 @@ class Weights:
     def _index(self, stream: BinaryIO, size: int) -> dict[str, int]:
         if stream.read(23) == b"version https://git-lfs":
             raise InputError(f"{self._path} is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`")
-        offsets, end = {}, 0
+        offsets = {}
+        end = 0
         for name in sorted(self._declared, key=lambda name: name.encode(errors="replace")):
             stream.seek(end)
-            wanted, (dtype, dims) = self._declared[name], self._describe(stream, name)
+            wanted = self._declared[name]
+            dtype, dims = self._describe(stream, name)
             if (dtype, dims) != (wanted.dtype, wanted.dims):
                 raise InputError(
                     f"{self._path} is not this program's: it holds {dtype}{list(dims)} "
@@ -88,7 +91,8 @@ class Weights:
         *versions_and_levels, length = _HEADER.unpack(self._read(stream, _HEADER.size, name))
         if not any(versions_and_levels) and 0 < length <= _MAX_DESCRIPTOR_BYTES:
             numbers = list(_varints(self._read(stream, length, name)))
-            tags, fields = numbers[::2], numbers[1::2]
+            tags = numbers[::2]
+            fields = numbers[1::2]
             if tags == [_DTYPE_TAG] + [_DIM_TAG] * (len(fields) - 1) and fields and fields[0] in _DTYPE_CODES:
                 return _DTYPE_CODES[fields[0]], tuple(fields[1:])
         raise InputError(f"{self._path} is damaged, or no file of Paddle weights: cannot read the record of {name!r}")

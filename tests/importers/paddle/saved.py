@@ -1,16 +1,15 @@
-"""The programs that `make_programs.py` saved, and the means to edit them."""
+"""The programs that `record.py` saved, and the means to edit them."""
 
-import gzip
 import json
-import shutil
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "programs"
-NAMES = sorted(path.stem for path in FOLDER.glob("*.npz"))
+from tests.importers.recordings import read_recordings
+
+RECORDINGS = read_recordings(Path(__file__).with_name("recordings.tar.xz"))
 
 
 def text_of(name):
-    return gzip.decompress((FOLDER / f"{name}.json.gz").read_bytes()).decode()
+    return RECORDINGS[name].files[f"{name}.json"].decode()
 
 
 def ops_of(document):
@@ -27,10 +26,9 @@ def attribute(op, name):
 
 def unpack(name, folder, edit=None):
     """Write the program's files as Paddle did, after `edit` has changed its JSON. Return the program's path."""
-    document = json.loads(text_of(name))
+    path = RECORDINGS[name].unpack(folder)
     if edit is not None:
+        document = json.loads(text_of(name))
         edit(document)
-    (path := folder / f"{name}.json").write_text(json.dumps(document))
-    if (weights := FOLDER / f"{name}.pdiparams").exists():
-        shutil.copyfile(weights, folder / weights.name)
+        path.write_text(json.dumps(document))
     return path

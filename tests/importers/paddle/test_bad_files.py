@@ -83,6 +83,27 @@ def test_saved_result_dims_are_not_believed(tmp_path):
     assert symshape.infer(unpack("tiny", tmp_path, falsify)).to_dict() == expected
 
 
+def test_a_false_rank_is_refused_only_where_a_translation_rests_on_it(tmp_path):
+    def falsify(document):
+        for op in ops_of(document):
+            if op["#"] in ("1.unsqueeze", "1.tile", "1.transpose"):
+                op["O"][0]["TT"]["D"][1] = [-1]
+
+    with pytest.raises(InputError, match="operand of rank 1, as the file says, not 2"):
+        symshape.infer(unpack("linear_v2", tmp_path, falsify))
+    for name in ("gather", "tile"):
+        expected = symshape.infer(unpack(name, tmp_path)).to_dict()
+        assert symshape.infer(unpack(name, tmp_path, falsify)).to_dict() == expected
+
+
+def test_a_mask_that_is_saved_as_integers_is_refused(tmp_path):
+    def falsify(document):
+        first_op(document, "0.combine")["O"][0]["TT"]["D"][0]["D"][0] = {"#": "0.t_i64"}
+
+    with pytest.raises(InputError, match="operand of dtype int64, as the file says, not bool"):
+        symshape.infer(unpack("index_put_by_mask", tmp_path, falsify))
+
+
 def test_an_unknown_op_keeps_rank_and_dtype_and_cannot_be_lowered(tmp_path):
     path = unpack("tiny", tmp_path, lambda document: first_op(document, "1.relu").update({"#": "1.novelty"}))
     analysis = symshape.infer(path)
@@ -91,6 +112,13 @@ def test_an_unknown_op_keeps_rank_and_dtype_and_cannot_be_lowered(tmp_path):
     assert "there is no rule for novelty" in analysis.warnings[0]
     with pytest.raises(UnsupportedError, match="novelty"):
         symshape.compile(path)
+
+
+def test_an_op_without_a_rule_for_complex_numbers_is_unknown_and_no_contradiction(tmp_path):
+    path = unpack(
+        "complex_numbers", tmp_path, lambda document: first_op(document, "1.multiply").update({"#": "1.dist"})
+    )
+    assert "dist on complex numbers" in symshape.infer(path).warnings[0]
 
 
 def test_an_unknown_sparse_op_leaves_its_users_open_but_possible(tmp_path):

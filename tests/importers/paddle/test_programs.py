@@ -1,33 +1,15 @@
-"""Programs that Paddle saved give Paddle's shapes and results."""
+"""The formulas, names and rulebooks that Paddle's programs get."""
 
-import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 
 import symshape
 from symshape.ir.syntax.program import parse_program, print_program
-from tests.importers.paddle.saved import FOLDER, NAMES, unpack
+from tests.importers.paddle.saved import unpack
 
 
 def shapes_of(analysis):
     values = analysis.to_dict()["values"]
     return [values[name]["shape"] for name in analysis.outputs]
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_every_shape_is_resolved_and_every_result_is_paddles(name, tmp_path):
-    analysis = symshape.infer(unpack(name, tmp_path))
-    assert analysis.warnings == []
-    assert name in ("indexing", "sparse") or not any(map(analysis.depends_on_data, analysis.outputs))
-    compiled = symshape.compile(analysis, check_shapes=True)
-    with np.load(FOLDER / f"{name}.npz") as arrays, np.errstate(invalid="ignore"):
-        for run in range(2):
-            results = compiled(*(arrays[f"in_{run}_{position}"] for position in range(len(analysis.inputs))))
-            assert len(results) == sum(key.startswith(f"out_{run}") for key in arrays)
-            for position, result in enumerate(results):
-                assert_allclose(
-                    result * 1, arrays[f"out_{run}_{position}"] * 1, 1e-4, 1e-5, err_msg=position, strict=True
-                )
 
 
 @pytest.mark.parametrize("name", ["control", "sparse"])

@@ -33,8 +33,9 @@ def fused_matmul(node: Node) -> Outputs:
             x = node.one("move_axis", x, source=0, destination=-2)
         return node.one("transpose_matrices", x) if node.flag(f"trans{letter}") else x
 
-    product, alpha = node.one("matmul", operand(0, "A"), operand(1, "B")), node.number("alpha", 1.0)
-    return product if alpha == 1 else node.one("mul", product, node.constant_like(alpha, product))
+    product = node.one("matmul", operand(0, "A"), operand(1, "B"))
+    alpha = node.number("alpha", 1.0)
+    return product if alpha == 1 else node.one("mul", product, alpha)
 
 
 @translates("SimplifiedLayerNormalization")
@@ -103,7 +104,8 @@ def rotary_embedding(node: Node) -> Outputs:
     if node.flag("is_packed_batching") or node.number("scale", 1.0) != 1:
         node.unknown()
     x, positions, cos, sin = map(node.input, range(4))
-    heads, rotated = node.integer("num_heads", 0), node.integer("rotary_embedding_dim", 0)
+    heads = node.integer("num_heads", 0)
+    rotated = node.integer("rotary_embedding_dim", 0)
     interleaved = node.flag("interleaved")
     return node.one("rotary_embedding", x, cos, sin, positions, heads=heads, rotated=rotated, interleaved=interleaved)
 

@@ -28,7 +28,8 @@ def repeat(node: Node, count: SSAValue, carried: Values, body: Callable[..., Val
 
 @translates("If")
 def branch(node: Node) -> Values:
-    then, otherwise = subgraph(node, "then_branch"), subgraph(node, "else_branch")
+    then = subgraph(node, "then_branch")
+    otherwise = subgraph(node, "else_branch")
     if len(then.proto.output) != len(otherwise.proto.output):
         raise InputError(f"its branches have {len(then.proto.output)} and {len(otherwise.proto.output)} outputs")
     return node.emitter.branch(node.input(0), then, otherwise)
@@ -36,7 +37,6 @@ def branch(node: Node) -> Values:
 
 @translates("Loop")
 def loop(node: Node) -> Values:
-    limit, condition = node.optional(0), node.optional(1)
     carried = [node.input(position) for position in range(2, len(node.inputs))]
     body = subgraph(node, "body", outputs_at_least=1 + len(carried))
 
@@ -44,11 +44,12 @@ def loop(node: Node) -> Values:
         counters = [index, node.constant(True)]
         for position, declared in enumerate(body.proto.input[:2]):
             if len(declared.type.tensor_type.shape.dim) == 1:
-                counters[position] = node.one("unsqueeze", counters[position], node.constant([0]))
+                counters[position] = node.one("unsqueeze", counters[position], [0])
         return body(*counters, *values)
 
     # Without a first condition the specification ignores the body's, but runtimes stop on it all the same.
-    limit, condition = limit or node.constant(MAX_SIZE), condition or node.constant(True)
+    limit = node.optional(0) or node.constant(MAX_SIZE)
+    condition = node.optional(1) or node.constant(True)
     return node.emitter.loop(limit, condition, carried, iteration)
 
 
@@ -123,7 +124,7 @@ def _items(
     node: Node, inputs: Values, axes: Sequence[int], directions: Sequence[int], length: SSAValue, index: SSAValue
 ) -> Values:
     """Return each input's slice for this iteration."""
-    from_end = node.one("sub", node.one("sub", length, node.constant(1)), index) if any(directions) else index
+    from_end = node.one("sub", node.one("sub", length, 1), index) if any(directions) else index
     return [
         node.one("gather", x, from_end if backward else index, axis=axis)
         for x, axis, backward in zip(inputs, axes, directions, strict=True)

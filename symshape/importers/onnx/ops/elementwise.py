@@ -64,7 +64,8 @@ def clip_by_attributes(node: Node) -> SSAValue:
 
 @translates("Cast", "CastLike")
 def cast(node: Node) -> SSAValue:
-    saturate, rounding = node.flag("saturate", True), node.string("round_mode", "up")
+    saturate = node.flag("saturate", True)
+    rounding = node.string("round_mode", "up")
     if node.op_type == "CastLike":
         return node.one("cast_like", *node.inputs, saturate=saturate, rounding=rounding)
     return node.one("cast", *node.inputs, to=node.dtype("to"), saturate=saturate, rounding=rounding)

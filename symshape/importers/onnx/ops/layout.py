@@ -40,7 +40,8 @@ def concat_along_channels(node: Node) -> SSAValue:
 
 @translates("Split")
 def split(node: Node) -> Sequence[SSAValue]:
-    parts, sizes = len(node.outputs), node.input_or_attribute(1, "split")
+    parts = len(node.outputs)
+    sizes = node.input_or_attribute(1, "split")
     if node.integer("num_outputs", parts) != parts:
         raise InputError(f"num_outputs is {node.integer('num_outputs')}, but there are {parts} outputs")
     uneven = "num_outputs" in node.attributes

@@ -27,7 +27,8 @@ def softmax_over_trailing_axes(node: Node) -> Outputs:
 
 @translates("LayerNormalization")
 def layer_normalization(node: Node) -> Outputs:
-    axis, epsilon = node.integer("axis", -1), node.number("epsilon", 1e-5)
+    axis = node.integer("axis", -1)
+    epsilon = node.number("epsilon", 1e-5)
     y, *statistics = node.add("layer_norm", *node.inputs, axis=axis, epsilon=epsilon)
     stashed = node.dtype("stash_type", "float32")
     return [y, *(node.one("cast", s, to=stashed) if node.wants(i) else None for i, s in enumerate(statistics, 1))]

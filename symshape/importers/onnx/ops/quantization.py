@@ -35,7 +35,8 @@ def quantize_linear(node: Node) -> Outputs:
 
 @translates("DequantizeLinear")
 def dequantize_linear(node: Node) -> Outputs:
-    axis, block_size = node.integer("axis", 1), node.integer("block_size", 0)
+    axis = node.integer("axis", 1)
+    block_size = node.integer("block_size", 0)
     return node.one("dequantize", *node.inputs, axis=axis, block_size=block_size, to=node.dtype("output_dtype", None))
 
 

@@ -16,8 +16,7 @@ def _distribution(node: Node) -> dict[str, float]:
 @translates("RandomNormal", "RandomUniform")
 def random_in_shape(node: Node) -> Outputs:
     op = "random_normal" if node.op_type == "RandomNormal" else "random_uniform"
-    shape = node.constant(node.integers("shape"), "int64")
-    return node.one(op, shape, dtype=node.dtype("dtype", "float32"), **_distribution(node))
+    return node.one(op, node.integers("shape"), dtype=node.dtype("dtype", "float32"), **_distribution(node))
 
 
 @translates(*_LIKE_THEIR_INPUT)
@@ -28,5 +27,6 @@ def random_like(node: Node) -> Outputs:
 
 @translates("Multinomial")
 def multinomial(node: Node) -> Outputs:
-    samples, dtype = node.integer("sample_size", 1), node.dtype("dtype", "int32")
+    samples = node.integer("sample_size", 1)
+    dtype = node.dtype("dtype", "int32")
     return node.one("multinomial", node.input(0), samples=samples, dtype=dtype, **_distribution(node))

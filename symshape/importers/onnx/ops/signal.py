@@ -17,7 +17,8 @@ def dft(node: Node) -> Outputs:
 
 
 def _dft(node: Node, axis: Operand) -> Outputs:
-    inverse, onesided = node.flag("inverse"), node.flag("onesided")
+    inverse = node.flag("inverse")
+    onesided = node.flag("onesided")
     return node.one("dft", node.input(0), node.optional(1), axis, inverse=inverse, onesided=onesided)
 
 
@@ -42,7 +43,8 @@ def blackman_window(node: Node) -> Outputs:
 
 
 def _window(node: Node, *weights: float) -> Outputs:
-    periodic, dtype = node.flag("periodic", True), node.dtype("output_datatype", "float32")
+    periodic = node.flag("periodic", True)
+    dtype = node.dtype("output_datatype", "float32")
     return node.one("cosine_window", node.input(0), weights=weights, periodic=periodic, dtype=dtype)
 
 

@@ -27,7 +27,8 @@ def string_normalizer(node: Node) -> Outputs:
 
 @translates("TfIdfVectorizer")
 def tf_idf_vectorizer(node: Node) -> Outputs:
-    integers, strings = node.integers("pool_int64s", ()), node.strings("pool_strings", ())
+    integers = node.integers("pool_int64s", ())
+    strings = node.strings("pool_strings", ())
     if bool(integers) == bool(strings):
         raise InputError("exactly one of the attributes 'pool_int64s' and 'pool_strings' must list n-grams")
     return node.one(

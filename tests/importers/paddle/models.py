@@ -1,28 +1,17 @@
-"""Saves the programs in `programs/`, with Paddle's own results at two sizes. It needs `paddlepaddle`.
+"""The cases that are layers: those with weights, with control flow, or with many ops that work together."""
 
-python tests/importers/paddle/make_programs.py [NAME...]
-"""
-
-import gzip
-import sys
-import tempfile
-from pathlib import Path
-
-import numpy as np
 import paddle
 from paddle import _C_ops, nn, sparse
 from paddle.nn import functional
 
-FOLDER = Path(__file__).parent / "programs"
-SIZES = [{"N": 2, "D": 4, "H": 7, "W": 10, "S": 3}, {"N": 1, "D": 5, "H": 8, "W": 6, "S": 4}]
-PROGRAMS = {}
+from tests.importers.paddle.recipes import Recipe, by_data
+
+MODELS = {}
 
 
-def program(**inputs):
-    """Register a layer. Each input is a dtype and its dims, where a letter is a dynamic size."""
-
+def model(mark=lambda recipe: recipe, **inputs):
     def register(layer):
-        PROGRAMS[layer.__name__.lower()] = layer, {name: given.split() for name, given in inputs.items()}
+        MODELS[layer.__name__.lower()] = mark(Recipe(layer, inputs))
         return layer
 
     return register
@@ -39,7 +28,7 @@ class Each(nn.Layer):
         return [part(x) for part in self.parts]
 
 
-@program(x="float32 N 2 H W")
+@model(x="float32 N 2 H W")
 class Tiny(nn.Layer):
     def __init__(self):
         super().__init__()
@@ -49,7 +38,7 @@ class Tiny(nn.Layer):
         return self.head(functional.relu(self.conv(x)).mean([2, 3]))
 
 
-@program(x="float32 N 2 H W")
+@model(x="float32 N 2 H W")
 class Convolutions(Each):
     def build(self):
         return [
@@ -64,7 +53,7 @@ class Convolutions(Each):
         ]
 
 
-@program(x="float32 N 1 H W")
+@model(x="float32 N 1 H W")
 class Resampling(Each):
     def build(self):
         return [
@@ -85,7 +74,7 @@ class Resampling(Each):
         ]
 
 
-@program(x="float32 N 2 3 4")
+@model(x="float32 N 2 3 4")
 class ChannelsLast(Each):
     def build(self):
         return [
@@ -99,7 +88,7 @@ class ChannelsLast(Each):
         ]
 
 
-@program(x="float32 N 4")
+@model(x="float32 N 4")
 class Activations(Each):
     def build(self):
         return [
@@ -109,7 +98,7 @@ class Activations(Each):
         ]
 
 
-@program(ids="int64 N S")
+@model(ids="int64 N S")
 class Sequences(nn.Layer):
     def __init__(self):
         super().__init__()
@@ -122,7 +111,7 @@ class Sequences(nn.Layer):
         return self.lstm(x), self.gru(x), self.unrolled(x)
 
 
-@program(x="float32 N 4 S", rows="int64 D")
+@model(x="float32 N 4 S", rows="int64 D", mark=by_data)
 class Indexing(nn.Layer):
     def forward(self, x, rows):
         edited = x * 1
@@ -136,14 +125,14 @@ class Indexing(nn.Layer):
         ]
 
 
-@program(x="float32 N S", y="float32 D S", bits="int32 N 1")
+@model(x="float32 N S", y="float32 D S", bits="int32 N 1")
 class Core(nn.Layer):
     def forward(self, x, y, bits):
         scores = paddle.bmm(x.unsqueeze(0), y.T.unsqueeze(0))
         return paddle.kron(x, y), paddle.broadcast_tensors([scores, x[:, :1]]), ~paddle.isnan(x.sqrt()), ~bits ^ bits
 
 
-@program(x="float32 N S")
+@model(x="float32 N S")
 class Control(nn.Layer):
     def forward(self, x):
         wide = x
@@ -158,7 +147,7 @@ class Control(nn.Layer):
         return wide, tall, paddle.stack(columns)
 
 
-@program(x="float32 N D S S 2")
+@model(x="float32 N D S S 2", mark=by_data)
 class Sparse(nn.Layer):
     def __init__(self):
         super().__init__()
@@ -174,7 +163,7 @@ class Sparse(nn.Layer):
         return y.to_dense(), y.values(), y.indices(), sparse.isnan(y).values(), plane.to_dense()
 
 
-@program(x="float32 N W")
+@model(x="float32 N W")
 class Backward(nn.Layer):
     """At one of the sizes, these slices start before the first element."""
 
@@ -184,42 +173,35 @@ class Backward(nn.Layer):
         return x[:, -7::-1], x[:, -8:-20:-2], edited
 
 
-def flattened(results):
-    return [leaf for item in results for leaf in flattened(item)] if isinstance(results, list | tuple) else [results]
+@model(x="float32 N S 2", lengths="int64 N")
+class Recurrent(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        self.tanh = nn.SimpleRNN(2, 3, 2)
+        self.relu = nn.SimpleRNN(2, 1, direction="bidirect", activation="relu", time_major=True)
+        self.lstm = nn.LSTM(2, 2, direction="bidirect")
+
+    def forward(self, x, lengths):
+        return self.tanh(x), self.relu(x), self.lstm(x, sequence_length=lengths + 1)
 
 
-def save(name, scratch):
-    paddle.seed(0)
-    rng, (make_layer, inputs) = np.random.default_rng(0), PROGRAMS[name]
-    layer = make_layer()
-    layer.eval()
-    for weight in layer.parameters():
-        if weight.ndim == 1:  # biases and statistics start at 0 or 1, which would hide a mix-up
-            weight.set_value(rng.uniform(0.5, 1.5, weight.shape).astype("float32"))
-    specs = [
-        paddle.static.InputSpec([None if size.isalpha() else int(size) for size in dims], dtype, input_name)
-        for input_name, (dtype, *dims) in inputs.items()
-    ]
-    paddle.jit.save(paddle.jit.to_static(layer, input_spec=specs, full_graph=True), str(scratch / name))
-    (FOLDER / f"{name}.json.gz").write_bytes(gzip.compress((scratch / f"{name}.json").read_bytes(), mtime=0))
-    if (weights := scratch / f"{name}.pdiparams").exists():
-        (FOLDER / weights.name).write_bytes(weights.read_bytes())
+@model(x="float32 N S")
+class Assertion(nn.Layer):
+    """Saving drops an assertion, unless it is inside a branch or a loop."""
 
-    saved, arrays = paddle.jit.load(str(scratch / name)), {}
-    for run, sizes in enumerate(SIZES):
-        shapes = [(dtype, [int(sizes.get(size, size)) for size in dims]) for dtype, *dims in inputs.values()]
-        given = [
-            (rng.normal(size=at) if "float" in dtype else rng.integers(3, size=at)).astype(dtype)
-            for dtype, at in shapes
-        ]
-        results = flattened(saved(*map(paddle.to_tensor, given)))
-        arrays |= {f"in_{run}_{position}": array for position, array in enumerate(given)}
-        arrays |= {f"out_{run}_{position}": result.numpy() for position, result in enumerate(results)}
-    np.savez_compressed(FOLDER / f"{name}.npz", **arrays)
+    def forward(self, x):
+        if x.shape[0] > 1:
+            assert x.shape[1] < 4
+            x = x * 2
+        return x
 
 
-if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        for chosen in sys.argv[1:] or PROGRAMS:
-            save(chosen, Path(folder))
+@model(x="float32 N S")
+class Arrays(nn.Layer):
+    def forward(self, x):
+        array = paddle.tensor.create_array("float32")
+        first = paddle.zeros([1], "int64")
+        for position, item in ((first, x), (first + 1, x * 2), (first, x * 3)):
+            paddle.tensor.array_write(item, position, array)
+        joined, _ = paddle.tensor.manipulation.tensor_array_to_tensor(array, axis=1)
+        return paddle.tensor.array_length(array), paddle.tensor.array_read(array, first), array[1], joined

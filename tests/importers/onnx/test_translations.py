@@ -1,0 +1,28 @@
+"""Every translator has a case: one of ONNX's own operator tests, or else a model that onnxruntime runs."""
+
+import onnx
+import pytest
+
+from symshape.importers.onnx import ops  # noqa: F401  (declares the translators)
+from symshape.importers.onnx.node import TRANSLATORS
+from tests.importers.harness import assert_all_exercised, check
+from tests.importers.onnx.operator_cases import operator_cases
+from tests.importers.onnx.runtime_cases import MODELS, runtime_case
+
+CONTRIBUTED_TO_THE_DEFAULT_DOMAIN = {"SimplifiedLayerNormalization"}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_shape_is_resolved_and_every_result_is_onnxruntimes(name):
+    check(runtime_case(name))
+
+
+def is_newer_than_onnx(key):
+    if key.domain or key.op_type in CONTRIBUTED_TO_THE_DEFAULT_DOMAIN:
+        return False
+    return key.since > onnx.defs.onnx_opset_version() or not onnx.defs.has(key.op_type)
+
+
+def test_every_translator_has_a_case():
+    exceptions = {str(key): "The installed onnx lacks it." for key in TRANSLATORS.built_in() if is_newer_than_onnx(key)}
+    assert_all_exercised(TRANSLATORS, [*operator_cases().values(), *map(runtime_case, MODELS)], exceptions)
