@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from symshape.findings import Contradiction
+if TYPE_CHECKING:
+    from symshape.findings import Contradiction
 
 
 class SymshapeError(Exception):

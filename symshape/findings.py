@@ -1,4 +1,4 @@
-"""What inference finds, as plain records: constraints, demands that it could not follow, and contradictions."""
+"""What inference finds, as plain records: constraints, demands that it could not follow, ties and contradictions."""
 
 from __future__ import annotations
 
@@ -34,6 +34,36 @@ class Unchecked:
 
     def __str__(self) -> str:
         return f"{self.source}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Link:
+    """One step of a chain: an op, and the axis `name:1` or the element `name[1]` to which it leads."""
+
+    source: str
+    to: str
+
+
+@dataclass(frozen=True)
+class Chain:
+    """What ties two axes together."""
+
+    ends: tuple[str, str]
+    sizes: tuple[str, str]
+    are_equal: bool
+    """Whether that is proved."""
+    links: tuple[Link, ...] | None
+    """The shortest chain from the first axis to the second, or None if there is none."""
+
+    def __str__(self) -> str:
+        first, second = self.ends
+        if self.links is None and self.are_equal:
+            return f"{first} and {second} are both {self.sizes[0]}, but no chain of ops ties them"
+        if self.links is None:
+            return f"nothing ties {first}, which is {self.sizes[0]}, to {second}, which is {self.sizes[1]}"
+        width = max((len(link.to) for link in self.links), default=0)
+        lines = [f"{first} and {second} are tied, and both are {self.sizes[0]}", f"  {first}"]
+        return "\n".join(lines + [f"  {link.to:{width}}  by {link.source}" for link in self.links])
 
 
 @dataclass(frozen=True)

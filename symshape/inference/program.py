@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation
 from xdsl.traits import IsTerminator
 
 import symshape.rules  # noqa: F401  (declares the ops)
-from symshape.constraints import SymbolTable
+from symshape.constraints import Fact, SymbolTable
 from symshape.constraints.claims import Claim, read_expression
 from symshape.dims import Dim, Symbol, substitute, symbols_of
 from symshape.errors import InputError
@@ -52,8 +52,8 @@ class Request:
         block: Block = region.block
         return block
 
-    def walk(self, admitted: Container[FactKey] | None = None) -> Walker:
-        options = WalkOptions(self.outcomes, admitted, self._refuses, self._mentioned())
+    def walk(self, admitted: Container[FactKey] | None = None, withheld: list[Fact] | None = None) -> Walker:
+        options = WalkOptions(self.outcomes, admitted, self._refuses, self._mentioned(), withheld)
         walker = Walker(self.module, self.body, SymbolTable(self.preferred_names), options, _FALLBACKS)
         inputs = declare_inputs(walker, self.overrides)
         walker.awaited.update(enumerate(self.assumptions))

@@ -6,9 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NoReturn
 
+from xdsl.ir import Region
+
 from symshape.dims import Dim, Expr, all_of, any_of, broadcast, broadcastable, eq, ge, select
 from symshape.ir import dtypes
-from symshape.ir.types import UNKNOWN_RANK, Shape, Tensor, UnresolvedError
+from symshape.ir.types import UNKNOWN_RANK, Shape, Tensor, Type, UnresolvedError
 from symshape.limits import MAX_RANK
 
 __all__ = ["Context", "InvalidOpError", "UnresolvedError"]
@@ -98,6 +100,16 @@ class Context(ABC):
     @abstractmethod
     def agree(self, condition: Dim, problem: str, *sizes: Dim) -> bool:
         """Like `require`, but let the rule go on after a contradiction. `problem` is formatted with the sizes."""
+
+    def infer_region(self, region: Region, *arguments: Type, when: Dim | None = 1, repeats: bool = False) -> list[Type]:
+        """In a rule from `rule_for`, infer one of the op's regions, and return the types that it yields.
+
+        Args:
+            arguments: the types of its block's arguments. They must hold each time that it runs.
+            when: the condition on sizes under which it runs, or None if the rule cannot tell.
+            repeats: whether it may run more than once.
+        """
+        raise UnresolvedError("only an op of another dialect has regions to infer")
 
     def fail(self, problem: str) -> NoReturn:
         raise InvalidOpError(problem)

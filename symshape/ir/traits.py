@@ -36,6 +36,8 @@ class Traits:
     """The operands of which the results' elements are copies. Any others only say which elements go where."""
     moves_all: bool = False
     """Each element of those operands is in the result, unless that is empty."""
+    keeps_order: bool = False
+    """The result has the first operand's elements, each once, in the same row-major order."""
     view: bool = False
     """The results can share the first operand's memory."""
     shape_only: Sequence[str] = ()

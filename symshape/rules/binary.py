@@ -46,6 +46,7 @@ def _arithmetic(
     *,
     divides: bool = False,
     monotone: bool = True,
+    polynomial: Callable[[Dim, Dim], Dim] | None = None,
 ) -> Op[..., Tensor]:
     def fold(cx: Context, dtype: str, a: Element, b: Element) -> Element:
         if dtype in FLOATS:
@@ -68,7 +69,7 @@ def _arithmetic(
         return fitted(cx, Tensor(dtype, shape, contents, pattern))
 
     rule.__doc__ = summary
-    return op(name=name, keeps_dtype=True, monotone=monotone, **_BINARY)(rule)
+    return op(name=name, keeps_dtype=True, monotone=monotone, polynomial=polynomial, **_BINARY)(rule)
 
 
 def _remainder(name: str, summary: str, divide: Division) -> None:
@@ -143,9 +144,9 @@ def _either(a: Dim, b: Dim) -> Dim:
     return dims.all_of(dims.any_of(a, b), dims.negate(dims.all_of(a, b)))
 
 
-add = _arithmetic("add", "`x + y`.", NUMBERS, _plain(dims.add), _stepwise(dims.add))
-sub = _arithmetic("sub", "`x - y`.", NUMBERS, _plain(dims.sub), _stepwise(dims.sub))
-mul = _arithmetic("mul", "`x * y`.", NUMBERS, _plain(dims.mul), _scale_progression)
+add = _arithmetic("add", "`x + y`.", NUMBERS, _plain(dims.add), _stepwise(dims.add), polynomial=dims.add)
+sub = _arithmetic("sub", "`x - y`.", NUMBERS, _plain(dims.sub), _stepwise(dims.sub), polynomial=dims.sub)
+mul = _arithmetic("mul", "`x * y`.", NUMBERS, _plain(dims.mul), _scale_progression, polynomial=dims.mul)
 _arithmetic("div", "`x / y`. Integers round toward 0.", NUMBERS, elements.truncating_divide, divides=True)
 _arithmetic("floor_div", "`x // y`.", REALS, elements.floor_divide, divides=True)
 _remainder("mod", "The remainder, with the sign of `y`.", elements.floor_divide)

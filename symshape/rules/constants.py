@@ -83,6 +83,8 @@ def arange(cx: Context, start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
             cx.equal(operand.count, 1, "element counts")
     first, last, delta = (as_ratio(x.contents[0]) if x.contents else None for x in (start, stop, step))
     if first is None or last is None or delta is None:
+        if dtype in INTEGERS and step.contents == (1,):
+            return Tensor(dtype, [cx.distance(start, stop)])
         return Tensor(dtype, [cx.untracked(start if first is None else stop if last is None else step)])
     cx.require(ne(delta.numerator, 0), "the step cannot be 0")
     if dtype not in INTEGERS:

@@ -17,7 +17,8 @@ from symshape.rules.support.tracking import is_small, moved, spread, vector_of
 from symshape.rules.support.windows import Ints
 
 _REPEATING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "no_op_if": keeps_shape}
-_RESHAPING: dict[str, Any] = {**_REPEATING, "view": True}
+_BROADCASTING: dict[str, Any] = {**_REPEATING, "view": True}
+_RESHAPING: dict[str, Any] = {**_BROADCASTING, "keeps_order": True}
 _REORDERING: dict[str, Any] = {"moves": ["x"], "moves_all": True, "view": True}
 
 
@@ -46,6 +47,8 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
     expect_list(cx, shape, "the shape")
     wanted = cx.integers(shape)
     cx.check(wanted.count(-1) <= 1, "only one size may be -1")
+    if wanted.count(None) > 1:
+        wanted = _with_repeated_sizes(cx, shape, wanted, copy_zero)
     # A lone size that is read at run time is whatever the others leave over.
     if [size for size in wanted if not (isinstance(size, int) and size > 0)] == [None] and x.dims is not None:
         wanted[wanted.index(None)] = -1
@@ -63,7 +66,8 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
             x.dtype, [cx.unknown(UNKNOWN_RANK) if axis in open_axes else size for axis, size in enumerate(sizes)]
         )
     for axis, size in [(axis, sizes[axis]) for axis in open_axes]:
-        rest, inferred = product(sizes[:axis] + sizes[axis + 1 :]), eq(size, -1)
+        rest = product(sizes[:axis] + sizes[axis + 1 :])
+        inferred = eq(size, -1)
         cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
         divides = implies(inferred, eq(x.count % rest, 0))
         if not cx.agree(cx.simplify(divides), "{} elements must divide into groups of {}", x.count, rest):
@@ -72,6 +76,19 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
     if -1 not in wanted:
         cx.equal(x.count, product(sizes), "element counts")
     return _with_shape(cx, x, sizes)
+
+
+def _with_repeated_sizes(cx: Context, shape: Tensor, wanted: list[Dim | None], copy_zero: bool) -> list[Dim | None]:
+    """Give a symbol to each unknown element that occurs twice, and so is not -1."""
+    keys = list(cx.element_keys(shape))
+    sizes = []
+    for axis, size in enumerate(wanted):
+        if size is None and keys.count(keys[axis]) > 1:
+            size = cx.held_size(shape, axis)
+            if copy_zero:
+                cx.may_assume(gt(size, 0), "nonzero-reshape")
+        sizes.append(size)
+    return sizes
 
 
 def _resolve_zero(cx: Context, x: Tensor, wanted: list[Dim | None], axis: int) -> Dim:
@@ -185,7 +202,7 @@ def flip(cx: Context, x: Tensor, *, axes: tuple[int, ...]) -> Tensor:
     return Tensor(x.dtype, x.shape, moved(x.shape, lambda array: np.flip(array, flipped), x))
 
 
-@op(keeps_dtype=True, **_RESHAPING)
+@op(keeps_dtype=True, **_BROADCASTING)
 def expand(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     """Broadcast with a shape. A size of 1 in that shape keeps the operand's."""
     result: Shape = cx.broadcast(x.shape, cx.sizes(shape))
@@ -206,7 +223,7 @@ def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
     return Tensor(x.dtype, shape, None, progression(x, tuple(shape)))
 
 
-@op(keeps_dtype=True, **_RESHAPING)
+@op(keeps_dtype=True, **_BROADCASTING)
 def broadcast_to(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     """Broadcast to a shape, in which -1 keeps the operand's size."""
     wanted, sizes = cx.integers(shape), []

@@ -21,6 +21,7 @@ def declare_unary(
     *,
     on_sizes: Callable[[Dim], Dim] | None = None,
     keeps_zero: bool = False,
+    is_polynomial: bool = False,
 ) -> Op[..., Tensor]:
     """Declare an op that keeps shape and dtype. `on_sizes` folds integers, and `keeps_zero` admits sparse operands."""
 
@@ -39,20 +40,21 @@ def declare_unary(
 
     rule.__doc__ = summary
     traits: dict[str, Any] = {"sparse": keeps_zero, "keeps_sites": keeps_zero, "monotone": on_sizes is not None}
-    return op(name=name, keeps_dtype=True, pure=True, elementwise=True, **traits)(rule)
+    polynomial = on_sizes if is_polynomial else None
+    return op(name=name, keeps_dtype=True, pure=True, elementwise=True, polynomial=polynomial, **traits)(rule)
 
 
 for _name, _summary, _among, _on_sizes in (
     ("floor", "Round down.", REALS, lambda size: size),
     ("ceil", "Round up.", REALS, lambda size: size),
     ("round", "Round to the nearest integer, and halves to the even one.", REALS, lambda size: size),
-    ("neg", "Negate.", NUMBERS, lambda size: -size),
     ("abs", "The magnitude of a real number.", REALS, lambda size: dims.maximum(size, -size)),
     ("relu", "`max(x, 0)`.", REALS, lambda size: dims.maximum(size, 0)),
     ("sign", "-1, 0 or 1.", REALS, sign_of),
-    ("square", "`x * x`.", NUMBERS, lambda size: size * size),
 ):
     declare_unary(_name, _summary, _among, on_sizes=_on_sizes, keeps_zero=True)
+declare_unary("neg", "Negate.", NUMBERS, on_sizes=lambda size: -size, keeps_zero=True, is_polynomial=True)
+declare_unary("square", "`x * x`.", NUMBERS, on_sizes=lambda size: size * size, keeps_zero=True, is_polynomial=True)
 declare_unary("sqrt", "The square root.", INEXACT, keeps_zero=True)
 declare_unary("rsqrt", "`1 / sqrt(x)`.", INEXACT)
 declare_unary("reciprocal", "`1 / x`.", INEXACT)
@@ -94,7 +96,15 @@ def isinf(cx: Context, x: Tensor, *, negative: bool = True, positive: bool = Tru
     return x.like("bool")
 
 
-@op(sparse=True, keeps_sites=True, elementwise=True, pure=True, monotone=True, no_op_if=keeps_dtype)
+_CONVERTING: dict[str, Any] = {
+    "elementwise": True,
+    "monotone": True,
+    "polynomial": lambda x: x,
+    "no_op_if": keeps_dtype,
+}
+
+
+@op(sparse=True, keeps_sites=True, pure=True, **_CONVERTING)
 def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: str = "up") -> Tensor:
     """Convert to another dtype. `saturate` and `rounding` concern only 8-bit floats."""
     cx.check(to in ALL, f"there is no dtype {to!r}")
@@ -110,7 +120,7 @@ def cast(cx: Context, x: Tensor, *, to: str, saturate: bool = True, rounding: st
     return Tensor(to, x.dims, contents)
 
 
-@op(elementwise=True, monotone=True, shape_only=["like"], no_op_if=keeps_dtype)
+@op(shape_only=["like"], **_CONVERTING)
 def cast_like(
     cx: Context, x: Tensor, like: Tensor, *, saturate: bool = True, rounding: str = "up", lossless: bool = False
 ) -> Tensor:

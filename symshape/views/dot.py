@@ -21,11 +21,13 @@ _STYLES = {
 
 
 def to_dot(graph: networkx.DiGraph) -> str:
-    numbers = {node: number for number, node in enumerate(graph)}
+    """Draw the symbols, the facts and their ops. The ties between axes are too many for a picture."""
+    numbers = {node: number for number, (node, kind) in enumerate(graph.nodes(data="kind")) if kind in _STYLES}
     lines = ["digraph constraints {", "  rankdir=LR;", '  node [style=filled, fontname="Helvetica", fontsize=11];']
-    for node, details in graph.nodes(data=True):
-        lines.append(f"  n{numbers[node]} [label={_quote(details['label'])}, {_STYLES[details['kind']]}];")
-    for tail, head in graph.edges:
+    for node, number in numbers.items():
+        details = graph.nodes[node]
+        lines.append(f"  n{number} [label={_quote(details['label'])}, {_STYLES[details['kind']]}];")
+    for tail, head in graph.edges(numbers):
         lines.append(f"  n{numbers[tail]} -> n{numbers[head]};")
     return "\n".join([*lines, "}"]) + "\n"
 

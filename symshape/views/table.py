@@ -20,9 +20,11 @@ def format_table(analysis: Analysis, paint: Paint, *, every_value: bool) -> str:
     table = _Table(analysis, paint)
     sections = table.value_sections(every_value)
     constraints = aligned(list(table.constraint_rows())) or [paint("  none", "faint")]
+    unchecked = aligned(list(table.unchecked_rows()))
     sections |= {
         "Symbols": aligned(list(table.symbol_rows())),
-        "Constraints": constraints,
+        f"Constraints ({table.exactness()})": constraints,
+        "Unchecked": unchecked,
         "Warnings": [f"  {paint(warning, 'notice')}" for warning in table.report["warnings"]],
     }
     return format_sections(sections, paint)
@@ -55,6 +57,16 @@ class _Table:
             if (reason := constraint.get("reason", "user")) != "user":
                 origin += f" ({reason})"
             yield self._formula(constraint["expr"]), self.paint.cell(origin, "faint")
+
+    def exactness(self) -> str:
+        if self.report["unchecked"]:
+            return "not exact: the unchecked ops may fail at sizes that meet these"
+        is_narrowed = any(constraint["kind"] == "assumed" for constraint in self.report["constraints"])
+        return "exact, given what is assumed" if is_narrowed else "exact"
+
+    def unchecked_rows(self) -> Iterator[tuple[Cell, Cell]]:
+        for entry in self.report["unchecked"]:
+            yield self.paint.cell(entry["source"], "notice"), self.paint.cell(entry["reason"], "faint")
 
     def symbol_rows(self) -> Iterator[tuple[Cell, Cell]]:
         """Those shown so far that need a word: all but the sizes that the program's author named."""

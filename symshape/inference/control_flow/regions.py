@@ -69,9 +69,8 @@ def visit(state: WalkState, given: Dim, run: Callable[[], Sequence[Type]], first
     scope = Scope(store, state.scope.memo.inner(), state.scope)
     with store.scoped():
         outside = len(store.log)
-        store.try_add(
-            Fact(given, "bound", _ENTERING)
-        )  # on a clash it is never entered, and nothing said of it is wrong
+        # On a clash it is never entered, and nothing said of it is wrong.
+        store.try_add(Fact(given, "bound", _ENTERING))
         entered = len(store.log)
         with state.inside(scope, replace(state.frame, types=types)):
             results = run()

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from xdsl.ir import Operation
 
 from symshape.errors import InputError, SymshapeError
+from symshape.inference.control_flow.user_regions import infer_region, skips_tensors
 from symshape.inference.dialects.declared import as_declared, conform
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.user_rules import results_of
@@ -39,7 +40,7 @@ def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
             name = op_class if isinstance(op_class, str) else getattr(op_class, "name", None)
             if not isinstance(name, str) or name.startswith("sym."):
                 raise InputError(f"rule_for takes another dialect's op class or op name, not {op_class!r}")
-            HANDLERS[name] = partial(_checked, partial(_apply_rule, rule))
+            HANDLERS[name] = partial(_checked, partial(_apply_users_rule, rule))
             if not isinstance(op_class, str):
                 USER_OPS[name] = op_class
         return rule
@@ -83,6 +84,16 @@ def _apply_rule(
     rule: Callable[..., Any], _walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
 ) -> Sequence[Type]:
     return results_of(rule, rule(cx, op, *operands))
+
+
+def _apply_users_rule(
+    rule: Callable[..., Any], walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
+) -> Sequence[Type]:
+    cx.region_inference = partial(infer_region, walker, cx)
+    results = _apply_rule(rule, walker, op, cx, operands)
+    if skips_tensors(walker, op):
+        cx.unchecked("its rule does not infer its regions")
+    return results
 
 
 def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:

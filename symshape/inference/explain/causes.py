@@ -1,7 +1,9 @@
 """Finding which facts an effect rests on.
 
-Facts reach later ops through the types that they simplify, so no path in a graph shows them all. Instead the program
-is walked again with some facts left out, until each one that remains is needed.
+Facts reach later ops through the types that they simplify, so a walk's own facts do not show what they rest on. Two
+searches do. One walks the program with all facts withheld, which gives each in the inputs' own symbols, and looks among
+those for a clash. That misses what a rule would have decided differently with the facts. The other walks the program
+again and again with some facts left out, until each one that remains is needed.
 """
 
 from __future__ import annotations
@@ -9,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import cast
 
-from symshape.constraints import Fact
-from symshape.constraints.minimal import minimal_subset
+from symshape.constraints import Fact, Facts
+from symshape.constraints.minimal import clashing_subset, minimal_subset
 from symshape.dims import show
 from symshape.findings import Constraint
 from symshape.inference.program import Request
@@ -38,6 +40,27 @@ class Admitted:
         return key in self._keys or self._also(cast("FactKey", key))
 
 
+class Unsimplified:
+    """A walk in which no fact simplifies anything, and the facts that its ops state."""
+
+    def __init__(self, request: Request) -> None:
+        self._facts: list[Fact] = []
+        self.walker = request.walk(withheld=self._facts)
+
+    def clashing(self, is_demand: Callable[[FactKey], bool], candidates: Iterable[Fact]) -> list[FactKey] | None:
+        """Return a minimal set of the candidates with which the demands clash, if there is one."""
+        keys = set(map(key_of, candidates))
+        demands = [fact for fact in self._facts if is_demand(key_of(fact))]
+        others = [fact for fact in self._facts if key_of(fact) in keys]
+        found = clashing_subset(Facts(self.walker.symbols), demands, others)
+        return None if found is None else list(map(key_of, found))
+
+
+def facts_among(walker: Walker, keys: Iterable[FactKey]) -> list[Fact]:
+    wanted = set(keys)
+    return [fact for fact in walker.facts.log if key_of(fact) in wanted]
+
+
 def needed_facts(
     request: Request,
     facts: list[Fact],
@@ -48,7 +71,4 @@ def needed_facts(
     """Return a minimal subset of the facts with which a walk still shows the effect, each in its op's own words."""
     keys = list(dict.fromkeys(map(key_of, facts)))
     kept = minimal_subset(keys, lambda subset: shows_effect(request.walk(Admitted(subset, also))), attempts)
-    if len(kept) < len(keys):
-        facts = request.walk(Admitted(kept, also)).facts.log
-    wanted = set(kept)
-    return [fact for fact in facts if key_of(fact) in wanted]
+    return facts if len(kept) == len(keys) else facts_among(request.walk(Admitted(kept, also)), kept)

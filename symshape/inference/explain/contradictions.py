@@ -8,7 +8,7 @@ from dataclasses import replace
 from symshape.constraints import Fact
 from symshape.dims import Dim, symbols_of
 from symshape.findings import Contradiction
-from symshape.inference.explain.causes import Admitted, as_constraint, key_of, needed_facts
+from symshape.inference.explain.causes import Admitted, Unsimplified, as_constraint, facts_among, key_of, needed_facts
 from symshape.inference.explain.hints import Hints
 from symshape.inference.giving_way import attempts_for
 from symshape.inference.program import Request
@@ -44,11 +44,12 @@ def _explained(request: Request, walker: Walker) -> list[Contradiction]:
     budget = attempts_for(walker)
     attempts = max(budget // len(pending), _LEAST_ATTEMPTS)
     hints = Hints(request)
+    unsimplified = Unsimplified(request)
     found: list[Contradiction] = []
     while pending:
         failure = pending.pop(0)
         can_afford = len(found) * attempts <= budget
-        causes = _causes(request, walker, failure, attempts if can_afford else 0)
+        causes = _causes(request, walker, unsimplified, failure, attempts if can_afford else 0)
         if found and _follows_on(walker, [cause.condition for cause in causes]):
             continue
         operands = tuple(map(str, failure.operands))
@@ -89,7 +90,9 @@ def _failing(request: Request, sources: set[Hashable], facts: list[Fact]) -> set
     return _sources(trial.failures) & sources
 
 
-def _causes(request: Request, walker: Walker, failure: Failure, attempts: int) -> list[Fact]:
+def _causes(
+    request: Request, walker: Walker, unsimplified: Unsimplified, failure: Failure, attempts: int
+) -> list[Fact]:
     def is_own(key: FactKey) -> bool:
         source, number = key
         return source == failure.source and failure.number in (None, number)
@@ -97,9 +100,15 @@ def _causes(request: Request, walker: Walker, failure: Failure, attempts: int) -
     def still_fails(trial: Walker) -> bool:
         return any(other.source == failure.source and other.number == failure.number for other in trial.failures)
 
+    if still_fails(unsimplified.walker):
+        return []
     order: dict[Hashable, int] = {source: position for position, source in enumerate(walker.facts_after)}
     place = order.get(failure.source, len(order))
     earlier = [fact for fact in walker.facts.log if order.get(fact.source, -1) <= place and not is_own(key_of(fact))]
     if not attempts:
         return earlier[-_LATEST_FACTS:]
+    if (suspects := unsimplified.clashing(is_own, earlier)) is not None:
+        trial = request.walk(Admitted(suspects, is_own))
+        if still_fails(trial):
+            return facts_among(trial, suspects)
     return needed_facts(request, earlier, still_fails, attempts, is_own)

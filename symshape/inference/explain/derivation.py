@@ -23,7 +23,7 @@ from symshape.ir.provenance import describe, describe_source
 _MAX_STEPS = 40
 
 
-class Link(NamedTuple):
+class Origin(NamedTuple):
     source: str
     """The op that computed the size, or the input that has it."""
     size: str
@@ -37,7 +37,7 @@ class Derivation:
     value: str
     axis: int
     size: str
-    steps: tuple[Link, ...]
+    steps: tuple[Origin, ...]
     """From the inputs to the value. Ops that only pass the size on are left out."""
     facts: tuple[Constraint, ...]
     """A minimal set of the facts without which it would have another form."""
@@ -85,11 +85,11 @@ def _constants_in(frame: Frame, value: SSAValue) -> list[Dim]:
     return [size for size in known if isinstance(size, int)]
 
 
-def _steps(analysis: Results, walker: Walker, frame: Frame, value: SSAValue, size: Dim) -> tuple[Link, ...]:
+def _steps(analysis: Results, walker: Walker, frame: Frame, value: SSAValue, size: Dim) -> tuple[Origin, ...]:
     """Follow the size back through the operands that hold it, or that hold its ingredients."""
     simplify = walker.facts.simplify
     order = {known: position for position, known in enumerate(frame.types)}
-    steps: dict[tuple[int, str], Link] = {}
+    steps: dict[tuple[int, str], Origin] = {}
     work = [(value, size)]
     seen = set()
     while work and len(steps) < _MAX_STEPS:
@@ -98,7 +98,7 @@ def _steps(analysis: Results, walker: Walker, frame: Frame, value: SSAValue, siz
             continue
         seen.add((value, size))
         if not isinstance(value, OpResult):
-            steps[order[value], show(size)] = Link(f"input '{analysis.name(value)}'", show(size))
+            steps[order[value], show(size)] = Origin(f"input '{analysis.name(value)}'", show(size))
             continue
         held = [(operand, dim) for operand in value.op.operands for dim in _sizes_in(frame, operand)]
         same = [pair for pair in held if pair[1] == size] or [p for p in held if simplify(p[1]) == simplify(size)]
@@ -106,7 +106,7 @@ def _steps(analysis: Results, walker: Walker, frame: Frame, value: SSAValue, siz
             work.append(same[0])
             continue
         operands = tuple(str(frame.types[operand]) for operand in value.op.operands)
-        steps[order[value], show(size)] = Link(describe(value.op), show(size), operands)
+        steps[order[value], show(size)] = Origin(describe(value.op), show(size), operands)
         if isinstance(size, Expr):
             work += [(operand, dim) for operand, dim in held if isinstance(dim, Expr) and dim.symbols <= size.symbols]
         else:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 
 from symshape.constraints import ClashError, SymbolInfo
 from symshape.dims import Dim, Expr, Symbol, all_of, as_dim, eq, ge, le, maximum, show
@@ -24,6 +24,9 @@ _NOT_TRACKED = "it is computed in a way that is not tracked"
 
 
 class RuleContext(Context):
+    region_inference: Callable[[Region, Sequence[Type], Dim | None, bool], list[Type]] | None = None
+    """Set by whoever calls a rule that may have regions."""
+
     def __init__(self, state: WalkState, op: Operation, operands: Sequence[Type] = ()) -> None:
         self.op = op
         self.operands = operands
@@ -108,6 +111,11 @@ class RuleContext(Context):
 
     def warn(self, text: str) -> None:
         self.notes.append(Note("warning", text))
+
+    def infer_region(self, region: Region, *arguments: Type, when: Dim | None = 1, repeats: bool = False) -> list[Type]:
+        if self.region_inference is None:
+            return super().infer_region(region)
+        return self.region_inference(region, arguments, when, repeats)
 
     # Asking the prover.
 

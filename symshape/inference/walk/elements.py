@@ -42,6 +42,11 @@ def _twin(atom: Symbol) -> Symbol:
     return Symbol(_CLAMPED + atom.name[1:])
 
 
+def may_be_traced(given: Type) -> bool:
+    """Whether a value of this type is small, and has elements that the type does not hold."""
+    return isinstance(given, Tensor) and given.dims is not None and is_small(given.dims) and not is_fully_known(given)
+
+
 def atom_for(state: WalkState, frame: Frame, key: Hashable) -> Symbol:
     if key not in frame.atoms:
         state.atom_count += 1

@@ -1,7 +1,8 @@
 """Bringing a walk up to date after a rewrite, without walking the program again.
 
 A rewrite that changes no fact is applied locally: each changed op is inferred under the facts that held at its place,
-and its users follow only if its types changed. Anything else takes a new walk, in which remembered outcomes are reused.
+and its users follow only if its types changed. One that changes a fact goes on in `component_update.py`. One that
+reaches a region, a call or an op that makes symbols takes a new walk, in which remembered outcomes are reused.
 """
 
 from __future__ import annotations
@@ -12,8 +13,9 @@ from collections.abc import Iterable
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriterListener
 
-from symshape.constraints import Facts
+from symshape.constraints import Fact, Facts
 from symshape.errors import InputError
+from symshape.inference.walk.component_update import NeedsWalkError, check_plain, run_plain_op, update_component
 from symshape.inference.walk.memo import Memo
 from symshape.inference.walk.state import Frame, Scope
 from symshape.inference.walk.walker import Walker
@@ -43,57 +45,63 @@ class Changes(PatternRewriterListener):
         self._ops.update(dict.fromkeys([op, *(use.operation for result in op.results for use in result.uses)]))
 
 
-def update_locally(walker: Walker, changed: Iterable[Operation]) -> bool:
-    """Return False, and leave the walker of no use, if the change reaches the facts, the symbols or a region."""
-    final_scope = walker.scope
-    walker.frame.sources.clear()
+def update_in_place(walker: Walker, changed: Iterable[Operation]) -> bool:
+    """Return False, and leave the walker of no use, if the change takes a new walk."""
     try:
-        _LocalUpdate(walker).run(list(changed))
-    except (_NotLocalError, InputError):  # a new walk gives an error in its own words
+        log = list(walker.facts.log)
+        if unsettled := _LocalUpdate(walker, log).run(list(changed)):
+            update_component(walker, log, unsettled)
+    except (NeedsWalkError, InputError):  # a new walk gives an error in its own words
         return False
-    finally:
-        walker.scope = final_scope
-        walker.facts = final_scope.facts
     walker.frame.in_order = False
     return True
 
 
-class _NotLocalError(Exception):
-    pass
-
-
 class _LocalUpdate:
-    def __init__(self, walker: Walker) -> None:
+    def __init__(self, walker: Walker, log: list[Fact]) -> None:
         self._walker = walker
         self._body = walker.frame.body
-        self._log = list(walker.facts.log)
+        self._log = log
         self._brought = Counter(fact.source for fact in self._log)
         self._scopes = {len(self._log): walker.scope}
         """The scope at each place, by the number of facts that it has."""
         self._waiting: dict[Operation, None] = {}
 
-    def run(self, changed: list[Operation]) -> None:
-        walker = self._walker
+    def run(self, changed: list[Operation]) -> set[Operation]:
+        """Return the ops that are left to do, if one of them has changed the facts."""
         for op in changed:
-            self._check_plain(op)
-            walker.facts_after.pop(op, None)
-            if op.parent is not None:
-                self._enqueue(op)
-            elif self._brought[op]:
-                raise _NotLocalError
-            else:
-                walker.frame.steps.pop(op, None)
-                for result in op.results:
-                    walker.frame.types.pop(result, None)
+            self._forget(op)
+        erased_with_facts = {op for op in changed if op.parent is None and self._brought[op]}
+        final_scope = self._walker.scope
+        if not erased_with_facts:
+            self._infer_waiting()
+        self._walker.scope = final_scope
+        self._walker.facts = final_scope.facts
+        return erased_with_facts | self._waiting.keys()
+
+    def _forget(self, op: Operation) -> None:
+        walker = self._walker
+        check_plain(walker, op)
+        walker.facts_after.pop(op, None)
+        walker.assuming.pop(op, None)
+        if op.parent is not None:
+            self._enqueue(op)
+            return
+        walker.frame.steps.pop(op, None)
+        for result in op.results:
+            walker.frame.types.pop(result, None)
+
+    def _infer_waiting(self) -> None:
+        """Infer each op after those that give it operands, until one changes the facts."""
         while self._waiting:
             path = [next(iter(self._waiting))]
             while (producer := self._waiting_producer(path[-1])) is not None and len(path) <= len(self._waiting):
                 path.append(producer)
             for op in reversed(path):
-                if op in self._waiting and self._waiting_producer(op) is None:
-                    self._infer(op)
+                if op in self._waiting and self._waiting_producer(op) is None and not self._infer(op):
+                    return
             if path[-1] in self._waiting:  # the ops use each other in a circle
-                raise _NotLocalError
+                raise NeedsWalkError
 
     def _enqueue(self, op: Operation) -> None:
         if op is not self._body.last_op:
@@ -102,21 +110,14 @@ class _LocalUpdate:
     def _waiting_producer(self, op: Operation) -> Operation | None:
         return next((x.op for x in op.operands if isinstance(x, OpResult) and x.op in self._waiting), None)
 
-    def _check_plain(self, op: Operation) -> None:
-        outcome = self._walker.frame.steps.get(op)
-        is_structure = op.regions or op in self._walker.frame.calls or op.parent not in (None, self._body)
-        if is_structure or (outcome is not None and not outcome.is_cacheable):
-            raise _NotLocalError
-
     def _scope_with(self, known: int) -> Scope:
         scope = Scope(Facts(self._walker.symbols, self._log[:known]), Memo(self._walker.options.lasting))
         scope.element_symbols = self._walker.scope.element_symbols
         return scope
 
-    def _infer(self, op: Operation) -> None:
+    def _infer(self, op: Operation) -> bool:
+        """Return whether the op brings the facts that it did before. If not, it goes on waiting."""
         walker = self._walker
-        del self._waiting[op]
-        self._check_plain(op)
         earlier = op.prev_op
         while earlier not in walker.facts_after:
             assert earlier is not None
@@ -125,17 +126,15 @@ class _LocalUpdate:
         scope = self._scopes.pop(known, None) or self._scope_with(known)
         walker.scope = scope
         walker.facts = scope.facts
-        before = [walker.frame.types.get(result) for result in op.results]
-        walker.run_op(op)
-        self._check_plain(op)
+        for result in run_plain_op(walker, op):
+            for use in result.uses:
+                self._enqueue(use.operation)
         brought = scope.facts.log[known:]
         if len(brought) != self._brought[op] or brought != self._log[known : known + len(brought)]:
-            raise _NotLocalError
+            return False
         self._scopes.setdefault(len(scope.facts.log), scope)
-        for result, old in zip(op.results, before, strict=True):
-            if walker.frame.types[result] is not old:
-                for use in result.uses:
-                    self._enqueue(use.operation)
+        del self._waiting[op]
+        return True
 
 
 def restore_order(frame: Frame) -> None:

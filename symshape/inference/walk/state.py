@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -64,7 +64,7 @@ class Scope:
             self.memo.until_next_fact.clear()
 
 
-@dataclass
+@dataclass(eq=False)
 class Frame:
     """One activation of a function."""
 
@@ -98,8 +98,10 @@ class WalkOptions:
     """Limits the facts to these, to find out which of them matter."""
     refuses: Callable[[Operation, bool], bool]
     """Whether an op may not make the engine's assumptions, or a narrow one."""
-    mentioned: Container[Symbol]
+    mentioned: Collection[Symbol]
     """The symbols that the user's assumptions, or the program's, speak of."""
+    withheld: list[Fact] | None = None
+    """If given, facts outside regions go here and not into the store, so that none simplifies another."""
 
 
 class WalkState:
@@ -124,8 +126,12 @@ class WalkState:
         self.atom_count = 0
 
     def state(self, fact: Fact) -> None:
-        admitted = self.options.admitted
-        if admitted is None or fact.condition == 0 or (fact.source, fact.number) in admitted:
+        options = self.options
+        if fact.condition == 0:
+            raise ClashError
+        if options.withheld is not None and self.scope.outer is None:
+            options.withheld.append(fact)
+        elif options.admitted is None or (fact.source, fact.number) in options.admitted:
             self.scope.add(fact)
 
     def state_or_fail(self, fact: Fact, problem: str) -> None:

@@ -44,7 +44,7 @@ def arange(start: Array, stop: Array, step: Array) -> Array:
     if start.dtype.kind in "iu":
         steps = xp.arange(max(-((first - last) // delta), 0), dtype=np.int64)
     else:
-        steps = xp.arange(max(int(np.ceil((stop - start).item() / delta)), 0), dtype=np.float64)
+        steps = xp.arange(max(int(np.ceil((last - first) / delta)), 0), dtype=np.float64)
     return xp.asarray(steps * delta + first, dtype=start.dtype)
 
 

@@ -32,7 +32,7 @@ def single_size(
 ) -> Dim:
     """Return the size that the operand holds, or a new symbol where it is read at run time."""
     if (size := known_size(cx, x, what, among=among)) is None:
-        return cx.untracked(x, at_most=at_most)
+        return cx.held_size(x, at_most=at_most)
     if at_most is not None:
         cx.require(le(size, at_most), f"{what} must be at most {at_most}")
     return size

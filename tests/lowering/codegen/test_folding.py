@@ -111,7 +111,7 @@ def test_check_shapes_runs_shape_arithmetic_and_compares_its_contents():
     assert checked(floats(3))[0].tolist() == [6]
 
 
-def test_rounding_that_changes_a_shape_is_an_error_and_no_wrong_result():
+def test_rounding_changes_a_shape_as_it_does_in_the_float_type():
     constants = {"zero": 0.0, "one": 1.0, "share": 0.7}
     ramp = compiled(
         "%x: float32[N]",
@@ -121,8 +121,7 @@ def test_rounding_that_changes_a_shape_is_an_error_and_no_wrong_result():
         "sym.return %ramp, %s",
     )
     assert [result.tolist() for result in ramp(floats(4))] == [[0, 1], [2]]
-    with pytest.raises(AssertionError, match=r"inferred to give float32\[6\], but gave float32\[7\]"):
-        ramp(floats(10))
+    assert ramp(floats(10))[1].tolist() == [7]  # exact arithmetic on the stored 0.7 would give 6
 
 
 @pytest.mark.parametrize(("line", "is_checked"), [("%y = sym.neg %x", False), ("%y = sym.squeeze %x", True)])
