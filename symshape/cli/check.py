@@ -121,8 +121,10 @@ def _recorded_at(path: Path) -> Snapshot | None:
 
 
 def _check(program: Path, path: Path, options: Namespace) -> Outcome:
-    from symshape.testing.comparison import compare, summarize, verdict_of
-    from symshape.testing.snapshot import Options, take_snapshot
+    from symshape.testing.comparison import compare
+    from symshape.testing.differences import summarize, verdict_of
+    from symshape.testing.options import Options
+    from symshape.testing.recording import take_snapshot
 
     old = _recorded_at(path)
     given = Options.of(**inference_options(options), all_values=options.all)

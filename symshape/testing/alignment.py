@@ -2,20 +2,25 @@
 
 The shared input symbols are the sizes at each place in the inputs' shapes. Each snapshot's own symbols are solved for
 those: from `x[2*N]` comes `N = x.shape[0] // 2`, with the demand that `x.shape[0]` is even.
+
+Data symbols are matched in turn: an input's element by its input and position, a size by its place in the results, and
+what is left by its origin. One without a match stays *loose*: a claim about it is proved only if it holds whatever its
+value, so a demand under a condition that the other snapshot may not share is never taken for granted.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from symshape.constraints import SymbolInfo, SymbolTable
-from symshape.dims import Dim, Expr, Symbol, all_of, eq, ge, show, substitute, symbols_of
+from symshape.dims import Dim, Symbol, all_of, eq, ge, show, substitute, symbols_of
 from symshape.dims.polynomial import terms_of
 from symshape.ir import Type
 from symshape.ir.provenance import describe_source
-from symshape.testing.aspects import paired_sizes
-from symshape.testing.snapshot import Snapshot
+from symshape.testing.aspects import cases_of, paired_details, paired_items, paired_sizes
+from symshape.testing.fingerprints import is_element
+from symshape.testing.snapshot import Snapshot, symbols_in
 
 
 class Pair(NamedTuple):
@@ -50,121 +55,179 @@ class Side:
     def knows(self, dim: Dim | None) -> bool:
         return dim is not None and all(self.snapshot.symbols.get(symbol) != "unknown" for symbol in symbols_of([dim]))
 
+    def demands(self) -> list[Condition]:
+        return [condition for condition in self.conditions if condition.kind != "bound"]
+
+    def bounds(self) -> list[Condition]:
+        return [condition for condition in self.conditions if condition.kind == "bound"]
+
     def unmatched(self, dims: Iterable[Dim]) -> list[Symbol]:
         return [symbol for symbol in symbols_of(dims) if symbol not in self.meanings]
 
+    def unmatched_in_order(self, dims: Iterable[Dim]) -> list[Symbol]:
+        """Return the data symbols among those, in the order in which the program makes them."""
+        unmatched = set(self.unmatched(dims))
+        if not unmatched:
+            return []
+        return [symbol for symbol, kind in self.snapshot.symbols.items() if symbol in unmatched and kind == "data"]
+
     def solve(self, dim: Dim, size: Dim) -> bool:
-        """Give a meaning to the one new symbol in an input's dim, if the dim is linear in it."""
-        if len(unmatched := self.unmatched([dim])) != 1:
+        """Give a meaning to the one new symbol in a dim, if the dim is linear in it."""
+        unmatched = self.unmatched([dim])
+        if len(unmatched) != 1:
             return False
         (symbol,) = unmatched
         factor = terms_of(dim)[0].get(symbol, 0)
-        if not factor or symbol in symbols_of([rest := dim - factor * symbol]):
+        rest = dim - factor * symbol
+        if not factor or symbol in symbols_of([rest]):
             return False
         self.meanings[symbol] = (size - self.translate(rest)) // factor
         return True
 
 
 class _Place(NamedTuple):
+    """One dim of an input."""
+
     label: str
     size: Dim
-    dims: tuple[Dim, Dim]
+    """The shared symbol for it."""
+    dims: dict[Side, Dim]
 
 
 class Alignment:
     def __init__(self, old: Snapshot, new: Snapshot, inputs: Sequence[Pair], results: Sequence[Pair]) -> None:
         self.symbols = SymbolTable()
-        self.old, self.new = self._sides = Side(old), Side(new)
+        self.old = Side(old)
+        self.new = Side(new)
+        self._sides = self.old, self.new
         places = self._match_input_symbols(inputs)
         self._match_data_symbols(results)
-        for which, side in enumerate(self._sides):
-            for label, size, dims in places:
-                is_a_size = [ge(side.meanings[symbol], 0) for symbol in symbols_of([dims[which]])]
-                demand = all_of(eq(size, side.translate(dims[which])), *is_a_size)
-                side.conditions.append(Condition(demand, "required", f"{label} == {show(dims[which])}"))
+        for side in self._sides:
+            side.conditions += [_demand_at(place, side) for place in places]
             for fact in side.snapshot.constraints:
-                source = "" if fact.source is None else f" ({describe_source(fact.source)})"
-                side.conditions.append(
-                    Condition(side.translate(fact.condition), fact.kind, show(fact.condition) + source)
-                )
+                words = show(fact.condition)
+                if fact.source is not None:
+                    words += f" ({describe_source(fact.source)})"
+                side.conditions.append(Condition(side.translate(fact.condition), fact.kind, words))
 
-    def _declare(self, names: Iterable[str], kind: str) -> Symbol:
+    def _declare(self, names: Sequence[str], kind: str) -> Symbol:
         """Declare a shared symbol under the first of these names that is free."""
-        *preferred, name = names
-        name = next((option for option in preferred if Symbol(option) not in self.symbols), name)
+        name = next((option for option in names if Symbol(option) not in self.symbols), names[-1])
         while Symbol(name) in self.symbols:
             name += "'"
         return self.symbols.declare(Symbol(name), SymbolInfo(kind))
 
     def _match_input_symbols(self, inputs: Sequence[Pair]) -> list[_Place]:
+        """Return the places at which the two snapshots do not plainly agree."""
         found = [
-            (_label(pair.name, place), (old, new))
+            (_label(pair.name, place), {self.old: old, self.new: new})
             for pair in inputs
             for place, old, new in paired_sizes(pair.old, pair.new)
             if old is not None and new is not None
         ]
+        # Bare symbols go first, as the others may be written in terms of them.
+        found.sort(key=lambda entry: not any(isinstance(dim, Symbol) for dim in entry[1].values()))
         places = []
-        for label, dims in sorted(found, key=lambda entry: not any(isinstance(dim, Symbol) for dim in entry[1])):
-            sides = list(zip(self._sides, dims, strict=True))
-            is_settled = not any(side.unmatched([dim]) for side, dim in sides)
-            if is_settled and self.old.translate(dims[0]) == self.new.translate(dims[1]):
+        for label, dims in found:
+            is_settled = not any(side.unmatched([dim]) for side, dim in dims.items())
+            if is_settled and self.old.translate(dims[self.old]) == self.new.translate(dims[self.new]):
                 continue
-            names = [dim.name for side, dim in sides if isinstance(dim, Symbol) and dim not in side.meanings]
-            places.append(_Place(label, size := self._declare([*names, label], "input"), dims))
-            for side, dim in sides:
-                if isinstance(dim, Symbol):
-                    side.solve(dim, size)
-        for which, side in enumerate(self._sides):
-            while any(side.solve(place.dims[which], place.size) for place in places):
+            bare = {side: dim for side, dim in dims.items() if isinstance(dim, Symbol) and dim not in side.meanings}
+            size = self._declare([*(symbol.name for symbol in bare.values()), label], "input")
+            places.append(_Place(label, size, dims))
+            for side, symbol in bare.items():
+                side.meanings[symbol] = size
+        for side in self._sides:
+            while any(side.solve(place.dims[side], place.size) for place in places):
                 pass
-        rest = [
-            side.unmatched(dim for _, given in side.snapshot.inputs for dim in given.all_dims()) for side in self._sides
-        ]
-        self._pair_up(*rest, kind="input")
-        for side, symbols in zip(self._sides, rest, strict=True):
-            self._keep_apart(side, symbols, "input")
+        rest = {side: side.unmatched(symbols_in(side.snapshot.inputs)) for side in self._sides}
+        for shared in self._pair_up(rest[self.old], rest[self.new], "input"):
+            self.old.loose.add(shared)
+            self.new.loose.add(shared)
+        for side in self._sides:
+            self._keep_apart(side, rest[side], "input")
         return places
 
     def _match_data_symbols(self, results: Sequence[Pair]) -> None:
-        """Two symbols are the same if they first appear at the same place."""
         types = dict.fromkeys((pair.old, pair.new) for pair in results)
         sizes = [
             (old, new)
             for pair in types
-            for _, old, new in paired_sizes(*pair)
-            if isinstance(old, Expr) and isinstance(new, Expr) and self.old.knows(old) and self.new.knows(new)
+            for old, new in _sizes_side_by_side(*pair)
+            if old is not None and new is not None and self.old.knows(old) and self.new.knows(new)
         ]
-        for old, new in sorted(sizes, key=lambda dims: not all(isinstance(dim, Symbol) for dim in dims)):
-            self._pair_up(self._in_order(self.old, [old]), self._in_order(self.new, [new]), kind="data")
-        shown = [symbols_of(dim for pair in types for dim in pair[which].all_dims()) for which in (0, 1)]
-        inner = [
-            self._in_order(side, side.snapshot.symbols.keys() - symbols)
-            for side, symbols in zip(self._sides, shown, strict=True)
-        ]
-        self._pair_up(*inner, kind="data")
+        sizes.sort(key=lambda dims: not all(isinstance(dim, Symbol) for dim in dims))
+        self._match_elements()
+        for old, new in sizes:
+            self._pair_up(self.old.unmatched_in_order([old]), self.new.unmatched_in_order([new]), "data")
+        if self.old.snapshot.is_of_first_release:
+            self._solve_old_symbols(sizes)
+        self._match_by_origin(lambda origin: not is_element(origin), "data")
+        self._pair_up(self._without_identity(self.old), self._without_identity(self.new), "data")
         for side in self._sides:
-            self._keep_apart(side, list(side.snapshot.symbols), "data")
+            self._keep_apart(side, side.snapshot.symbols, "data")
 
-    @staticmethod
-    def _in_order(side: Side, dims: Iterable[Dim]) -> list[Symbol]:
-        unmatched = set(side.unmatched(dims))
-        return [symbol for symbol in side.snapshot.symbols if symbol in unmatched] if unmatched else []
+    def _match_elements(self) -> None:
+        """The caller chooses an element, as it does a size, even if only one snapshot speaks of it."""
+        self._match_by_origin(is_element, "input")
+        for side in self._sides:
+            for symbol, origin in side.snapshot.origins.items():
+                if is_element(origin) and symbol not in side.meanings:
+                    side.meanings[symbol] = self._declare([symbol.name], "input")
 
-    def _pair_up(self, old: Sequence[Symbol], new: Sequence[Symbol], *, kind: str) -> None:
+    def _match_by_origin(self, is_wanted: Callable[[str], bool], kind: str) -> None:
+        by_origin = {origin: symbol for symbol, origin in self.new.snapshot.origins.items() if is_wanted(origin)}
+        for before, origin in self.old.snapshot.origins.items():
+            if origin in by_origin:
+                self._pair_up(self.old.unmatched([before]), self.new.unmatched([by_origin[origin]]), kind)
+
+    def _solve_old_symbols(self, sizes: Sequence[tuple[Dim, Dim]]) -> None:
+        """The first release gave a data symbol to each size that it lost, and to each reading of an element."""
+        for old, new in sizes:
+            if self.old.unmatched([old]) and not self.new.unmatched([new]):
+                self.old.solve(old, self.new.translate(new))
+
+    def _without_identity(self, side: Side) -> list[Symbol]:
+        """Return the data symbols that have neither a place nor an origin. Only bounds speak of them."""
+        snapshot = side.snapshot
+        identified = symbols_in([*snapshot.outputs, *snapshot.values])
+        if not self.old.snapshot.is_of_first_release:
+            identified.update(snapshot.origins)
+        return side.unmatched_in_order(snapshot.symbols.keys() - identified)
+
+    def _pair_up(self, old: Sequence[Symbol], new: Sequence[Symbol], kind: str) -> list[Symbol]:
         """Match the symbols in order if they are as many, and otherwise those that have the same name."""
-        pairs = zip(old, new, strict=True) if len(old) == len(new) else ((same, same) for same in old if same in new)
-        for before, after in pairs:
-            self.old.meanings[before] = self.new.meanings[after] = shared = self._declare([before.name], kind)
-            if kind == "input":
-                self.old.loose.add(shared)
-                self.new.loose.add(shared)
+        if len(old) != len(new):
+            old = new = [symbol for symbol in old if symbol in new]
+        shared = [self._declare([symbol.name], kind) for symbol in old]
+        self.old.meanings.update(zip(old, shared, strict=True))
+        self.new.meanings.update(zip(new, shared, strict=True))
+        return shared
 
-    def _keep_apart(self, side: Side, symbols: Sequence[Symbol], kind: str) -> None:
+    def _keep_apart(self, side: Side, symbols: Iterable[Symbol], kind: str) -> None:
         for symbol in symbols:
             if symbol not in side.meanings:
-                side.meanings[symbol] = shared = self._declare([symbol.name], kind)
+                shared = self._declare([symbol.name], kind)
+                side.meanings[symbol] = shared
                 side.loose.add(shared)
 
 
+def _sizes_side_by_side(old: Type, new: Type) -> Iterator[tuple[Dim | None, Dim | None]]:
+    cases = [(before, after) for (_, before), (_, after) in zip(cases_of(old), cases_of(new), strict=False)]
+    for before, after in [*cases, *paired_items(old, new)]:
+        for _, was, now in [*paired_sizes(before, after), *paired_details(before, after)]:
+            yield was, now
+
+
+def _demand_at(place: _Place, side: Side) -> Condition:
+    """Return what it takes for an input's size to be of the form in which the snapshot writes it."""
+    dim = place.dims[side]
+    are_sizes = [ge(side.meanings[symbol], 0) for symbol in symbols_of([dim])]
+    demand = all_of(eq(place.size, side.translate(dim)), *are_sizes)
+    return Condition(demand, "required", f"{place.label} == {show(dim)}")
+
+
 def _label(name: str, place: str) -> str:
-    return f"{name}.shape[{place.removeprefix('dim ')}]" if place.startswith("dim ") else f"{name}.{place}"
+    if place.startswith("dim "):
+        return f"{name}.shape[{place.removeprefix('dim ')}]"
+    return f"{name}.{place}"

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from symshape import api
-from symshape.constraints import ClashError, Fact
+from symshape.constraints import Fact, Facts
 from symshape.dims import Dim, Expr, Symbol, as_dim, eq, show, substitute, symbols_of
 from symshape.errors import InputError, ShapeError
 from symshape.inference import Analysis
@@ -45,9 +45,7 @@ def check_rule(op: Any, /, *operands: Any, trials: int = 20, seed: int = 0, **at
         UnsupportedError: if there is no kernel for these operands.
     """
     __tracebackhide__ = True
-    declaration = (
-        op if isinstance(op, Op) else op_named(op if isinstance(op, str) else getattr(op, "__name__", repr(op)))
-    )
+    declaration = _declaration_of(op)
     name = declaration.name
     try:
         analysis = api.infer(program_of(declaration, operands, attributes))
@@ -56,12 +54,21 @@ def check_rule(op: Any, /, *operands: Any, trials: int = 20, seed: int = 0, **at
     check_program(analysis, name, trials, seed)
 
 
+def _declaration_of(op: Any) -> Op[..., Any]:
+    if isinstance(op, Op):
+        return op
+    if isinstance(op, str):
+        return op_named(op)
+    return op_named(getattr(op, "__name__", repr(op)))
+
+
 def program_of(op: Op[..., Any], operands: Sequence[Any], attributes: dict[str, Any]) -> ModuleOp:
     """Return the program that applies the op once."""
     attributes = {name: freeze(value) for name, value in attributes.items()}
     op.check_operands(operands)
     op.check_attributes(attributes)
-    builder, names = Builder(), [parameter.name for parameter in op.operands]
+    builder = Builder()
+    names = [parameter.name for parameter in op.operands]
     names += [f"operand{position}" for position in range(len(names), len(operands))]
     described = [_described(operand) for operand in operands]
     values = [_operand(builder, name, given) for name, given in zip(names, described, strict=False)]
@@ -89,8 +96,10 @@ def _described(operand: Any) -> Type | Payload | None:
 
 
 def _operand(builder: Builder, name: str, given: Type | Payload | None) -> SSAValue | None:
-    if not isinstance(given, Type):
-        return None if given is None else builder.constant(given)
+    if given is None:
+        return None
+    if isinstance(given, Payload):
+        return builder.constant(given)
     if isinstance(given, Tensor) and given.contents is not None:
         return builder.one("sizes", value=given.contents if given.rank else given.contents[0], dtype=given.dtype)
     return builder.input(name, given)
@@ -99,17 +108,21 @@ def _operand(builder: Builder, name: str, given: Type | Payload | None) -> SSAVa
 def check_program(analysis: Analysis, name: str, trials: int, seed: int) -> None:
     """Run a program at random sizes, and compare its values with what was inferred."""
     __tracebackhide__ = True
-    run, rng = api.compile(analysis, check_shapes=True), np.random.default_rng(seed)
+    run = api.compile(analysis, check_shapes=True)
+    rng = np.random.default_rng(seed)
+    facts = analysis.facts()
     inputs = list(analysis.input_types.values())
     outputs = [analysis.type(value) for value in yielded(analysis.main.body)]
     refusals: list[AssertionError] = []
     for trial in range(trials):
-        arguments = _draw_arguments(analysis, trial, rng)
+        with facts.scoped():
+            drawn = _draw_sizes(facts, trial, rng)
+        arguments = _draw_arguments(analysis, drawn, trial, rng)
         sizes = _measure(inputs, arguments, {})
         at = ", ".join(f"{symbol}={size}" for symbol, size in sizes.items()) or "fixed sizes"
         heading = f"{name}, whose rule gives {', '.join(map(str, outputs))}, at {at}"
         try:
-            problem = next(_disagreements(analysis, outputs, run(*arguments), sizes), None)
+            problem = next(_disagreements(facts, outputs, run(*arguments), sizes), None)
         except AssertionError as error:
             problem = str(error)
         except Exception as error:
@@ -131,8 +144,7 @@ def _may_be_the_datas_fault(analysis: Analysis, inputs: Sequence[Type]) -> bool:
     return has_integers or any(not demand.on_inputs and demand.kind != "bound" for demand in analysis.demands())
 
 
-def _draw_arguments(analysis: Analysis, trial: int, rng: np.random.Generator) -> list[Any]:
-    sizes = _draw_sizes(analysis, trial, rng)
+def _draw_arguments(analysis: Analysis, sizes: dict[str, int], trial: int, rng: np.random.Generator) -> list[Any]:
     while True:
         try:
             arguments = random_inputs(analysis, sizes, rng)
@@ -149,19 +161,18 @@ def _draw_arguments(analysis: Analysis, trial: int, rng: np.random.Generator) ->
     return arguments
 
 
-def _draw_sizes(analysis: Analysis, trial: int, rng: np.random.Generator) -> dict[str, int]:
-    facts, sizes = analysis.facts(), {}
+def _draw_sizes(facts: Facts, trial: int, rng: np.random.Generator) -> dict[str, int]:
+    """Fix the input symbols in a random order, each at the first size from a drawn one on that the facts admit."""
+    sizes = {}
     symbols = [symbol for symbol, info in facts.symbols.items() if info.kind == "input"]
     for symbol in (symbols[position] for position in rng.permutation(len(symbols))):
         low, high = facts.bounds(symbol)
-        wanted = min(low + (trial if trial < 2 else int(rng.choice(_SIZES))), high)
+        above_least = trial if trial < 2 else int(rng.choice(_SIZES))
+        wanted = min(low + above_least, high)
         for size in range(wanted, min(wanted + _MOST_STEPS, high) + 1):
-            try:
-                facts.add(Fact(eq(symbol, size), "assumed", "the trial"))
-            except ClashError:
-                continue
-            sizes[symbol.name] = size
-            break
+            if facts.try_add(Fact(eq(symbol, size), "assumed", "the trial")):
+                sizes[symbol.name] = size
+                break
     return sizes
 
 
@@ -169,7 +180,8 @@ def _observed(given: Type, value: Any) -> Iterator[tuple[Dim | None, int]]:
     """Yield each size in a type with the size that the value has there."""
     if isinstance(given, OptionalType):
         yield given.present, int(value is not None)
-        yield from () if value is None else _observed(given.element, value)
+        if value is not None:
+            yield from _observed(given.element, value)
     elif isinstance(given, SequenceType):
         yield given.length, len(value)
         for item in value:
@@ -178,7 +190,8 @@ def _observed(given: Type, value: Any) -> Iterator[tuple[Dim | None, int]]:
             yield from _observed(item_type, item)
     elif isinstance(given, Tensor):
         yield from zip(given.dims or (), value.shape, strict=False)
-        yield from () if given.layout == "dense" else [(given.nnz, len(value.values))]
+        if given.layout != "dense":
+            yield given.nnz, len(value.values)
 
 
 def _measure(types: Sequence[Type], values: Sequence[Any], known: Sizes) -> Sizes:
@@ -186,7 +199,7 @@ def _measure(types: Sequence[Type], values: Sequence[Any], known: Sizes) -> Size
     return {dim: size for dim, size in pairs if isinstance(dim, Symbol)} | known
 
 
-def _disagreements(analysis: Analysis, types: Sequence[Type], results: Sequence[Any], sizes: Sizes) -> Iterator[str]:
+def _disagreements(facts: Facts, types: Sequence[Type], results: Sequence[Any], sizes: Sizes) -> Iterator[str]:
     """Yield what the emitted assertions, on tensors' dtypes, shapes and integer contents, leave unchecked."""
     sizes = _measure(types, results, sizes)
     for number, (given, result) in enumerate(zip(types, results, strict=True), 1):
@@ -199,7 +212,7 @@ def _disagreements(analysis: Analysis, types: Sequence[Type], results: Sequence[
             for element, actual in zip(given.contents, result.ravel().tolist(), strict=True):
                 if isinstance(element, float) and not np.isclose(element, actual, equal_nan=True):
                     yield f"result {number} has the element {actual} where the rule says {element}"
-    for fact in analysis.facts().log:
+    for fact in facts.log:
         if fact.kind == "bound" and substitute(fact.condition, sizes) == 0:
             found = ", ".join(f"{symbol}={sizes.get(symbol)}" for symbol in symbols_of([fact.condition]))
             yield f"the rule says that {show(fact.condition)}, but the kernel gives {found}"

@@ -1,71 +1,51 @@
-"""Comparing two snapshots by what they mean."""
+"""Comparing two snapshots by what they mean.
+
+Inputs and outputs are paired by position, and both snapshots are written over one set of symbols. The new program must
+then run wherever the old one did, and give the same types there. Each such claim is proved, or refuted at some sizes,
+or else left undecided, which fails too. What the formulas do not cover is compared by its fingerprint.
+"""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from itertools import product
 
-from symshape.dims import Dim, eq, evaluate, show, symbols_of
+from symshape.dims import Dim, all_of, eq, evaluate, show, symbols_of
 from symshape.errors import InputError
 from symshape.testing.alignment import Alignment, Condition, Pair, Side
-from symshape.testing.aspects import differing_traits, paired_sizes
+from symshape.testing.aspects import cases_of, differing_traits, paired_details, paired_items, paired_sizes
 from symshape.testing.counterexamples import Domain, describe_sizes
-from symshape.testing.snapshot import Named, Snapshot
+from symshape.testing.differences import Difference, Verdict, verdict_of
+from symshape.testing.snapshot import Named, Snapshot, UncheckedOp
 
-_MAX_LINES = 20
-
-
-class Verdict(IntEnum):
-    """From best to worst."""
-
-    NOTE = 0
-    GAIN = 1
-    UNDECIDED = 2
-    REGRESSION = 3
-
-    @property
-    def fails(self) -> bool:
-        return self >= Verdict.UNDECIDED
-
-    @property
-    def word(self) -> str:
-        """What is said of a program whose worst difference is this."""
-        return ("ok", "improved", "undecided", "regressed")[self]
-
-
-class Difference(NamedTuple):
-    verdict: Verdict
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.verdict.name.lower()}: {self.text}"
-
-
-def verdict_of(differences: Iterable[Difference]) -> Verdict:
-    return max((difference.verdict for difference in differences), default=Verdict.NOTE)
-
-
-def summarize(differences: Sequence[Difference]) -> list[str]:
-    lines = [str(difference) for difference in differences[:_MAX_LINES]]
-    return lines + ([f"and {len(differences) - _MAX_LINES} more"] if len(differences) > _MAX_LINES else [])
+_ENGINE_MAY_HAVE_CHANGED = (
+    "an earlier release of symshape wrote the snapshot, so the engine, not the model, may have changed. To tell, "
+    "check the old model again with --update, and then this one"
+)
 
 
 def compare(old: Snapshot, new: Snapshot) -> list[Difference]:
     """Return how the new snapshot differs from the old one, the worst first."""
     if old.text() == new.text():
         return []
-    inputs, found = _pair_ends("input", old.inputs, new.inputs)
+    if old.is_of_first_release:
+        new = new.without_details()
+    inputs, of_inputs = _pair_ends("input", old.inputs, new.inputs)
     outputs, of_outputs = _pair_ends("output", old.outputs, new.outputs)
     values, of_values = _pair_values(old, new)
-    found += [*of_outputs, *of_values]
     comparison = _Comparison(Alignment(old, new, inputs, outputs + values))
-    found += [difference for pair in inputs for difference in comparison.of_input(pair)]
+    found = [*of_inputs, *of_outputs, *of_values]
+    for pair in inputs:
+        found += _of_input(pair)
     # Once an input has come, gone or changed its rank, sizes no longer say the same thing in both.
-    if len(old.inputs) == len(new.inputs) and not any(_is_another_shape(pair) for pair in inputs):
-        found += comparison.of_accepted_sizes()
-        found += [difference for pair in outputs + values for difference in comparison.of_result(pair)]
-        found += comparison.of_bounds()
+    if len(old.inputs) == len(new.inputs) and not any(map(_is_another_shape, inputs)):
+        inferred = [*comparison.of_new_demands(), *comparison.of_dropped_demands(), *comparison.of_bounds()]
+        for pair in outputs + values:
+            inferred += comparison.of_result(pair)
+        if old.is_of_first_release and verdict_of(inferred).fails:
+            inferred.append(Difference(Verdict.NOTE, _ENGINE_MAY_HAVE_CHANGED))
+        found += [*inferred, *_of_unchecked_ops(old, new), *_of_fingerprints(old, new)]
     return sorted(dict.fromkeys(found), key=lambda difference: -difference.verdict)
 
 
@@ -74,23 +54,35 @@ def _is_another_shape(pair: Pair) -> bool:
 
 
 def _pair_ends(role: str, old: Sequence[Named], new: Sequence[Named]) -> tuple[list[Pair], list[Difference]]:
-    """Inputs and outputs are passed by position, so a new name is no change but a new order is."""
-    before, after = [name for name, _ in old], [name for name, _ in new]
-    if before == after or (len(before) == len(after) and sorted(before) != sorted(after)):
+    """Inputs and outputs are passed by position, so a new name is no change, but a name at a new position is."""
+    before = [name for name, _ in old]
+    after = [name for name, _ in new]
+    if len(before) == len(after) and not _is_any_moved(before, after):
         renamed = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
         notes = [Difference(Verdict.NOTE, f"the {role} {was} is now called {now}") for was, now in renamed]
         return [Pair(name, was, now) for (_, was), (name, now) in zip(old, new, strict=True)], notes
-    texts = [f"the {role} {name} is gone" for name in before if name not in after]
-    texts += [f"there is a new {role} {name}" for name in after if name not in before]
-    texts = texts or [f"the {role}s were {', '.join(before)}, and are now {', '.join(after)}"]
+    texts = []
+    if len(before) != len(after):
+        texts += [f"the {role} {name} is gone" for name in before if name not in after]
+        texts += [f"there is a new {role} {name}" for name in after if name not in before]
+    if not texts:
+        texts.append(f"the {role}s were {', '.join(before)}, and are now {', '.join(after)}")
     return _pair_by_name(old, new), [Difference(Verdict.REGRESSION, text) for text in texts]
 
 
+def _is_any_moved(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether a name has left one position and come to another. A value may be returned more than once."""
+    changed = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
+    return not {was for was, _ in changed}.isdisjoint(now for _, now in changed)
+
+
 def _pair_values(old: Snapshot, new: Snapshot) -> tuple[list[Pair], list[Difference]]:
-    pairs = _pair_by_name(old.values, [*new.values, *new.outputs])
-    gone, added = len(old.values) - len(pairs), len(dict(new.values).keys() - dict(old.values).keys())
-    notes = [Difference(Verdict.NOTE, f"inner values: {gone} gone, {added} new")] if gone or added else []
-    return pairs, notes
+    pairs = _pair_by_name(old.values, [*new.values, *new.without_details().outputs])
+    gone = len(old.values) - len(pairs)
+    added = len(dict(new.values).keys() - dict(old.values).keys())
+    if not gone and not added:
+        return pairs, []
+    return pairs, [Difference(Verdict.NOTE, f"inner values: {gone} gone, {added} new")]
 
 
 def _pair_by_name(old: Sequence[Named], new: Sequence[Named]) -> list[Pair]:
@@ -98,12 +90,47 @@ def _pair_by_name(old: Sequence[Named], new: Sequence[Named]) -> list[Pair]:
     return [Pair(name, was, current[name]) for name, was in old if name in current]
 
 
-def _demands(side: Side) -> list[Condition]:
-    return [condition for condition in side.conditions if condition.kind != "bound"]
+def _of_input(pair: Pair) -> Iterator[Difference]:
+    """An input of which less is stated accepts more."""
+    sizes = [
+        (place, was, now) for place, was, now in paired_sizes(pair.old, pair.new) if (was is None) != (now is None)
+    ]
+    for name, _, now in [*differing_traits(pair.old, pair.new), *sizes]:
+        verdict = Verdict.GAIN if now is None else Verdict.REGRESSION
+        yield Difference(verdict, f"the input {pair.name} was {pair.old}, now {pair.new}: its {name} differs")
 
 
-def _bounds(side: Side) -> list[Condition]:
-    return [condition for condition in side.conditions if condition.kind == "bound"]
+def _lacking(ops: Sequence[UncheckedOp] | None, others: Sequence[UncheckedOp] | None) -> list[UncheckedOp]:
+    """Return the ops that have no twin of their own among the others."""
+    twins = Counter(other.fingerprint for other in others or ())
+    lacking = []
+    for op in ops or ():
+        twins[op.fingerprint] -= 1
+        if twins[op.fingerprint] < 0:
+            lacking.append(op)
+    return lacking
+
+
+def _of_unchecked_ops(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
+    added = _lacking(new.unchecked, old.unchecked)
+    if old.is_of_first_release and added:
+        text = "the snapshot does not record unchecked ops, such as {}. With --update it does"
+        yield Difference(Verdict.NOTE, text.format(added[0].finding))
+    elif added:
+        for op in added:
+            text = f"the unchecked op {op.text} is new or has changed, and may demand more ({op.finding})"
+            yield Difference(Verdict.UNDECIDED, text)
+    else:
+        for op in _lacking(old.unchecked, new.unchecked):
+            yield Difference(Verdict.GAIN, f"the unchecked op {op.text} is checked now, or gone")
+
+
+def _of_fingerprints(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
+    for (was, _), (name, found) in zip(old.outputs, new.outputs, strict=False):
+        fingerprints = {old.fingerprints.get(was), new.fingerprints.get(name)}
+        if len(fingerprints - {None}) > 1:
+            text = f"{name} is {found}, which leaves its shape open, and what decides that shape has changed"
+            yield Difference(Verdict.UNDECIDED, text)
 
 
 def _unmet(conditions: Sequence[Condition], owner: Side, domain: Domain) -> Iterator[tuple[Condition, str | None]]:
@@ -120,7 +147,9 @@ def _unmet(conditions: Sequence[Condition], owner: Side, domain: Domain) -> Iter
 
 class _Comparison:
     def __init__(self, alignment: Alignment) -> None:
-        self.symbols, self.old, self.new = alignment.symbols, alignment.old, alignment.new
+        self.symbols = alignment.symbols
+        self.old = alignment.old
+        self.new = alignment.new
         self.both = self._domain(self.old.conditions, self.new.conditions)
         if self.both.is_empty and self._domain(self.old.conditions).is_empty:
             raise InputError("the snapshot's constraints cannot hold at any size; delete it, and take it again")
@@ -128,24 +157,26 @@ class _Comparison:
     def _domain(self, *groups: Iterable[Condition]) -> Domain:
         return Domain(self.symbols, [condition.shared for group in groups for condition in group])
 
-    def of_input(self, pair: Pair) -> Iterator[Difference]:
-        """An input of which less is stated accepts more."""
-        sizes = [
-            (place, was, now) for place, was, now in paired_sizes(pair.old, pair.new) if (was is None) != (now is None)
-        ]
-        for name, _, now in [*differing_traits(pair.old, pair.new), *sizes]:
-            verdict = Verdict.GAIN if now is None else Verdict.REGRESSION
-            yield Difference(verdict, f"the input {pair.name} was {pair.old}, now {pair.new}: its {name} differs")
-
-    def of_accepted_sizes(self) -> Iterator[Difference]:
-        for demand, sizes in _unmet(_demands(self.new), self.new, self._domain(self.old.conditions)):
-            needs = f"now {'needs' if demand.kind == 'required' else 'assumes'} {demand.words}"
+    def of_new_demands(self) -> Iterator[Difference]:
+        unmet = list(_unmet(self.new.demands(), self.new, self._domain(self.old.conditions)))
+        for demand, sizes in unmet:
+            verb = "needs" if demand.kind == "required" else "assumes"
             if sizes is None:
-                yield Difference(Verdict.UNDECIDED, f"{needs}, which the snapshot is not shown to imply")
+                text = f"now {verb} {demand.words}, which the snapshot is not shown to imply"
+                yield Difference(Verdict.UNDECIDED, text)
             else:
-                yield Difference(Verdict.REGRESSION, f"runs at {sizes} in the snapshot, {needs}")
-        for demand, sizes in _unmet(_demands(self.old), self.old, self._domain(self.new.conditions)):
-            if sizes is not None:
+                yield Difference(Verdict.REGRESSION, f"runs at {sizes} in the snapshot, now {verb} {demand.words}")
+        if unmet and (unchecked := self.old.snapshot.unchecked):
+            text = f"a limit may have been there before, behind an op that was unchecked, such as {unchecked[0].text}"
+            yield Difference(Verdict.NOTE, text)
+
+    def of_dropped_demands(self) -> Iterator[Difference]:
+        added = _lacking(self.new.snapshot.unchecked, self.old.snapshot.unchecked)
+        for demand, sizes in _unmet(self.old.demands(), self.old, self._domain(self.new.conditions)):
+            if added and demand.kind == "required":
+                text = f"the snapshot needs {demand.words}, which may now hide behind an unchecked op"
+                yield Difference(Verdict.UNDECIDED, f"{text} ({added[0].finding})")
+            elif sizes is not None:
                 yield Difference(Verdict.GAIN, f"now runs at {sizes}, where the snapshot needs {demand.words}")
 
     def of_bounds(self) -> Iterator[Difference]:
@@ -161,35 +192,63 @@ class _Comparison:
     def _unmet_bounds(self, owner: Side, other: Side) -> Iterator[tuple[Condition, str | None]]:
         """A bound on a symbol that only one snapshot has is left out: the dim that shows it has changed already."""
         shared = {symbol for symbol, info in self.symbols.items() if info.kind == "data"} - owner.loose
-        bounds = [bound for bound in _bounds(owner) if not shared.isdisjoint(symbols_of([bound.shared]))]
-        return _unmet(bounds, owner, self._domain(other.conditions, _demands(owner)))
+        bounds = [bound for bound in owner.bounds() if not shared.isdisjoint(symbols_of([bound.shared]))]
+        return _unmet(bounds, owner, self._domain(other.conditions, owner.demands()))
 
     def of_result(self, pair: Pair) -> Iterator[Difference]:
+        """Compare each case of the old type with each of the new, at the sizes at which the two meet."""
+        for (then, was), (when, now) in product(cases_of(pair.old), cases_of(pair.new)):
+            meeting = all_of(self.old.translate(then), self.new.translate(when))
+            domain = self.both if meeting == 1 else self.both.where(meeting)
+            if meeting == 1 or not domain.is_empty:
+                yield from self._of_types(Pair(pair.name, was, now), domain, meeting)
+
+    def _of_types(self, pair: Pair, domain: Domain, meeting: Dim) -> Iterator[Difference]:
         for name, was, now in differing_traits(pair.old, pair.new):
             change = f"{pair.name} was {pair.old}, now {pair.new}: its {name}"
             if was is None:
                 yield Difference(Verdict.GAIN, f"{change} has become known")
-            else:
-                dims = [self.old.translate(dim) for dim in pair.old.all_dims()]
-                example = describe_sizes(self.both.example(dims) or {}, dims)
-                where = "at every size" + (f", such as {example}" if example else "")
-                yield Difference(Verdict.REGRESSION, f"{change} {'is unknown' if now is None else 'differs'} {where}")
-        for place, before, after in paired_sizes(pair.old, pair.new):
-            known = before if self.old.knows(before) else None, after if self.new.knows(after) else None
-            yield from self._of_size(f"{place} of {pair.name}", *known)
+                continue
+            change += " is unknown" if now is None else " differs"
+            change += " at every size" if meeting == 1 else f" where {show(meeting)}"
+            dims = [meeting, *map(self.old.translate, pair.old.all_dims())]
+            if example := describe_sizes(domain.example(dims) or {}, dims):
+                change += f", such as {example}"
+            yield Difference(Verdict.REGRESSION, change)
+        for place, before, after in [*paired_sizes(pair.old, pair.new), *paired_details(pair.old, pair.new)]:
+            yield from self._of_size(f"{place} of {pair.name}", before, after, domain)
+        for number, items in enumerate(paired_items(pair.old, pair.new)):
+            yield from self._of_types(Pair(f"item {number} of {pair.name}", *items), domain, meeting)
 
-    def _of_size(self, subject: str, was: Dim | None, now: Dim | None) -> Iterator[Difference]:
-        if was is None:
+    def _of_size(self, subject: str, was: Dim | None, now: Dim | None, domain: Domain) -> Iterator[Difference]:
+        if not self.new.knows(now):
+            now = None
+        if was is None or not self.old.knows(was):
             if now is not None:
                 yield Difference(Verdict.GAIN, f"{subject} was unknown, now {show(now)}")
             return
-        dims = [self.old.translate(was)] + ([] if now is None else [self.new.translate(now)])
-        proved, sizes = self.both.settle(0 if now is None else eq(*dims), dims)
-        change = f"{subject} was {show(was)}, now {'unknown' if now is None else show(now)}"
+        before = self.old.translate(was)
+        if now is None:
+            change = f"{subject} was {show(was)}, now unknown"
+            if sizes := domain.example([before]):
+                change += f": at {describe_sizes(sizes, [before])} it was {evaluate(before, sizes)}, now unknown"
+            yield Difference(Verdict.REGRESSION, change)
+            return
+        after = self.new.translate(now)
+        proved, sizes = domain.settle(eq(before, after), [before, after])
+        change = f"{subject} was {show(was)}, now {show(now)}"
+        if self._may_have_been_lost(before) and not proved and not domain.where(eq(before, after)).is_empty:
+            yield Difference(Verdict.GAIN, change)
+            return
         if sizes:
-            values = [str(evaluate(dim, sizes)) for dim in dims] + ["unknown"]
-            change += f": at {describe_sizes(sizes, dims)} it was {values[0]}, now {values[1]}"
-        if now is None or sizes is not None:
+            example = describe_sizes(sizes, [before, after])
+            change += f": at {example} it was {evaluate(before, sizes)}, now {evaluate(after, sizes)}"
+        if sizes is not None:
             yield Difference(Verdict.REGRESSION, change)
         elif not proved:
             yield Difference(Verdict.UNDECIDED, f"{change}: neither proved equal nor found to differ")
+
+    def _may_have_been_lost(self, size: Dim) -> bool:
+        """The first release wrote a size that it had lost as one that depends on the data."""
+        loose = self.old.loose.intersection(symbols_of([size]))
+        return self.old.snapshot.is_of_first_release and any(self.symbols[symbol].kind == "data" for symbol in loose)

@@ -1,11 +1,16 @@
-"""Settling a claim about sizes either way: by a proof, or by small sizes at which it is evaluated and fails."""
+"""Settling a claim about sizes either way: by a proof, or by small sizes at which it is evaluated and fails.
+
+To refute a claim, its negation is added to the conditions that share symbols with it. One symbol after another is then
+fixed at the least size that the prover cannot rule out. The prover is incomplete, so the sizes count only once every
+condition has been evaluated at them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from symshape.constraints import ClashError, Fact, Facts, SymbolTable
+from symshape.constraints import Fact, Facts, SymbolTable
 from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, ge, gt, negate, symbols_of
 
 Sizes = Mapping[Symbol, int]
@@ -26,17 +31,22 @@ class Domain:
     """The sizes at which some conditions hold."""
 
     def __init__(self, symbols: SymbolTable, conditions: Iterable[Dim]) -> None:
-        self.symbols, self._conditions = symbols, list(dict.fromkeys(conditions))
-        self._facts = _assuming(Facts(symbols), self._conditions)
+        self.symbols = symbols
+        self._conditions = list(dict.fromkeys(conditions))
+        self._facts = _facts_of(symbols, self._conditions)
         self._answers: dict[tuple[Dim, ...], Answer] = {}
 
     @property
     def is_empty(self) -> bool:
         return self._facts is None
 
+    def where(self, condition: Dim) -> Domain:
+        return Domain(self.symbols, [*self._conditions, condition])
+
     def settle(self, claim: Dim, about: Sequence[Dim] = ()) -> Answer:
         """Prove the claim, or find sizes that break it. Those include each symbol of the dims that it is about."""
-        if (key := (claim, *about)) not in self._answers:
+        key = claim, *about
+        if key not in self._answers:
             if self._facts is None or self._facts.holds(claim):
                 self._answers[key] = Answer(proved=True)
             else:
@@ -49,10 +59,12 @@ class Domain:
     def _refute(self, claim: Dim, about: Sequence[Dim]) -> Answer:
         symbols, conditions = self._connected_to([claim, *about])
         conditions.append(negate(claim))
-        if (facts := _assuming(Facts(self.symbols), conditions)) is None:
+        facts = _facts_of(self.symbols, conditions)
+        if facts is None:
             return Answer(proved=True)
         for minimum in _PREFERRED_MINIMA:
-            sizes = _choose_sizes(facts, symbols, minimum)
+            with facts.scoped():
+                sizes = _choose_sizes(facts, symbols, minimum)
             if sizes is not None and all(evaluate(condition, sizes) for condition in conditions):
                 return Answer(counterexample=sizes)
         return Answer()
@@ -61,7 +73,8 @@ class Domain:
         reached = set(symbols_of(dims))
         while True:
             linked = [condition for condition in self._conditions if not reached.isdisjoint(symbols_of([condition]))]
-            if reached.issuperset(found := symbols_of(linked)):
+            found = symbols_of(linked)
+            if reached.issuperset(found):
                 return [symbol for symbol in self.symbols if symbol in reached], linked
             reached.update(found)
 
@@ -72,25 +85,24 @@ def describe_sizes(sizes: Sizes, about: Iterable[Dim]) -> str:
     return ", ".join(f"{symbol.name}={size}" for symbol, size in sizes.items() if symbol in wanted)
 
 
-def _assuming(facts: Facts, conditions: Iterable[Dim]) -> Facts | None:
-    facts = facts.fork()
-    try:
-        for condition in conditions:
-            facts.add(Fact(condition, "assumed", None))
-    except ClashError:
-        return None
-    return facts
+def _assume(facts: Facts, condition: Dim) -> bool:
+    return facts.try_add(Fact(condition, "assumed", None))
+
+
+def _facts_of(symbols: SymbolTable, conditions: Iterable[Dim]) -> Facts | None:
+    """Return None if the conditions clash."""
+    facts = Facts(symbols)
+    return facts if all(_assume(facts, condition) for condition in conditions) else None
 
 
 def _choose_sizes(facts: Facts, symbols: Sequence[Symbol], minimum: int) -> Sizes | None:
-    """Fix one symbol after another, each at the least size that the prover cannot rule out."""
     for symbol in symbols:
-        facts = _assuming(facts, [ge(symbol, minimum)]) or facts
+        _assume(facts, ge(symbol, minimum))
     sizes = {}
     for symbol in symbols:
         for size in _candidates(facts, symbol):
-            if (fixed := _assuming(facts, [eq(symbol, size)])) is not None:
-                facts, sizes[symbol] = fixed, size
+            if _assume(facts, eq(symbol, size)):
+                sizes[symbol] = size
                 break
         else:
             return None
@@ -105,10 +117,14 @@ def _candidates(facts: Facts, symbol: Symbol) -> Iterator[int]:
 
 
 def _least_size(facts: Facts, symbol: Symbol) -> int:
-    low, stride = max(facts.bounds(symbol)[0], 0), 1
+    """Double a stride while the prover rules out all the sizes that it passes, and then halve it."""
+    low = max(facts.bounds(symbol)[0], 0)
+    stride = 1
     while low + stride <= MAX_SIZE and facts.holds(gt(symbol, low + stride - 1)):
-        low, stride = low + stride, 2 * stride
-    while stride := stride // 2:
+        low += stride
+        stride *= 2
+    while stride > 1:
+        stride //= 2
         if facts.holds(gt(symbol, low + stride - 1)):
             low += stride
     return low

@@ -36,7 +36,8 @@ def assert_shapes(program: api.Source, /, **expected: str | Sequence[Any]) -> No
 
 class _Expectations:
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.symbols = analysis, analysis.symbols
+        self.analysis = analysis
+        self.symbols = analysis.symbols
         self.domain = Domain(self.symbols, [fact.condition for fact in analysis.reduced_facts])
         self.aliases: dict[Symbol, Dim] = {}
         """The test's own names for data symbols."""
@@ -45,10 +46,14 @@ class _Expectations:
         found = self.analysis.type(name).as_written()
         if isinstance(given, str) and re.match(r"\s*(\w+\s*\[|(sequence|optional|opaque)\s*\()", given):
             wanted = parse_type(given)
+        elif isinstance(found, Tensor):
+            wanted = found.replace(dims=parse_shape(given))
         else:
-            wanted = (found if isinstance(found, Tensor) else Tensor(None)).replace(dims=parse_shape(given))
-        problems = list(self._problems(wanted, found))
-        return [f"{name} is {found}, expected {wanted}", *(f"  {line}" for line in problems)] if problems else []
+            wanted = Tensor(None, parse_shape(given))
+        problems = [f"  {line}" for line in self._problems(wanted, found)]
+        if not problems:
+            return []
+        return [f"{name} is {found}, expected {wanted}", *problems]
 
     def _problems(self, wanted: Type, found: Type) -> Iterator[str]:
         for trait, expected, actual in differing_traits(wanted, found):
@@ -59,10 +64,9 @@ class _Expectations:
                 yield f"{place} {problem}"
 
     def _problem(self, wanted: Dim, found: Dim | None) -> str | None:
-        kinds = set() if found is None else {self.symbols[symbol].kind for symbol in symbols_of([found])}
-        if found is None or ("unknown" in kinds and wanted != found):
+        if found is None or (self.symbols.is_lost(found) and wanted != found):
             return "is unknown"
-        if isinstance(wanted, Symbol) and wanted not in self.symbols and "data" in kinds:
+        if isinstance(wanted, Symbol) and wanted not in self.symbols and not self.symbols.are_inputs(found):
             self.aliases.setdefault(wanted, found)
         dims = found, substitute(wanted, self.aliases)
         Claim(show(wanted), dims[1], symbols_of(dims), 1).check_symbols(self.symbols)
@@ -73,5 +77,8 @@ class _Expectations:
             return None
         if sizes is None:
             return f"is {show(found)}, which is neither proved equal to {show(wanted)} nor found to differ"
-        example = f": at {describe_sizes(sizes, dims)} it is {evaluate(found, sizes)}, not {evaluate(dims[1], sizes)}"
-        return f"is {show(found)}, not {show(wanted)}{example if sizes else ''}"
+        problem = f"is {show(found)}, not {show(wanted)}"
+        if sizes:
+            actual, expected = (evaluate(dim, sizes) for dim in dims)
+            problem += f": at {describe_sizes(sizes, dims)} it is {actual}, not {expected}"
+        return problem

@@ -53,7 +53,9 @@ class ShapeSnapshot:
     """Each snapshot is a file of one test's own, so that xdist's workers never write to the same one."""
 
     def __init__(self, folder: Path, test: str, *, update: bool) -> None:
-        self._folder, self._test, self._update = folder, test, update
+        self._folder = folder
+        self._test = test
+        self._update = update
         self._names: list[str | None] = []
 
     def __call__(
@@ -69,8 +71,11 @@ class ShapeSnapshot:
         """Compare a program, or an `Analysis`, with its snapshot. `name` tells several in one test apart."""
         __tracebackhide__ = True
         from symshape import files
-        from symshape.testing.comparison import Verdict, compare, summarize, verdict_of
-        from symshape.testing.snapshot import Options, read_snapshot, take_snapshot
+        from symshape.testing.comparison import compare
+        from symshape.testing.differences import Verdict, summarize, verdict_of
+        from symshape.testing.options import Options
+        from symshape.testing.recording import take_snapshot
+        from symshape.testing.snapshot import read_snapshot
 
         path = self._next_path(name)
         new = take_snapshot(program, Options.of(assume, bind or {}, inputs or {}, all_values))
@@ -91,12 +96,18 @@ class ShapeSnapshot:
     def _next_path(self, name: str | None) -> Path:
         self._names.append(name)
         count = self._names.count(name)
-        stem = ".".join([self._test, *([name] if name else []), *([str(count)] if count > 1 else [])])
+        stem = self._test
+        if name:
+            stem += f".{name}"
+        if count > 1:
+            stem += f".{count}"
         return self._folder / f"{_file_name(stem)}.shapes.json"
 
 
 def _file_name(stem: str) -> str:
     """A checksum keeps apart the ids that a file system would not: by case, by length or by a forbidden letter."""
     safe = re.sub(r"[^A-Za-z0-9_.\[\]-]+", "_", stem)[:_MAX_STEM]
-    is_distinct = safe == stem and (parameters := stem.partition("[")[2]) == parameters.lower()
-    return stem if is_distinct else f"{safe}-{crc32(stem.encode(errors='backslashreplace')):08x}"
+    parameters = stem.partition("[")[2]
+    if safe == stem and parameters == parameters.lower():
+        return stem
+    return f"{safe}-{crc32(stem.encode(errors='backslashreplace')):08x}"

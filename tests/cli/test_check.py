@@ -21,7 +21,8 @@ SNAPSHOT = """\
   ],
   "constraints": [
     "required: K == K2"
-  ]
+  ],
+  "unchecked": []
 }
 """
 NARROWER = PRODUCT.replace("  %y =", "  sym.assume(M <= 512)\n  %y =")
@@ -158,7 +159,7 @@ def mutated_text(text, rng):
 
 def mutated_document(text, rng):
     document = json.loads(text)
-    owner = rng.choice([document, *(part for part in document.values() if isinstance(part, dict | list))])
+    owner = rng.choice([document, *(part for part in document.values() if part and isinstance(part, dict | list))])
     lines = [line for part in document.values() if isinstance(part, list) for line in part]
     types = [
         "x: unknown[*]",

@@ -9,8 +9,10 @@ import pytest
 from symshape.constraints import Fact
 from symshape.dims import Symbol, evaluate, parse
 from symshape.ir.syntax.types import parse_type
-from symshape.testing.comparison import Verdict, compare, verdict_of
-from symshape.testing.snapshot import Options, Snapshot
+from symshape.testing.comparison import compare
+from symshape.testing.differences import Verdict, verdict_of
+from symshape.testing.options import Options
+from symshape.testing.snapshot import Snapshot
 
 
 def snapshot(text):

@@ -7,8 +7,10 @@ import pytest
 
 import symshape
 from symshape.ir.syntax.program import parse_program, print_program
-from symshape.testing.comparison import compare, verdict_of
-from symshape.testing.snapshot import read_snapshot, take_snapshot
+from symshape.testing.comparison import compare
+from symshape.testing.differences import verdict_of
+from symshape.testing.recording import take_snapshot
+from symshape.testing.snapshot import read_snapshot
 
 SAMPLES = Path(__file__).parents[2] / "ir" / "samples" / "v1"
 PROGRAM = SAMPLES / "program.mlir"
