@@ -55,6 +55,13 @@ class Side:
     def knows(self, dim: Dim | None) -> bool:
         return dim is not None and all(self.snapshot.symbols.get(symbol) != "unknown" for symbol in symbols_of([dim]))
 
+    def cases_of(self, found: Type) -> list[tuple[Dim, Type]]:
+        """Return a type's cases with their shared conditions. A condition that was lost tells nothing apart."""
+        cases = cases_of(found)
+        if not all(self.knows(condition) for condition, _ in cases):
+            return [(1, found.as_written())]
+        return [(self.translate(condition), case) for condition, case in cases]
+
     def demands(self) -> list[Condition]:
         return [condition for condition in self.conditions if condition.kind != "bound"]
 

@@ -14,7 +14,7 @@ from itertools import product
 from symshape.dims import Dim, all_of, eq, evaluate, show, symbols_of
 from symshape.errors import InputError
 from symshape.testing.alignment import Alignment, Condition, Pair, Side
-from symshape.testing.aspects import cases_of, differing_traits, paired_details, paired_items, paired_sizes
+from symshape.testing.aspects import differing_traits, paired_details, paired_items, paired_sizes
 from symshape.testing.counterexamples import Domain, describe_sizes
 from symshape.testing.differences import Difference, Verdict, verdict_of
 from symshape.testing.snapshot import Named, Snapshot, UncheckedOp
@@ -126,10 +126,12 @@ def _of_unchecked_ops(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
 
 
 def _of_fingerprints(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
-    for (was, _), (name, found) in zip(old.outputs, new.outputs, strict=False):
-        fingerprints = {old.fingerprints.get(was), new.fingerprints.get(name)}
-        if len(fingerprints - {None}) > 1:
-            text = f"{name} is {found}, which leaves its shape open, and what decides that shape has changed"
+    """To know a shape that an unchecked op hid is a gain. One that a branch or a loop left open may have changed."""
+    for (old_name, was), (name, _) in zip(old.outputs, new.outputs, strict=False):
+        before = old.fingerprints.get(old_name)
+        after = new.fingerprints.get(name)
+        if before not in (None, after) and (after or not old.unchecked):
+            text = f"{name} was {was}, which leaves its shape open, and what decides that shape has changed"
             yield Difference(Verdict.UNDECIDED, text)
 
 
@@ -197,8 +199,8 @@ class _Comparison:
 
     def of_result(self, pair: Pair) -> Iterator[Difference]:
         """Compare each case of the old type with each of the new, at the sizes at which the two meet."""
-        for (then, was), (when, now) in product(cases_of(pair.old), cases_of(pair.new)):
-            meeting = all_of(self.old.translate(then), self.new.translate(when))
+        for (then, was), (when, now) in product(self.old.cases_of(pair.old), self.new.cases_of(pair.new)):
+            meeting = all_of(then, when)
             domain = self.both if meeting == 1 else self.both.where(meeting)
             if meeting == 1 or not domain.is_empty:
                 yield from self._of_types(Pair(pair.name, was, now), domain, meeting)

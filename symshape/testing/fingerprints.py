@@ -138,13 +138,13 @@ class Fingerprints:
 
     def _name_sizes(self, step: Step, operands: Sequence[Type], elements: str, shapes: str) -> None:
         """Name the symbols that an op makes for its results' sizes."""
-        made = self._made_by.get(step.op, ())
-        if not made:
-            return
         sizes = [size for result in step.results for size in _without_cases(result).all_dims()]
-        shown = set(symbols_of(sizes)) - self._settled
+        fresh = {symbol: self._symbols.get(symbol) for symbol in symbols_of(sizes) if symbol not in self._settled}
+        # An unknown symbol may be put down to an earlier op, at which its size was lost.
+        made = [symbol for symbol, info in fresh.items() if info and (info.source is step.op or info.kind == "unknown")]
+        made.sort(key=lambda symbol: self._symbols[symbol].serial)
         reads_tensors = not step.op.regions and all(isinstance(operand, Tensor) for operand in operands)
-        for number, symbol in enumerate(filter(shown.__contains__, made)):
+        for number, symbol in enumerate(made):
             self._settled.add(symbol)
             if reads_tensors and self._symbols[symbol].kind == "data":
                 self._origins[symbol] = _hash(elements, number)

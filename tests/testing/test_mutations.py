@@ -227,6 +227,11 @@ def regression_between(old, new, rng, *, shapes_count):
     return None
 
 
+def is_better_known(old, new):
+    has_a_dtype_now = old.outputs[0][1].dtype is None and new.outputs[0][1].dtype is not None
+    return has_a_dtype_now or (old.fingerprints and not new.fingerprints)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_a_regression_that_brute_force_finds_fails(seed, tmp_path):
     rng = random.Random(seed)
@@ -251,6 +256,6 @@ def test_a_regression_that_brute_force_finds_fails(seed, tmp_path):
         except ShapeError:
             continue
         if not verdict_of(compare(old, new)).fails:
-            # A shape that the snapshot left open cannot be held against one that is known now.
-            shapes_count = not old.fingerprints or new.fingerprints
+            # What an unchecked op hid cannot be held against what is known now.
+            shapes_count = not (old.unchecked and is_better_known(old, new))
             assert regression_between(text, mutant, rng, shapes_count=shapes_count) is None, f"{text}\n{mutant}"
