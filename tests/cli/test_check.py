@@ -122,6 +122,8 @@ def test_a_snapshot_as_other_tools_leave_it(cli, write, encoding):
         (SNAPSHOT.replace("required", "hoped"), "'hoped' is no kind of constraint"),
         (SNAPSHOT.replace('"format": 1', '"format": 1, "options": {"bind": {"B": "x"}}'), "option 'bind'"),
         (SNAPSHOT.replace('"format": 1', '"format": 1, "options": {"assume": ["B >"]}'), "valid snapshot: in 'B >'"),
+        (SNAPSHOT.replace('"format": 1', '"format": 1, "details": {"y": {"elements": 3}}'), "must be a list"),
+        (SNAPSHOT.replace('"format": 1', '"format": 1, "origins": ["B: 1f"]'), "'B' has an origin"),
         ("[" * 100_000, "nests too deeply"),
         ("[]", 'no "format"'),
     ],

@@ -99,6 +99,8 @@ def test_another_way_to_say_the_same_is_no_change(old, new):
         ("x: N -> y: N; z: N", "x: N -> y: N", "the output z is gone"),
         ("x: N -> y: N", "x: N; w: 1 -> y: N", "there is a new input w"),
         ("x: N -> y: N; z: 1", "x: N -> z: 1; y: N", "the outputs were y, z, and are now z, y"),
+        ("a: N; b: N; c: N -> y: N", "b: N; a: N; d: N -> y: N", "the inputs were a, b, c, and are now b, a, d"),
+        ("x: N -> a: N; b: N", "x: N -> c: N; a: N", "the outputs were a, b, and are now c, a"),
     ],
 )
 def test_a_regression_is_shown(old, new, shown):
