@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from symshape.constraints import SymbolInfo, SymbolTable
+from symshape.constraints import Fact, SymbolInfo, SymbolTable
 from symshape.dims import Dim, Symbol, all_of, eq, ge, show, substitute, symbols_of
 from symshape.dims.polynomial import terms_of
 from symshape.ir import Type
@@ -62,11 +62,25 @@ class Side:
             return [(1, found.as_written())]
         return [(self.translate(condition), case) for condition, case in cases]
 
+    def condition_of(self, fact: Fact) -> Condition:
+        words = show(fact.condition)
+        if fact.source is not None:
+            words += f" ({describe_source(fact.source)})"
+        return Condition(self.translate(fact.condition), fact.kind, words)
+
     def demands(self) -> list[Condition]:
         return [condition for condition in self.conditions if condition.kind != "bound"]
 
-    def bounds(self) -> list[Condition]:
-        return [condition for condition in self.conditions if condition.kind == "bound"]
+    def matched_bounds(self) -> list[Condition]:
+        """Return the bounds on sizes that both snapshots have. For any other, the dim that shows it has changed."""
+        bounds = [fact for fact in self.snapshot.constraints if fact.kind == "bound"]
+        matched = [fact for fact in bounds if any(map(self._is_matched_size, symbols_of([fact.condition])))]
+        return list(map(self.condition_of, matched))
+
+    def _is_matched_size(self, symbol: Symbol) -> bool:
+        if self.snapshot.symbols.get(symbol) != "data" or is_element(self.snapshot.origins.get(symbol, "")):
+            return False
+        return self.meanings[symbol] not in self.loose
 
     def unmatched(self, dims: Iterable[Dim]) -> list[Symbol]:
         return [symbol for symbol in symbols_of(dims) if symbol not in self.meanings]
@@ -111,11 +125,7 @@ class Alignment:
         self._match_data_symbols(results)
         for side in self._sides:
             side.conditions += [_demand_at(place, side) for place in places]
-            for fact in side.snapshot.constraints:
-                words = show(fact.condition)
-                if fact.source is not None:
-                    words += f" ({describe_source(fact.source)})"
-                side.conditions.append(Condition(side.translate(fact.condition), fact.kind, words))
+            side.conditions += map(side.condition_of, side.snapshot.constraints)
 
     def _declare(self, names: Sequence[str], kind: str) -> Symbol:
         """Declare a shared symbol under the first of these names that is free."""

@@ -45,7 +45,9 @@ def compare(old: Snapshot, new: Snapshot) -> list[Difference]:
             inferred += comparison.of_result(pair)
         if old.is_of_first_release and verdict_of(inferred).fails:
             inferred.append(Difference(Verdict.NOTE, _ENGINE_MAY_HAVE_CHANGED))
-        found += [*inferred, *_of_unchecked_ops(old, new), *_of_fingerprints(old, new)]
+        found += [*inferred, *_of_defaults(old, new), *_of_unchecked_ops(old, new), *_of_fingerprints(old, new)]
+    elif old.is_of_first_release and new.defaults:  # that release took an input with a default for a constant
+        found.append(Difference(Verdict.NOTE, _ENGINE_MAY_HAVE_CHANGED))
     return sorted(dict.fromkeys(found), key=lambda difference: -difference.verdict)
 
 
@@ -100,6 +102,14 @@ def _of_input(pair: Pair) -> Iterator[Difference]:
         yield Difference(verdict, f"the input {pair.name} was {pair.old}, now {pair.new}: its {name} differs")
 
 
+def _of_defaults(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
+    for (old_name, _), (name, _) in zip(old.inputs, new.inputs, strict=True):
+        if old_name in old.defaults and name not in new.defaults:
+            yield Difference(Verdict.REGRESSION, f"the input {name} had a default, and must now be given")
+        elif name in new.defaults and old_name not in old.defaults:
+            yield Difference(Verdict.GAIN, f"the input {name} has a default now")
+
+
 def _lacking(ops: Sequence[UncheckedOp] | None, others: Sequence[UncheckedOp] | None) -> list[UncheckedOp]:
     """Return the ops that have no twin of their own among the others."""
     twins = Counter(other.fingerprint for other in others or ())
@@ -114,8 +124,8 @@ def _lacking(ops: Sequence[UncheckedOp] | None, others: Sequence[UncheckedOp] | 
 def _of_unchecked_ops(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
     added = _lacking(new.unchecked, old.unchecked)
     if old.is_of_first_release and added:
-        text = "the snapshot does not record unchecked ops, such as {}. With --update it does"
-        yield Difference(Verdict.NOTE, text.format(added[0].finding))
+        text = f"the snapshot does not record unchecked ops, such as {added[0].finding}. With --update it does"
+        yield Difference(Verdict.NOTE, text)
     elif added:
         for op in added:
             text = f"the unchecked op {op.text} is new or has changed, and may demand more ({op.finding})"
@@ -130,7 +140,8 @@ def _of_fingerprints(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
     for (old_name, was), (name, _) in zip(old.outputs, new.outputs, strict=False):
         before = old.fingerprints.get(old_name)
         after = new.fingerprints.get(name)
-        if before not in (None, after) and (after or not old.unchecked):
+        was_hidden = after is None and old.unchecked
+        if before is not None and before != after and not was_hidden:
             text = f"{name} was {was}, which leaves its shape open, and what decides that shape has changed"
             yield Difference(Verdict.UNDECIDED, text)
 
@@ -192,10 +203,7 @@ class _Comparison:
                 yield Difference(Verdict.GAIN, f"now {bound.words}, where the snapshot allows {sizes}")
 
     def _unmet_bounds(self, owner: Side, other: Side) -> Iterator[tuple[Condition, str | None]]:
-        """A bound on a symbol that only one snapshot has is left out: the dim that shows it has changed already."""
-        shared = {symbol for symbol, info in self.symbols.items() if info.kind == "data"} - owner.loose
-        bounds = [bound for bound in owner.bounds() if not shared.isdisjoint(symbols_of([bound.shared]))]
-        return _unmet(bounds, owner, self._domain(other.conditions, owner.demands()))
+        return _unmet(owner.matched_bounds(), owner, self._domain(other.conditions, owner.demands()))
 
     def of_result(self, pair: Pair) -> Iterator[Difference]:
         """Compare each case of the old type with each of the new, at the sizes at which the two meet."""

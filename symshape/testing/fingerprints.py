@@ -26,9 +26,12 @@ from symshape.ir import OptionalType, Payload, SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import BOOL, INTEGERS
 from symshape.ir.provenance import full_name
 from symshape.ir.structure import yielded
+from symshape.ir.types import ANY_SIZE
 from symshape.testing.details import details_of, with_details
 
 _DIGITS = 12
+_MOST_FLOATS = 8
+"""A vector of floats up to this length may be a threshold or scales. A longer one is taken for weights."""
 
 
 def _hash(*parts: object) -> str:
@@ -39,7 +42,7 @@ class _Hashes(NamedTuple):
     elements: str
     shape: str
     as_operand: str
-    """All that may bear on an op's demands and its results' shapes: the dtype, the shape, and elements of integers."""
+    """All that may bear on an op's demands and its results' shapes: its dtype and shape, integers, a few floats."""
 
 
 _NEVER_COMPUTED = _Hashes("", "", "")
@@ -66,6 +69,8 @@ class Fingerprints:
         self._made_by: dict[object, list[Symbol]] = {}
         for symbol, info in analysis.symbols.items():
             self._made_by.setdefault(info.source, []).append(symbol)
+        bounds = [fact.condition for fact in analysis.facts().log if fact.kind == "bound"]
+        self._bounded = set(symbols_of(bounds))
         self._settled: set[Symbol] = set()
         self._stand_ins: set[Symbol] = set()
         """Symbols that stand for a formula which the engine did not find, and not for a count of the data."""
@@ -146,10 +151,10 @@ class Fingerprints:
         reads_tensors = not step.op.regions and all(isinstance(operand, Tensor) for operand in operands)
         for number, symbol in enumerate(made):
             self._settled.add(symbol)
-            if reads_tensors and self._symbols[symbol].kind == "data":
-                self._origins[symbol] = _hash(elements, number)
-            else:
-                self._origins[symbol] = _hash(shapes, number)
+            is_of_elements = reads_tensors and self._symbols[symbol].kind == "data"
+            self._origins[symbol] = _hash(elements if is_of_elements else shapes, number)
+            # A count has a bound. A size without one is computed from the elements, as by a scale.
+            if not is_of_elements or symbol not in self._bounded:
                 self._stand_ins.add(symbol)
 
     def _record(self, function: _Function, value: SSAValue, elements: str, shapes: str) -> None:
@@ -160,10 +165,10 @@ class Fingerprints:
         if not isinstance(found, Tensor):
             function.hashes[value] = _Hashes(elements, shape, shape)
             return
-        is_integer = found.dtype in INTEGERS | BOOL
-        if found.contents and None not in found.contents and (is_integer or found.dims == ()):
+        may_decide_sizes = found.dtype in INTEGERS | BOOL or _is_a_few_known_floats(found)
+        if may_decide_sizes and _has_known_elements(found):
             elements = _hash(str(found), found.contents)
-        function.hashes[value] = _Hashes(elements, shape, _hash(shape, is_integer and elements))
+        function.hashes[value] = _Hashes(elements, shape, _hash(shape, may_decide_sizes and elements))
 
     def _nameless(self, dim: Dim) -> Dim:
         names = {symbol: Symbol(f"<{self._origins.get(symbol)}>") for symbol in symbols_of([dim])}
@@ -177,7 +182,9 @@ class Fingerprints:
                 return show(self._nameless(substitute(attribute, activation.symbol_values)))
             if isinstance(attribute, Payload):
                 return attribute.dtype, attribute.shape, _hash_of_integers(attribute)
-            return None if isinstance(attribute, Type) else attribute
+            if isinstance(attribute, Type):  # as a file declares it, under names of its own
+                return str(attribute.map_dims(lambda dim: dim if isinstance(dim, int) else ANY_SIZE))
+            return attribute
 
         if isinstance(op, SymOp):
             return op.name, sorted((name, plain(given)) for name, given in op.given_attributes.items())
@@ -216,6 +223,15 @@ def _hash_of_integers(payload: Payload) -> str | None:
     """Wide integers may be indices. Floats and narrow integers are weights, which training changes."""
     array = payload.available() if payload.dtype in ("int32", "int64") else None
     return None if array is None else sha256(array.astype("<i8").tobytes()).hexdigest()
+
+
+def _has_known_elements(found: Tensor) -> bool:
+    return found.contents is not None and None not in found.contents
+
+
+def _is_a_few_known_floats(found: Tensor) -> bool:
+    count = len(found.contents or ())
+    return _has_known_elements(found) and (count == 1 or (found.rank == 1 and count <= _MOST_FLOATS))
 
 
 def _without_cases(found: Type) -> Type:

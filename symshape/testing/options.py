@@ -27,7 +27,7 @@ class Options:
         return cls(
             [claim.text if isinstance(claim.value, int) else show(claim.value) for claim in read_claims(assume)],
             {name: operator.index(bind[name]) for name in sorted(bind)},
-            {name: ", ".join(map(show, parse_shape(inputs[name]))) for name in sorted(inputs)},
+            {name: _shape_text(inputs[name]) for name in sorted(inputs)},
             all_values,
         )
 
@@ -41,6 +41,15 @@ class Options:
     def over(self, recorded: Options) -> Options:
         """Return these options, with the recorded ones for each kind that is not given."""
         return Options(**{name: given or getattr(recorded, name) for name, given in asdict(self).items()})
+
+
+def _shape_text(given: Any) -> str:
+    """A comma follows a lone name, or `NxM` would be read back as two sizes."""
+    shape = parse_shape(given)
+    text = ", ".join(map(show, shape))
+    if len(shape) == 1 and not isinstance(shape[0], int):
+        text += ","
+    return text
 
 
 def read_options(given: Any) -> Options:
@@ -58,7 +67,9 @@ def read_options(given: Any) -> Options:
     for name, is_fine in well_formed.items():
         if not is_fine:
             raise InputError(f"its option {name!r} cannot be {given[name]!r:.80}")
-    return Options.of(**asdict(options))
+    # The first release wrote no comma after a lone name.
+    inputs = {name: f"{text}," if text and "," not in text else text for name, text in options.inputs.items()}
+    return Options.of(options.assume, options.bind, inputs, options.all_values)
 
 
 def check_among(found: Iterable[str], allowed: Sequence[str], what: str) -> None:

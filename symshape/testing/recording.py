@@ -12,6 +12,7 @@ from symshape.errors import InputError
 from symshape.inference import Analysis
 from symshape.ir import SymOp, Type
 from symshape.ir.provenance import describe, full_name
+from symshape.ir.structure import defaults_of
 from symshape.ir.types import ANY_SIZE
 from symshape.rules.constants import unknown_op
 from symshape.testing.details import with_details
@@ -40,7 +41,7 @@ def take_snapshot(program: api.Source, options: Options) -> Snapshot:
     # A missing optional has the sizes that its op declares, which inference never meets.
     symbols |= dict.fromkeys(symbols_of(used - kinds.keys()), "unknown")
 
-    snapshot = Snapshot(options, inputs, outputs, values, symbols, constraints)
+    snapshot = Snapshot(options, inputs, outputs, values, symbols, constraints, defaults=_optional_inputs(analysis))
     if symbols or analysis.unchecked or any(is_open(found) for _, found in outputs):
         return _with_fingerprints(snapshot, analysis)
     return snapshot
@@ -60,6 +61,12 @@ def _with_fingerprints(snapshot: Snapshot, analysis: Analysis) -> Snapshot:
     fingerprints = {name: found for name in analysis.outputs if (found := prints.of_shape(analysis.value(name)))}
     unchecked = list(_unchecked_ops(analysis, prints))
     return replace(snapshot, unchecked=unchecked, origins=origins, fingerprints=fingerprints)
+
+
+def _optional_inputs(analysis: Analysis) -> list[str]:
+    body = analysis.main.body
+    defaults = defaults_of(body)
+    return [name for name, argument in zip(analysis.inputs, body.args, strict=True) if argument in defaults]
 
 
 def _inner_values(analysis: Analysis) -> list[Named]:
@@ -86,7 +93,9 @@ def _worth_keeping(facts: Sequence[Fact], kinds: Mapping[Symbol, str], shown: se
 def _unchecked_ops(analysis: Analysis, prints: Fingerprints) -> Iterator[UncheckedOp]:
     """A finding names a node of the source. That may be several ops, of which the pure ones demand nothing."""
     findings = {finding.source: str(finding) for finding in analysis.unchecked}
-    for visited in prints.visited if findings else ():
+    if not findings:
+        return
+    for visited in prints.visited:
         is_pure = isinstance(visited.op, SymOp) and visited.op.declaration.traits.pure
         if not is_pure and (finding := findings.get(describe(visited.op))):
             yield UncheckedOp(_signature(analysis, visited), visited.fingerprint, finding)

@@ -50,6 +50,8 @@ class Snapshot:
     """What tells a data symbol from the others, where its place in a shape cannot."""
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """Of the outputs whose types leave a part of their shapes open."""
+    defaults: Sequence[str] = ()
+    """The inputs that a caller may leave out."""
 
     @property
     def is_of_first_release(self) -> bool:
@@ -68,6 +70,7 @@ class Snapshot:
             "format": FORMAT,
             "options": {name: given for name, given in asdict(self.options).items() if given},
             "inputs": _lines(self.inputs),
+            "defaults": list(self.defaults),
             "outputs": _lines(self.outputs),
             "details": {name: found for name, found in details.items() if found},
             "fingerprints": _lines(self.fingerprints.items()),
@@ -116,9 +119,10 @@ def _from_document(document: Any) -> Snapshot:
     unchecked = None
     if "unchecked" in document:
         unchecked = [UncheckedOp(*line) for line in _section(document, "unchecked", str)]
+    inputs = _section(document, "inputs", parse_type)
     snapshot = Snapshot(
         options=read_options(document["options"]),
-        inputs=_section(document, "inputs", parse_type),
+        inputs=inputs,
         outputs=_results(document, "outputs"),
         values=_results(document, "values"),
         symbols={Symbol(name): kind for name, kind in _section(document, "symbols", str)},
@@ -126,6 +130,7 @@ def _from_document(document: Any) -> Snapshot:
         unchecked=unchecked,
         origins={Symbol(name): origin for name, origin in _section(document, "origins", str)},
         fingerprints=dict(_section(document, "fingerprints", str)),
+        defaults=_defaults(document, inputs),
     )
     check_among(snapshot.symbols.values(), ("data", "unknown"), "kind of symbol")
     check_among((fact.kind for fact in snapshot.constraints), _CONSTRAINT_KINDS, "kind of constraint")
@@ -146,6 +151,14 @@ def _with_checked_symbols(snapshot: Snapshot) -> Snapshot:
     if strays := symbols_of(snapshot.origins.keys() - symbols.keys()):
         raise InputError(f"the symbol {strays[0].name!r} has an origin, but is not among its symbols")
     return replace(snapshot, symbols=symbols)
+
+
+def _defaults(document: Mapping[str, Any], inputs: Sequence[Named]) -> list[str]:
+    defaults = document.get("defaults", [])
+    names = [name for name, _ in inputs]
+    if not isinstance(defaults, list) or not all(name in names for name in defaults):
+        raise InputError('its "defaults" must be a list of its inputs\' names')
+    return defaults
 
 
 def _results(document: Mapping[str, Any], title: str) -> list[Named]:

@@ -5,9 +5,10 @@ import random
 from pathlib import Path
 
 import pytest
+from onnx import TensorProto, helper
 
 from symshape.cli import main
-from tests.cli.programs import CONTRADICTION, PRODUCT, function, relu_model
+from tests.cli.programs import CONTRADICTION, PRODUCT, function, model, relu_model
 
 SNAPSHOT = """\
 {
@@ -25,6 +26,7 @@ SNAPSHOT = """\
   "unchecked": []
 }
 """
+ENGINE_MAY_HAVE_CHANGED = "the engine, not the model, may have changed"
 NARROWER = PRODUCT.replace("  %y =", "  sym.assume(M <= 512)\n  %y =")
 MASKED = function("%x: float32[N, 3]", "%found = sym.nonzero %x", "%y = sym.concat %found, %found {axis = 1}")
 
@@ -65,6 +67,48 @@ def test_a_snapshot_keeps_its_options(cli, write):
     assert "runs at B=5 in the snapshot" in cli("check", path, "--assume", "B <= 4").out
     status, out, _ = cli("check", write("a.onnx", relu_model([1, 3], source="image")))
     assert status == 2 and "the snapshot's options: --assume 'B <= 8' --bind N=3 --input 'x=B, N'" in out
+
+
+@pytest.mark.parametrize(("given", "shape"), [("NxM,", "NxM"), ("batchx3,", "batchx3"), ("NxM", "N, M"), ("", "")])
+def test_a_snapshot_keeps_the_rank_that_is_given(cli, write, given, shape):
+    path = write("a.onnx", relu_model([1, 3]))
+    assert cli("check", path, "--update", "--input", f"x={given}").status == 0
+    assert json.loads(Path("a.onnx.shapes.json").read_text())["inputs"] == [f"x: float32[{shape}]"]
+    assert cli("check", path).out == "ok        a.onnx\n"
+
+
+def of_first_release(shape, result, **others):
+    ends = {"inputs": [f"x: float32[{shape}]"], "outputs": [f"y: float32[{result}]"]}
+    return json.dumps({"format": 1, **ends, "constraints": [], **others})
+
+
+def test_a_lone_name_in_the_first_releases_options_is_one_size(cli, write):
+    write("a.onnx.shapes.json", of_first_release("NxM", "NxM", options={"inputs": {"x": "NxM"}}))
+    assert cli("check", write("a.onnx", relu_model([1]))).out == "ok        a.onnx\n"
+
+
+def test_a_limit_that_the_first_release_missed_is_put_down_to_the_engine(cli, write):
+    pool = helper.make_node("MaxPool", ["x"], ["y"], kernel_shape=[3], strides=[2])
+    write("a.onnx.shapes.json", of_first_release("1, 1, N", "1, 1, (N - 1) // 2", constraints=["required: N >= 1"]))
+    status, out, _ = cli("check", write("a.onnx", model([pool], {"x": [1, 1, "N"]})))
+    assert status == 1 and "now assumes" in out and ENGINE_MAY_HAVE_CHANGED in out
+
+
+def test_an_input_that_loses_its_default_is_a_regression(cli, write):
+    def program(*defaults):
+        join = helper.make_node("Concat", ["x", "w"], ["y"], axis=0)
+        return write("a.onnx", model([join], {"x": ["N"], "w": ["K"]}, initializers=defaults))
+
+    default = helper.make_tensor("w", TensorProto.FLOAT, [1], [0.0])
+    cli("check", program(default), "--update")
+    status, out, _ = cli("check", program())
+    assert status == 1 and "the input w had a default, and must now be given" in out
+
+    cli("check", program(), "--update")
+    assert cli("check", program(default)).out.startswith("improved")
+
+    write("a.onnx.shapes.json", of_first_release("N", "N + 1"))
+    assert ENGINE_MAY_HAVE_CHANGED in cli("check", program(default)).out
 
 
 def test_inner_values_are_compared_on_request(cli, write):
@@ -124,6 +168,7 @@ def test_a_snapshot_as_other_tools_leave_it(cli, write, encoding):
         (SNAPSHOT.replace('"format": 1', '"format": 1, "options": {"assume": ["B >"]}'), "valid snapshot: in 'B >'"),
         (SNAPSHOT.replace('"format": 1', '"format": 1, "details": {"y": {"elements": 3}}'), "must be a list"),
         (SNAPSHOT.replace('"format": 1', '"format": 1, "origins": ["B: 1f"]'), "'B' has an origin"),
+        (SNAPSHOT.replace('"format": 1', '"format": 1, "defaults": ["z"]'), "its inputs' names"),
         ("[" * 100_000, "nests too deeply"),
         ("[]", 'no "format"'),
     ],

@@ -216,13 +216,13 @@ def small_inputs(rng, count):
         yield feeds | {"count": np.array(rng.randrange(3), np.int64)}
 
 
-def regression_between(old, new, rng, *, shapes_count):
+def regression_between(old, new, rng, *, with_shapes):
     before = runner(old)
     after = runner(new)
     for feeds in small_inputs(rng, 100):
         was = before(feeds)
         now = was if was is None else after(feeds)
-        if now != was and (now is None or shapes_count):
+        if now != was and (now is None or with_shapes):
             return f"at {feeds} it gave {was}, and now gives {now}"
     return None
 
@@ -257,5 +257,5 @@ def test_a_regression_that_brute_force_finds_fails(seed, tmp_path):
             continue
         if not verdict_of(compare(old, new)).fails:
             # What an unchecked op hid cannot be held against what is known now.
-            shapes_count = not (old.unchecked and is_better_known(old, new))
-            assert regression_between(text, mutant, rng, shapes_count=shapes_count) is None, f"{text}\n{mutant}"
+            with_shapes = not (old.unchecked and is_better_known(old, new))
+            assert regression_between(text, mutant, rng, with_shapes=with_shapes) is None, f"{text}\n{mutant}"

@@ -1,5 +1,8 @@
 """`assert_shapes`, the `shape_snapshot` fixture, and what the plugin costs a run that does not use it."""
 
+import subprocess
+import sys
+
 import pytest
 
 import symshape
@@ -70,6 +73,13 @@ def test_each_snapshot_has_a_file_of_its_own(tmp_path):
         for name in (None, None, "other"):
             snapshot(analysis, name)
     assert len({path.name.lower() for path in tmp_path.iterdir()}) == 3 * len(tests)
+
+
+def test_the_plugin_loads_nothing_until_it_is_used():
+    code = "import sys, symshape.testing.pytest_plugin; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "symshape.testing.pytest_plugin" in loaded
+    assert {"numpy", "onnx", "sympy", "xdsl", "symshape.dims"}.isdisjoint(loaded)
 
 
 def test_an_assertion_must_name_a_value(assert_shapes):

@@ -41,8 +41,8 @@ def limited(name, condition, rows):
     return branch(name, condition, table("inner", rows))
 
 
-def unknown(name, operands="%x", kind="Fused"):
-    return f'%{name} = sym.unknown_op {operands} {{kind = "{kind}", types = [type(float32[_])]}}'
+def unknown(name, operands="%x", kind="Fused", size="_"):
+    return f'%{name} = sym.unknown_op {operands} {{kind = "{kind}", types = [type(float32[{size}])]}}'
 
 
 Y = "%y = sym.identity %x"
@@ -81,7 +81,35 @@ def looped(rows):
     return [f"%y = sym.loop %n, %q, %x (%i, %now) {{ {body} }}"]
 
 
+def floats(*values):
+    return f"%floats = sym.constant {{value = array(float32[{len(values)}], {list(values)})}}"
+
+
+def above(threshold):
+    return [floats(threshold), "%high = sym.greater %s, %floats", limited("y", "high", 8)]
+
+
+def scaled(*scales):
+    return [floats(*scales), unknown("y", "%x, %floats")]
+
+
+def steps_up_to(end):
+    return [f"%y = sym.arange %s, %{end}, %s"]
+
+
+def failing(condition):
+    clash = "%three = sym.sizes {value = [1, 2, 3]}  %four = sym.sizes {value = [1, 2, 3, 4]}"
+    return [branch("y", condition, f"{clash}  %sum = sym.add %three, %four  %inner = sym.identity %x")]
+
+
 CHANGES = [
+    ([Y], failing("f"), "regressed", "f=1"),
+    ([Y], failing("p"), "undecided", "branch == 0"),
+    (above(0.5), above(0.25), "undecided", "not shown to imply"),
+    (scaled(1.0, 2.0), scaled(1.0, 3.0), "undecided", "has changed"),
+    (scaled(*[1.0] * 9), scaled(*[2.0] * 9), "ok", ""),
+    (steps_up_to("t"), steps_up_to("s"), "undecided", "what decides that shape has changed"),
+    ([unknown("y", size=2)], [unknown("y", size=3)], "undecided", "has changed"),
     ([limited("y", "f", 8)], [limited("y", "f", 4)], "regressed", "runs at N=5, f=1"),
     ([limited("y", "f", 8)], [limited("y", "g", 8)], "regressed", "runs at N=9, f=0, g=1"),
     ([Y], [limited("y", "g", 8)], "regressed", "runs at N=9, g=1"),

@@ -49,7 +49,7 @@ def test_the_rule_books_programs(path, tmp_path):
         "g (float[N] x) => (float[] y, float[?] z) { y, z = vendor.Odd(x) }",
         "g (float[N, M] x) => (float[] y) { y = Squeeze(x) }",
         "g (float[N] x) => (int64[1] y, int64[1] y) { n = Shape(x)  y = Neg(n) }",
-        "g (float[0] x) => (int64[0] y, string[1] z) { y = Cast<to = 7>(x)  z = Constant<value_strings = [\"a\"]>() }",
+        'g (float[0] x) => (int64[0] y, string[1] z) { y = Cast<to = 7>(x)  z = Constant<value_strings = ["a"]>() }',
     ],
 )
 def test_odd_types(text, tmp_path):
