@@ -23,7 +23,7 @@ from symshape.dims import Dim, Expr, Symbol, show, substitute, symbols_of
 from symshape.inference import Analysis
 from symshape.inference.steps import Activation, Step
 from symshape.ir import OptionalType, Payload, SequenceType, SymOp, Tensor, Type
-from symshape.ir.dtypes import BOOL, INTEGERS
+from symshape.ir.dtypes import BOOL, INDICES, INTEGERS
 from symshape.ir.provenance import full_name
 from symshape.ir.structure import yielded
 from symshape.ir.types import ANY_SIZE
@@ -153,8 +153,9 @@ class Fingerprints:
             self._settled.add(symbol)
             is_of_elements = reads_tensors and self._symbols[symbol].kind == "data"
             self._origins[symbol] = _hash(elements if is_of_elements else shapes, number)
-            # A count has a bound. A size without one is computed from the elements, as by a scale.
-            if not is_of_elements or symbol not in self._bounded:
+            # A size is no mere count if nothing bounds it, as with a scale, or if an operand lists it.
+            is_count = symbol in self._bounded and not any(map(_may_list_sizes, operands))
+            if not (is_of_elements and is_count):
                 self._stand_ins.add(symbol)
 
     def _record(self, function: _Function, value: SSAValue, elements: str, shapes: str) -> None:
@@ -221,7 +222,7 @@ def _places_of_input_symbols(analysis: Analysis) -> dict[Symbol, str]:
 
 def _hash_of_integers(payload: Payload) -> str | None:
     """Wide integers may be indices. Floats and narrow integers are weights, which training changes."""
-    array = payload.available() if payload.dtype in ("int32", "int64") else None
+    array = payload.available() if payload.dtype in INDICES else None
     return None if array is None else sha256(array.astype("<i8").tobytes()).hexdigest()
 
 
@@ -232,6 +233,13 @@ def _has_known_elements(found: Tensor) -> bool:
 def _is_a_few_known_floats(found: Tensor) -> bool:
     count = len(found.contents or ())
     return _has_known_elements(found) and (count == 1 or (found.rank == 1 and count <= _MOST_FLOATS))
+
+
+def _may_list_sizes(found: Type) -> bool:
+    """Whether it is a fixed number of integers that are not all known, such as the ends of a slice."""
+    if not isinstance(found, Tensor) or found.dtype not in INDICES or _has_known_elements(found):
+        return False
+    return found.rank in (0, 1) and not symbols_of(found.shape)
 
 
 def _without_cases(found: Type) -> Type:

@@ -97,6 +97,15 @@ def steps_up_to(end):
     return [f"%y = sym.arange %s, %{end}, %s"]
 
 
+def cut_at(end):
+    return [
+        f'%end = sym.cast %{end} {{to = "int64"}}',
+        "%first = sym.sizes {value = [0]}",
+        "%ends = sym.unsqueeze %end, %first",
+        "%y = sym.slice %x, %first, %ends",
+    ]
+
+
 def failing(condition):
     clash = "%three = sym.sizes {value = [1, 2, 3]}  %four = sym.sizes {value = [1, 2, 3, 4]}"
     return [branch("y", condition, f"{clash}  %sum = sym.add %three, %four  %inner = sym.identity %x")]
@@ -109,6 +118,7 @@ CHANGES = [
     (scaled(1.0, 2.0), scaled(1.0, 3.0), "undecided", "has changed"),
     (scaled(*[1.0] * 9), scaled(*[2.0] * 9), "ok", ""),
     (steps_up_to("t"), steps_up_to("s"), "undecided", "what decides that shape has changed"),
+    (cut_at("t"), cut_at("s"), "undecided", "what decides that shape has changed"),
     ([unknown("y", size=2)], [unknown("y", size=3)], "undecided", "has changed"),
     ([limited("y", "f", 8)], [limited("y", "f", 4)], "regressed", "runs at N=5, f=1"),
     ([limited("y", "f", 8)], [limited("y", "g", 8)], "regressed", "runs at N=9, f=0, g=1"),
