@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 from xdsl.pattern_rewriter import PatternRewriter, PatternRewriteWalker, RewritePattern
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -58,7 +59,42 @@ def test_removing_an_op_removes_its_constraint():
     assert analysis.constraints == []
 
 
-@pytest.mark.parametrize("seed", range(12))
+def test_a_changed_constraint_infers_only_its_component(monkeypatch):
+    def model(x, w, other):
+        product = x @ w
+        for _ in range(30):
+            other = ops.relu(ops.concat(other, ops.transpose(other), axis=0)[:4])
+        return product, ops.neg(x), other
+
+    program = symshape.trace(model, x="float32[N, K]", w="float32[3, 5]", other="float32[A, 4]")
+    analysis = symshape.infer(program)
+    inferred = []
+    run_op = Walker.run_op
+    monkeypatch.setattr(Walker, "run_op", lambda self, op: (inferred.append(op.name), run_op(self, op)))
+    old = body_of(program)[0]
+    with ops.building(InsertPoint.before(old), analysis) as edit:
+        edit.replace(old, ops.tanh(old.operands[0]))
+    assert inferred == ["sym.tanh", "sym.neg"]
+    assert [constraint.expr for constraint in analysis.constraints] == ["A == 4"]
+    assert analysis.to_dict() == symshape.infer(program).to_dict()
+
+
+def test_a_rewrite_that_no_type_shows_parts_two_sizes():
+    def model(n):
+        lengths = [ops.neg(ops.neg(n)), ops.identity(n)]
+        return [ops.full(length, np.float32(0)) for length in lengths]
+
+    program = symshape.trace(model, n="int64[1]")
+    analysis = symshape.infer(program)
+    assert analysis.same_shape(*analysis.outputs).proved
+    old = body_of(program)[0]
+    with ops.building(InsertPoint.before(old), analysis) as edit:
+        edit.replace(old, ops.square(old.operands[0]))
+    assert not analysis.same_shape(*analysis.outputs).proved
+    assert analysis.to_dict() == symshape.infer(program).to_dict()
+
+
+@pytest.mark.parametrize("seed", range(40))
 def test_random_rewrites_equal_a_fresh_run(seed):
     rng = random.Random(seed)
     names = ("relu", "transpose", "add", "matmul", "concat", "neg")
@@ -73,7 +109,8 @@ def test_random_rewrites_equal_a_fresh_run(seed):
         return values[-1]
 
     program = symshape.trace(model, a="float32[A, B]", b="float32[C, D]", c="float32[E, 4]")
-    analysis = symshape.infer(program)
+    assume = rng.sample(["A <= D", "E >= 2", "C % 2 == 0"], rng.randrange(3))
+    analysis = symshape.infer(program, assume)
     for _ in range(15):
         body = body_of(program)
         old, name = rng.choice(body), rng.choice(names)
@@ -86,4 +123,4 @@ def test_random_rewrites_equal_a_fresh_run(seed):
             changed += [old, *(use.operation for use in old.results[0].uses)]
             Rewriter.replace_op(old, new)
         updated = outcome(lambda changed=changed: analysis.update(changed) or analysis)
-        assert updated == outcome(lambda: symshape.infer(program))
+        assert updated == outcome(lambda: symshape.infer(program, assume))

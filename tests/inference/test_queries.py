@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import sympy
 
-from symshape import InputError, Verdict
+import symshape
+from symshape import InputError, Verdict, ops
 from tests.programs import analyse
 
 PROGRAM = """
@@ -124,3 +125,25 @@ def test_dims_survive_subs_lambdify_and_pickling(analysis, name):
     assert sympy.lambdify([size], dim)(np.array(sizes)).tolist() == expected
     assert pickle.loads(pickle.dumps(analysis.shape(name))) == analysis.shape(name)
     assert pickle.loads(pickle.dumps(analysis.demands())) == analysis.demands()
+
+
+def test_a_question_may_be_asked_inside_a_branch():
+    def model(x):
+        return ops.cond(x.size(0) > 8, lambda: ops.relu(x[:8]).named("head"), lambda: x)
+
+    analysis = symshape.infer(symshape.trace(model, x="float32[N]"))
+    head = analysis.value("head")
+    assert analysis.prove("N >= 9") is None
+    assert [analysis.prove("N >= 9", at=place) for place in ("head", head.owner, head.owner.parent)] == [True] * 3
+    assert analysis.bounds("N", ["N <= 20"], at=head) == (9, 20)
+    assert analysis.simplify("min(N, 8)", at=head) == 8
+    assert analysis.bounds("N") == (0, None)
+
+
+def test_two_reshapes_of_unranked_values_have_their_own_sizes():
+    def model(x, y):
+        rest = ops.constant(value=np.array([-1]))
+        return {"a": ops.reshape(x, rest), "b": ops.reshape(y, rest)}
+
+    analysis = symshape.infer(symshape.trace(model, x="float32[*]", y="float32[*]"))
+    assert not analysis.same_shape("a", "b").proved

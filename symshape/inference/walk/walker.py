@@ -115,11 +115,15 @@ class Walker(WalkState):
         return outcome
 
     def _deciding_values(self, op: SymOp, operands: list[Type]) -> Hashable:
-        """The operands whose elements may decide a size, and whose types do not say all about them."""
+        """The operands of which something may decide a size that their types do not say."""
         arguments = op.arguments
         moved = op.declaration.positions_of(op.declaration.traits.moves, len(arguments))
-        pairs = enumerate(zip(arguments, op.with_gaps(operands), strict=True))
-        return tuple(value for at, (value, given) in pairs if given and at not in moved and not is_fully_known(given))
+        deciding = []
+        for position, given in enumerate(op.with_gaps(operands)):
+            has_shape = isinstance(given, Tensor) and given.dims is not None
+            if given is not None and not (has_shape if position in moved else is_fully_known(given)):
+                deciding.append(arguments[position])
+        return tuple(deciding)
 
     def _restate(self, op: Operation, outcome: Outcome) -> bool:
         """State a remembered outcome's facts for another op. On a clash the rule runs again, to word it."""
