@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from symshape.constraints import claims
@@ -26,10 +27,12 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 def load(source: Source) -> ModuleOp:
     """Return the program as an xDSL module, with no inferred types in it."""
     from symshape.importers.sources import read_program
+    from symshape.inference import analyse
+    from symshape.inference.program import Request
     from symshape.ir.gc_pause import collector_paused
 
     with collector_paused():
-        return read_program(source)
+        return read_program(source, (), lambda module: analyse(Request(module)))
 
 
 def infer(
@@ -60,10 +63,15 @@ def infer(
     assumptions = claims.read_claims(assume)
     assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
     overrides = {name: parse_shape(shape) for name, shape in _by_name(inputs, "inputs", '{"x": "B, 3"}')}
-    with collector_paused():
-        module = read_program(source, overrides)
+
+    def analysed(module: ModuleOp, assumptions: Sequence[claims.Claim], overrides: Mapping[str, Any]) -> Analysis:
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
         return analyse(Request(module, assumptions, overrides), check_written=module is not source and not overrides)
+
+    as_it_stands = cache(lambda module: analysed(module, (), {}))
+    with collector_paused():
+        module = read_program(source, overrides, as_it_stands)
+        return analysed(module, assumptions, overrides) if assumptions or overrides else as_it_stands(module)
 
 
 def _by_name(given: Mapping[str, Any] | None, parameter: str, example: str) -> Iterable[tuple[str, Any]]:

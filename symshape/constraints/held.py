@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from itertools import islice
 
 from symshape.constraints.trail import Trail
@@ -41,8 +40,8 @@ class HeldFacts:
             for symbol in fact.symbols:
                 self._trail.delete(index[symbol], fact)
 
-    def about(self, symbol: Symbol) -> Collection[Expr]:
-        return self._about.get(symbol, ())
+    def about(self, symbol: Symbol) -> dict[Expr, None]:
+        return self._about.get(symbol, {})
 
     def near(self, condition: Expr) -> list[Expr]:
         """Return the facts that share a symbol with the condition. Of very many, only the first and the last."""

@@ -18,20 +18,32 @@ def reduce_facts(facts: Facts) -> list[Fact]:
     if all(_is_plain(fact.condition) for fact in facts.log) and _are_unrelated(facts.log):
         return list(facts.log)
     solving = _solving_facts(facts)
-    kept = list(solving.items())
-    # The strongest facts go into a new store first, where they simplify or absorb the others.
-    store = Facts(facts.symbols, solving.values())
     rest = [(position, fact) for position, fact in enumerate(facts.log) if position not in solving]
-    for position, fact in sorted(rest, key=lambda entry: _strength(facts.symbols, *entry)):
+    # A demand may have been worked out under one of the engine's assumptions, so neither stands in for the other.
+    demands = [entry for entry in rest if not _is_the_engines(entry[1])]
+    store = Facts(facts.symbols, solving.values())
+    kept = [*solving.items(), *_strongest(store, demands)]
+    if len(demands) < len(rest):
+        assumptions = [entry for entry in rest if entry[1].kind != "required"]
+        kept += [entry for entry in _strongest(Facts(facts.symbols), assumptions) if _is_the_engines(entry[1])]
+    return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
+
+
+def _is_the_engines(fact: Fact) -> bool:
+    return fact.kind == "assumed" and fact.reason != "user"
+
+
+def _strongest(store: Facts, entries: list[tuple[int, Fact]]) -> Iterator[tuple[int, Fact]]:
+    """Add the facts to the store, the strongest first, where they simplify or absorb the others. Yield what is left."""
+    for position, fact in sorted(entries, key=lambda entry: _strength(store.symbols, *entry)):
         if not _is_plain(fact.condition):
             if store.holds(fact.condition):
                 continue
             fact = fact._replace(condition=_restate(store, store.simplify(fact.condition)))
         known = len(store.log)
         if not store.try_add(fact):  # a contradiction that only this order brings out; the fact says so as it stands
-            kept.append((position, fact))
-        kept += [(position, new) for new in store.log[known:]]
-    return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
+            yield position, fact
+        yield from [(position, new) for new in store.log[known:]]
 
 
 def _are_unrelated(facts: list[Fact]) -> bool:
@@ -50,10 +62,7 @@ def _solving_facts(facts: Facts) -> dict[int, Fact]:
 
 
 def _strength(symbols: SymbolTable, position: int, fact: Fact) -> tuple[object, ...]:
-    """The user's facts stand as given, and none that the engine assumed may stand in for a required one.
-
-    Nor may one about data stand in for one that the inputs' sizes decide.
-    """
+    """The user's facts stand as given, and none about data may stand in for one that the inputs' sizes decide."""
     assert isinstance(fact.condition, Expr)
     if fact.kind == "bound" or fact.reason == "user":
         standing = 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from heapq import nsmallest
+from itertools import islice
 from zlib import crc32
 
 from symshape.constraints.trail import Trail
@@ -17,6 +18,7 @@ _SPREADS = ((1, 1), (11, 89), (6720, 1), (0, 1), (1009, 3001), (0, 4))
 """Each witness draws a new symbol's size from `range(start, start + width)`."""
 _MAX_MOVED_SYMBOLS = 4
 _MAX_STEPS = 64
+_CHECKED_AT_EACH_END = 16
 
 
 class Witness(dict[Symbol, int]):
@@ -78,7 +80,7 @@ class Witness(dict[Symbol, int]):
 
 
 class Witnesses:
-    def __init__(self, trail: Trail, facts_about: FactsAbout) -> None:
+    def __init__(self, trail: Trail, facts_about: Callable[[Symbol], dict[Expr, None]]) -> None:
         self._trail = trail
         self._facts_about = facts_about
         self._all = [Witness(*spread) for spread in _SPREADS]
@@ -100,7 +102,14 @@ class Witnesses:
         if not all(witness.value(claim) for witness in alive):
             return True
         opposite = negate(claim)
-        return isinstance(opposite, Expr) and any(w.find_repair(opposite, self._facts_about) for w in alive[:3])
+        return isinstance(opposite, Expr) and any(w.find_repair(opposite, self._some_about) for w in alive[:3])
+
+    def _some_about(self, symbol: Symbol) -> Collection[Expr]:
+        """A false refutation only costs a proof. The oldest facts tend to be the user's, and the newest to matter."""
+        facts = self._facts_about(symbol)
+        if len(facts) <= 2 * _CHECKED_AT_EACH_END:
+            return facts
+        return [*islice(facts, _CHECKED_AT_EACH_END), *islice(reversed(facts), _CHECKED_AT_EACH_END)]
 
     def admit(self, fact: Expr) -> None:
         """Move each witness that breaks a new fact, or else drop it."""

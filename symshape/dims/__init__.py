@@ -35,13 +35,26 @@ __all__ = [
     "symbols_of", "to_sympy", "total",
 ]  # fmt: skip
 
-_are_dims = frozenset({int, *Expr.kinds()}).issuperset
+_DIM_TYPES = frozenset({int, *Expr.kinds()})
+_are_dims = _DIM_TYPES.issuperset
 
 
 def _on_any_integers(function: FunctionT) -> FunctionT:
     @wraps(function)
     def checked(*sizes: Any, **options: Any) -> Any:
         return function(*(sizes if _are_dims(map(type, sizes)) else map(as_dim, sizes)), **options)
+
+    return cast("FunctionT", checked)
+
+
+def _on_any_pair(function: FunctionT) -> FunctionT:
+    """The same for two arguments, at a third of the cost."""
+
+    @wraps(function)
+    def checked(a: Any, b: Any) -> Any:
+        if type(a) in _DIM_TYPES and type(b) in _DIM_TYPES:
+            return function(a, b)
+        return function(as_dim(a), as_dim(b))
 
     return cast("FunctionT", checked)
 
@@ -57,12 +70,12 @@ maximum = _on_any_integers(extrema.maximum)
 broadcast = _on_any_integers(extrema.broadcast)
 broadcastable = _on_any_integers(extrema.broadcastable)
 select = _on_any_integers(extrema.select)
-eq = _on_any_integers(conditions.eq)
-ne = _on_any_integers(conditions.ne)
-ge = _on_any_integers(conditions.ge)
-gt = _on_any_integers(conditions.gt)
-le = _on_any_integers(conditions.le)
-lt = _on_any_integers(conditions.lt)
+eq = _on_any_pair(conditions.eq)
+ne = _on_any_pair(conditions.ne)
+ge = _on_any_pair(conditions.ge)
+gt = _on_any_pair(conditions.gt)
+le = _on_any_pair(conditions.le)
+lt = _on_any_pair(conditions.lt)
 all_of = _on_any_integers(conditions.all_of)
 any_of = _on_any_integers(conditions.any_of)
 negate = _on_any_integers(conditions.negate)
@@ -71,12 +84,17 @@ bounds = _on_any_integers(intervals.bounds)
 show = _on_any_integers(printer.show)
 
 
+def _as_dims(sizes: Iterable[Any]) -> tuple[Dim, ...]:
+    given = tuple(sizes)
+    return given if _are_dims(map(type, given)) else tuple(map(as_dim, given))
+
+
 def product(sizes: Iterable[Dim]) -> Dim:
-    return polynomial.product(map(as_dim, sizes))
+    return polynomial.product(_as_dims(sizes))
 
 
 def total(sizes: Iterable[Dim]) -> Dim:
-    return polynomial.total(map(as_dim, sizes))
+    return polynomial.total(_as_dims(sizes))
 
 
 def substitute(dim: Dim, replacements: Mapping[Symbol, Dim]) -> Dim:

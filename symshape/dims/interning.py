@@ -30,7 +30,9 @@ class Interner(Generic[T]):
         """Return the object for this key, which is `new` unless another thread was faster."""
         entry = _Entry(new, self._drop)
         entry.key = key
-        with self._lock:
+        if self._entries.setdefault(key, entry) is entry:
+            return new
+        with self._lock:  # the other entry may be dead, and about to be dropped
             if (kept := self._entries.setdefault(key, entry)()) is None:
                 self._entries[key] = entry
         return new if kept is None else kept

@@ -54,8 +54,9 @@ class Expr(sympy.Expr):  # type: ignore[misc]
     @classmethod
     def of(cls, *operands: Dim) -> Self:
         """Return the node with exactly these operands, which must be in normal form already."""
-        node = _interned.find(key := (cls, *operands))
-        return cast("Self", cls._create(key, operands) if node is None else node)
+        key = cls, *operands
+        node: Any = _interned.find(key)
+        return cls._create(key, operands) if node is None else node
 
     @classmethod
     def _create(cls, key: tuple[Any, ...], operands: tuple[Dim, ...], **fields: Any) -> Expr:
@@ -82,7 +83,8 @@ class Expr(sympy.Expr):  # type: ignore[misc]
         node.depth = depth
         node.is_partial = is_partial
         node.symbols = symbols[0] if len(symbols) == 1 else frozenset().union(*symbols)
-        node.__dict__.update(fields)
+        for name, field in fields.items():
+            setattr(node, name, field)
         node.order = (size, cls.__name__, node._order_among_peers())
         return _interned.keep(key, node)
 
@@ -218,13 +220,15 @@ class Condition(Expr):
 class Comparison(Condition):
     """Compares a core with an integer. A core has no constant, no common divisor and a positive first term."""
 
+    operands: tuple[Expr, int]
+
     @property
     def core(self) -> Expr:
-        return cast("Expr", self.operands[0])
+        return self.operands[0]
 
     @property
     def limit(self) -> int:
-        return cast("int", self.operands[1])
+        return self.operands[1]
 
 
 class AtLeast(Comparison):

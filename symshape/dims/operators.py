@@ -27,9 +27,9 @@ def _arithmetic(build: _Build, stock: _Stock, *, reflected: bool = False) -> Cal
     """With one of sympy's expressions the result is one too, and stock sympy where it is no dim, as `n/2` is not."""
 
     def apply(self: Expr, other: Any) -> Any:
-        operands = (other, self) if reflected else (self, other)
         if type(other) is int or isinstance(other, Expr):
-            return build(*operands)
+            return build(other, self) if reflected else build(self, other)
+        operands = (other, self) if reflected else (self, other)
         if not isinstance(other, sympy.Basic):
             return build(*map(as_dim, operands))
         try:
@@ -72,4 +72,5 @@ Expr.__le__ = _comparison(conditions.le, sympy.Le)
 Expr.__gt__ = _comparison(conditions.gt, sympy.Gt)
 Expr.__ge__ = _comparison(conditions.ge, sympy.Ge)
 Expr.__neg__ = lambda self: polynomial.mul(self, -1)
+Expr.__format__ = lambda self, style: format(str(self), style)  # type: ignore[method-assign]
 Expr.__str__ = Expr.__repr__ = show  # type: ignore[method-assign, assignment]

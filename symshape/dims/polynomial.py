@@ -162,7 +162,7 @@ def product(sizes: Iterable[Dim]) -> Dim:
             constant *= size
         else:
             symbolic.append(size)
-    return mul(reduce(mul, symbolic, 1), constant)
+    return mul(reduce(mul, symbolic), constant) if symbolic else constant
 
 
 def power(base: Dim, exponent: Dim) -> Dim:

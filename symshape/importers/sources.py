@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,9 +19,16 @@ from symshape.importers.formats import FORMATS, GENERIC_SUFFIXES, Format, format
 if TYPE_CHECKING:
     from onnx import ModelProto
 
+    from symshape.inference import Analysis
 
-def read_program(source: Any, named_inputs: Container[str] = ()) -> ModuleOp:
-    """`named_inputs` are those to which the user gives a shape, so that a default does not make one a constant."""
+
+def read_program(source: Any, named_inputs: Container[str], infer: Callable[[ModuleOp], Analysis]) -> ModuleOp:
+    """Return the program that a source stands for.
+
+    Args:
+        named_inputs: those to which the user gives a shape, so that a default does not make one a constant.
+        infer: for an importer that has to try a reading out. The caller may keep the results.
+    """
     path = None
     if isinstance(source, str) and re.search(r"\.func\s.*@.*\{", source, re.DOTALL):
         raise InputError("expected the path of a program, not its text; save that as a .mlir file")
@@ -33,7 +40,7 @@ def read_program(source: Any, named_inputs: Container[str] = ()) -> ModuleOp:
     if type(source).__name__ == "ModelProto":
         from symshape.importers.onnx import import_model
 
-        return import_model(source, path and Path(files.label(path)), named_inputs)
+        return import_model(source, path and Path(files.label(path)), named_inputs, infer)
     hint = "; make a program of it with symshape.trace" if callable(source) else ""
     raise InputError(f"expected a program, an ONNX model or a path, not {type(source).__name__!r}{hint}")
 

@@ -12,7 +12,7 @@ from symshape.dims import Dim, Symbol, ge, le, show, symbols_of
 from symshape.errors import InputError
 from symshape.inference.walk.elements import name_input_element
 from symshape.inference.walk.state import WalkState
-from symshape.ir import Tensor, Type
+from symshape.ir import OptionalType, Tensor, Type
 from symshape.ir.dtypes import BOOL, INTEGERS, integer_range
 from symshape.ir.provenance import name_of
 from symshape.ir.structure import FuncOp
@@ -78,8 +78,11 @@ def _with_elements(state: WalkState, name: str, argument: BlockArgument, given: 
     """Name the elements of a short integer input: `rate`, or `pads_0`, `pads_1` and so on.
 
     An element may be negative and a symbol may not, so the type holds only those that an assumption speaks of. The
-    others wait until an op reads them as sizes.
+    others wait until an op reads them as sizes. Whether an optional input is given gets a symbol too.
     """
+    if isinstance(given, OptionalType) and given.present is None:
+        is_given = state.symbols.fresh(f"{name}_is_given", SymbolInfo("data", f"input '{name}'"))
+        return OptionalType(given.element, ge(is_given, 1))
     if not isinstance(given, Tensor) or given.dtype not in INTEGERS | BOOL or given.layout != "dense":
         return given
     if given.dims is None or not is_small(given.dims) or (count := prod(given.dims)) > _MAX_NAMED_ELEMENTS:

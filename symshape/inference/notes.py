@@ -8,20 +8,30 @@ from xdsl.ir import Operation
 
 from symshape.findings import Unchecked
 from symshape.inference.control_flow.branches import RANKS_DIFFER
-from symshape.inference.walk.data_dependence import Source, sources_of
+from symshape.inference.walk.data_dependence import DATA, SIZES, sources_of
 from symshape.inference.walk.declared_types import stale_types, written_types
 from symshape.inference.walk.records import Note
 from symshape.inference.walk.state import Frame
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor
+from symshape.ir.context import CONTRADICTION
 from symshape.ir.provenance import describe, describe_source, name_of
 
 
-def _notes(walker: Walker, kind: str) -> Iterator[tuple[Frame, Operation, Note]]:
+def _notes(walker: Walker, *kinds: str) -> Iterator[tuple[Frame, Operation, Note]]:
     for frame in walker.frame.with_callees():
         for op, outcome in frame.steps.items():
-            if outcome.notes:
-                yield from ((frame, op, note) for note in outcome.notes if note.kind == kind)
+            if outcome.notes and not _is_ruled_out(frame, op):
+                yield from ((frame, op, note) for note in outcome.notes if note.kind in kinds)
+
+
+def _is_ruled_out(frame: Frame, op: object) -> bool:
+    scope = frame.scopes.get(op.parent) if isinstance(op, Operation) and op.parent else None
+    return scope is not None and scope.is_ruled_out
+
+
+def surely_runs(walker: Walker) -> bool:
+    return not walker.failures and not collect_unchecked(walker) and not any(_notes(walker, "refusal"))
 
 
 def collect_unchecked(walker: Walker) -> list[Unchecked]:
@@ -37,14 +47,14 @@ def collect_unchecked(walker: Walker) -> list[Unchecked]:
 
 
 def _is_callers_data(walker: Walker, frame: Frame, op: Operation, position: int) -> bool:
-    sources = sources_of([op.operands[position]], frame, walker.symbols)
-    return Source.DATA in sources and Source.SIZES not in sources
+    sources = sources_of([op.operands[position]], frame, walker)
+    return DATA in sources and SIZES not in sources
 
 
 def collect_warnings(walker: Walker, *, compare_written: bool) -> list[str]:
     warnings = [f"gave up at {_first_of(places)}: {why}" for why, places in _gaps(walker).items()]
     by_text: dict[str, dict[object, None]] = {}
-    for _, op, note in _notes(walker, "warning"):
+    for _, op, note in _notes(walker, "warning", "refusal"):
         by_text.setdefault(note.text, {})[op] = None
     warnings += [f"{_first_of(places)}: {text}" for text, places in by_text.items()]
     for failure in walker.failures_if_reached:
@@ -60,8 +70,10 @@ def _gaps(walker: Walker) -> dict[str, dict[object, None]]:
     for frame, op, note in _notes(walker, "gave up"):
         if note.text != RANKS_DIFFER or _has_unknown_rank(walker, frame, op):
             places.setdefault(note.text, {})[op] = None
-    for symbol in sorted(walker.symbols.unknown_symbols, key=lambda symbol: walker.symbols[symbol].serial):
-        places.setdefault(walker.symbols[symbol].why, {})[walker.symbols[symbol].source] = None
+    infos = [walker.symbols[symbol] for symbol in walker.symbols.unknown_symbols]
+    for info in sorted(infos, key=lambda info: info.serial):
+        if info.why != CONTRADICTION and not _is_ruled_out(walker.frame, info.source):
+            places.setdefault(info.why, {})[info.source] = None
     return places
 
 

@@ -13,7 +13,7 @@ from symshape.dims import Dim
 from symshape.errors import LimitError
 from symshape.ir.declaration import SKIPPED, Op
 from symshape.ir.literals import Literal, Payload, freeze
-from symshape.ir.provenance import location_with, set_name
+from symshape.ir.provenance import origin_location, set_name
 from symshape.ir.registry import BUILT_IN, op_named
 from symshape.ir.structure import ENTRY, AssumeOp, FuncOp, IfOp, LoopOp, ReturnOp, YieldOp
 from symshape.ir.types import UNKNOWN, Type
@@ -35,12 +35,14 @@ def encode(
         given[name] = value = freeze(value)
         if (parameter := declaration.attributes.get(name)) is None or parameter.default != value:
             properties[name] = Literal(value)
-    present = [operand for operand in operands if operand is not None]
-    if len(present) < len(operands):
+    present: Any = operands
+    if not all(operands):
+        present = [operand for operand in operands if operand is not None]
         last = max((position for position, operand in enumerate(operands) if operand is not None), default=0)
         if skipped := tuple(position for position in range(last) if operands[position] is None):
             properties[SKIPPED] = Literal(skipped)
-    return present, properties, declaration.result_count(len(present), given)
+    count = declaration.results
+    return present, properties, count if isinstance(count, int) else declaration.result_count(len(present), given)
 
 
 class Builder:
@@ -54,7 +56,7 @@ class Builder:
 
     def stand_for(self, origin: str) -> None:
         """Say which node of the source the ops that are added next stand for."""
-        self.location = location_with(origin)
+        self.location = origin_location(origin)
 
     def input(self, name: str, input_type: Type) -> SSAValue:
         argument = self._entry.insert_arg(input_type, len(self._entry.args))
@@ -65,7 +67,12 @@ class Builder:
         """Append an op, and return its results. None stands for an optional operand that is left out."""
         if isinstance(declaration, str):
             declaration = op_named(declaration, BUILT_IN)
-        return self.append(declaration.op_class, *encode(declaration, operands, attributes)).results
+        return self.build(declaration, operands, attributes)
+
+    def build(self, declaration: Op[..., Any], operands: Sequence[Any], attributes: Mapping[str, Any]) -> Values:
+        """Like `add`, for a caller that has the operands and the attributes at hand as a whole."""
+        present, properties, count = encode(declaration, operands, attributes)
+        return [*self.append(declaration.op_class, present, properties, count).results]
 
     def one(self, declaration: Op[..., Any] | str, /, *operands: SSAValue | None, **attributes: Any) -> SSAValue:
         """Append an op, and return its first result."""

@@ -16,6 +16,10 @@ from symshape.limits import MAX_RANK
 __all__ = ["Context", "InvalidOpError", "UnresolvedError"]
 
 
+CONTRADICTION = "a contradiction"
+"""Why a size is unknown that a failing op would have given."""
+
+
 class InvalidOpError(Exception):
     """Raised in a rule whose op can never run. It becomes a contradiction."""
 
@@ -47,8 +51,8 @@ class Context(ABC):
         """
 
     @abstractmethod
-    def warn(self, text: str) -> None:
-        """Add a warning about this op to the report."""
+    def warn(self, text: str, *, is_refusal: bool = False) -> None:
+        """Add a warning about this op to the report. After one that a runtime refuses it, no hint says that it runs."""
 
     @abstractmethod
     def bound(self, condition: Dim) -> None:
@@ -124,7 +128,7 @@ class Context(ABC):
         if a is b or a == b:
             return a
         if not self.agree(eq(a, b), f"the {what} {{}} and {{}} must be equal", a, b):
-            return self.unknown("a contradiction")
+            return self.unknown(CONTRADICTION)
         return min(map(self.simplify, (a, b)), key=lambda dim: dim.size if isinstance(dim, Expr) else 0)
 
     def same_shape(self, a: Sequence[Dim], b: Sequence[Dim], what: str = "sizes") -> Shape:
@@ -143,7 +147,7 @@ class Context(ABC):
         if a == b or b == 1 or a == 1:
             return b if a == 1 else a
         if not self.agree(broadcastable(a, b), "the sizes {} and {} must broadcast", a, b):
-            return self.unknown("a contradiction")
+            return self.unknown(CONTRADICTION)
         return self.simplify(broadcast(a, b))
 
     def broadcast_to(self, shape: Sequence[Dim], target: Sequence[Dim]) -> None:

@@ -128,6 +128,8 @@ class SymOp(DialectOp):
     @property
     def given_attributes(self) -> dict[str, Any]:
         """The attributes that were given, as Python values."""
+        if not self.properties:
+            return {}
         return {name: value_of(attribute) for name, attribute in self.properties.items() if name != SKIPPED}
 
     @property

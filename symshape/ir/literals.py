@@ -17,13 +17,14 @@ from symshape.errors import InputError
 from symshape.ir import dtypes
 from symshape.ir.contents import Pattern, pattern_in
 from symshape.ir.operation import Syntax
+from symshape.ir.xdsl_private import set_frozen
 from symshape.limits import MAX_CONTENTS
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
     from xdsl.printer import Printer
 
-_MAX_FLOAT_CONTENTS = 16
+_MOST_TRACKED = dict.fromkeys(dtypes.FLOATS, 16) | dict.fromkeys(dtypes.COMPLEX | dtypes.STRINGS, -1)
 """Floats that decide shapes, such as scales, are few. Longer ones are weights, which inference leaves unread."""
 _MAX_INDICES = 2**20
 """A constant of indices, such as a buffer of positions, is read for its pattern if it is no longer than this."""
@@ -33,9 +34,14 @@ class Payload:
     """A constant's elements. Its dtype and shape are known without reading them."""
 
     def __init__(self, dtype: str, shape: Sequence[int], load: Callable[[], NDArray[Any]]) -> None:
-        self.dtype, self.shape = dtype, tuple(shape)
+        self.dtype = dtype
+        self.shape = tuple(shape)
         self.load = load
         """Returns the array, or raises an InputError that says why it is not to be had."""
+        count = prod(self.shape)
+        self.is_tracked = count <= _MOST_TRACKED.get(dtype, MAX_CONTENTS)
+        """Whether its elements are few enough for inference to read."""
+        self._may_have_pattern = MAX_CONTENTS < count <= _MAX_INDICES and dtype in dtypes.INDICES
 
     @classmethod
     def of(cls, value: ArrayLike, dtype: str | None = None) -> Payload:
@@ -45,15 +51,9 @@ class Payload:
             raise InputError(f"a constant cannot have the dtype {array.dtype}")
         return cls(array.dtype.name, array.shape, lambda: array)
 
-    def is_tracked(self) -> bool:
-        """Whether its elements are few enough for inference to read."""
-        if self.dtype in dtypes.COMPLEX or self.dtype in dtypes.STRINGS:
-            return False
-        return prod(self.shape) <= (_MAX_FLOAT_CONTENTS if self.dtype in dtypes.FLOATS else MAX_CONTENTS)
-
     def contents(self) -> list[Any] | None:
         """Return the elements if they are tracked, and at hand."""
-        if not self.is_tracked():
+        if not self.is_tracked:
             return None
         try:
             elements = self.load().ravel().tolist()
@@ -61,11 +61,13 @@ class Payload:
             return None
         return list(map(float if self.dtype in dtypes.FLOATS else int, elements))
 
-    @cached_property
+    @property
     def pattern(self) -> Pattern | None:
         """What inference keeps of indices that are too many to track."""
-        if self.dtype not in dtypes.INDICES or not MAX_CONTENTS < prod(self.shape) <= _MAX_INDICES:
-            return None
+        return self._pattern if self._may_have_pattern else None
+
+    @cached_property
+    def _pattern(self) -> Pattern | None:
         array = self.available()
         return None if array is None else pattern_in(array)
 
@@ -92,7 +94,7 @@ class Literal(Data[Any]):
     SYNTAX: ClassVar[Syntax]
 
     def __init__(self, data: Any) -> None:
-        self.__dict__["data"] = data
+        set_frozen(self, "data", data)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Literal):
@@ -114,8 +116,13 @@ class Literal(Data[Any]):
             self.SYNTAX.write(printer, self.data)
 
 
+_FROZEN = frozenset({int, bool, float, str})
+
+
 def freeze(value: Any) -> Any:
     """Return an attribute in the hashable form that a Literal holds."""
+    if type(value) in _FROZEN:
+        return value
     if isinstance(value, list | tuple | range):
         return tuple(map(freeze, value))
     if isinstance(value, np.ndarray):
@@ -144,7 +151,7 @@ def value_of(attribute: Attribute) -> Any:
 def fingerprint(attribute: Attribute) -> Hashable:
     """Return all that a rule may know of a property. Weights of one dtype, shape and pattern are alike to it."""
     value: Hashable = attribute.data if type(attribute) is Literal else value_of(attribute)
-    if type(value) is Payload and not value.is_tracked():
+    if type(value) is Payload and not value.is_tracked:
         return Payload, value.dtype, value.shape, value.pattern
     return value
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABCMeta
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
@@ -23,7 +24,14 @@ class Syntax(NamedTuple):
     write: Callable[[Printer, Any], None]
 
 
-class DialectOp(irdl.IRDLOperation):
+class Concrete(ABCMeta):
+    """For a class below one of xDSL's abstract ones. Their `isinstance` searches all subclasses for virtual ones."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class DialectOp(irdl.IRDLOperation, metaclass=Concrete):
     SYNTAX: ClassVar[Syntax]
 
     @classmethod

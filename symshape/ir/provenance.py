@@ -7,13 +7,13 @@ its op, and passes such as `cse` disregard it. Its name hints would not do, as t
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import cast
+from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc, LocationAttr, NameLoc, UnknownLoc, UnregisteredOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from symshape.ir.literals import Literal
-from symshape.ir.xdsl_private import NOWHERE, fused_location
+from symshape.ir.xdsl_private import NOWHERE, fused_location, set_frozen
 
 Names = tuple[str | None, ...]
 
@@ -22,7 +22,7 @@ _NO_POSITION = ArrayAttr([NOWHERE])
 
 def node_label(kind: str, name: str = "", position: str = "") -> str:
     """Word an origin, as in `MatMul 'scores'`."""
-    label = f"{kind} '{name}'" if name else kind
+    label = f"{kind} '{name}'" if name else f"{kind}"
     return f"{label} at {position}" if position else label
 
 
@@ -35,9 +35,14 @@ def location_with(origin: str | None, names: Names = (), around: LocationAttr = 
     return fused_location(positions, Literal((origin, names)))
 
 
+def origin_location(origin: str) -> LocationAttr:
+    return fused_location(_NO_POSITION, Literal((origin, ())))
+
+
 def _provenance(location: LocationAttr) -> tuple[str | None, Names]:
     if type(location) is FusedLoc and type(metadata := location.metadata) is Literal:
-        return cast("tuple[str | None, Names]", metadata.data)
+        provenance: tuple[str | None, Names] = metadata.data
+        return provenance
     return None, ()
 
 
@@ -59,9 +64,10 @@ def set_names(op: Operation, names: Sequence[str | None]) -> None:
 
 
 def name_of(value: SSAValue) -> str | None:
-    if isinstance(value, OpResult):
-        names = _provenance(value.op.location)[1]
-        return names[value.index] if value.index < len(names) else None
+    result: Any = value
+    if hasattr(result, "op"):
+        names = _provenance(result.op.location)[1]
+        return names[result.index] if result.index < len(names) else None
     names = _provenance(value.location)[1] if isinstance(value, BlockArgument) else ()
     return names[0] if names else None
 
@@ -75,6 +81,21 @@ def set_name(value: SSAValue, name: str) -> None:
     origin, names = _provenance(op.location)
     names = names or (None,) * len(op.results)
     op.location = location_with(origin, (*names[: value.index], name, *names[value.index + 1 :]), op.location)
+
+
+def name_lone_result(value: SSAValue, name: str, location: Any) -> bool:
+    """Name the one result of the only op that has a new location, which no later op will get. Return whether it is one.
+
+    Most of a model's nodes become one op, and so need no second location.
+    """
+    op: Any = getattr(value, "op", None)
+    if op is None or op.location is not location or len(op.results) != 1 or op.regions or op.next_op is not None:
+        return False
+    if (previous := op.prev_op) is not None and previous.location is location:
+        return False
+    provenance = location.metadata
+    set_frozen(provenance, "data", (provenance.data[0], (name,)))
+    return True
 
 
 def position_of(op: Operation) -> LocationAttr:

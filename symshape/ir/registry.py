@@ -6,6 +6,7 @@ import inspect
 import typing
 from collections import ChainMap
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from symshape.errors import InputError
@@ -28,6 +29,7 @@ HIDDEN_PREFIX = "sym.builtin."
 """In program text, this leads the name of a built-in op that a user's hides."""
 
 
+@lru_cache(maxsize=4096)
 def is_ours(function: Callable[..., Any]) -> bool:
     """Whether a rule or a translator is part of symshape, and no plugin's."""
     return (getattr(function, "__module__", None) or "").startswith("symshape.")

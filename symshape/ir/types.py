@@ -13,7 +13,7 @@ from symshape.dims.interning import Interner
 from symshape.errors import LimitError
 from symshape.ir.contents import DimMap, Element, Pattern, Ratio, map_element, map_pattern
 from symshape.ir.dtypes import FLOATS
-from symshape.ir.operation import Syntax
+from symshape.ir.operation import Concrete, Syntax
 from symshape.limits import MAX_RANK
 
 if TYPE_CHECKING:
@@ -34,12 +34,13 @@ _interned: Interner[Type] = Interner()
 def _with_plain_integers(fields: tuple[Any, ...]) -> tuple[Any, ...]:
     """NumPy's and sympy's integers equal Python's, so a type that kept one would stand in for the type without."""
 
-    def plain(value: Any) -> Any:
-        if type(value) is tuple:
-            return value if _PLAIN.issuperset(map(type, value)) else tuple(map(plain, value))
-        return int(value) if type(value) not in _PLAIN and isinstance(value, Integral) else value
+    return tuple([field if type(field) in _PLAIN else _plain(field) for field in fields])
 
-    return tuple(map(plain, fields))
+
+def _plain(value: Any) -> Any:
+    if type(value) is tuple:
+        return value if _PLAIN.issuperset(map(type, value)) else _with_plain_integers(value)
+    return int(value) if not isinstance(value, tuple | Type) and isinstance(value, Integral) else value
 
 
 _PLAIN = frozenset({int, bool, float, str, type(None), *Expr.kinds()})
@@ -49,7 +50,7 @@ class UnresolvedError(Exception):
     """Raised in a rule that lacks what it needs. The op's results become unknown, for this reason."""
 
 
-class Type(Data[tuple[Any, ...]], TypeAttribute):
+class Type(Data[tuple[Any, ...]], TypeAttribute, metaclass=Concrete):
     """The base of the dialect's types. `data` holds the fields that `_fields` names."""
 
     _fields: ClassVar[tuple[str, ...]]
@@ -69,7 +70,7 @@ class Type(Data[tuple[Any, ...]], TypeAttribute):
             found = object.__new__(cls)
             found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
             found = _interned.keep(key, found)
-        return cast("Self", found)
+        return found  # type: ignore[return-value]
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**dict(zip(self._fields, self.data, strict=True)) | changes)

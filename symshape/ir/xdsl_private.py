@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound=Operation)
 NOWHERE = UnknownLoc()
 
+set_frozen = object.__setattr__
+"""Sets a field of a new attribute."""
+
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 """`op.operands`, without the view that it builds."""
 
@@ -30,15 +33,16 @@ class _Result(OpResult):
     __eq__ = object.__eq__
 
     def __init__(self, result_type: Attribute, op: Operation, index: int) -> None:
-        self._type, self.op, self.index = result_type, op, index
+        self._type = result_type
+        self.op = op
+        self.index = index
 
 
 def fused_location(locations: Attribute, metadata: Attribute) -> FusedLoc:
     """`FusedLoc(locations, metadata)`, without the verification that takes nearly all of its time."""
     location = object.__new__(FusedLoc)
-    fields = location.__dict__
-    fields["locations"] = locations
-    fields["metadata"] = metadata
+    set_frozen(location, "locations", locations)
+    set_frozen(location, "metadata", metadata)
     return location
 
 
@@ -56,27 +60,35 @@ def append_op(
     if operands:
         uses = []
         for index, operand in enumerate(operands):
-            uses.append(use := Use(op, index, None, other := operand.first_use))
+            other = operand.first_use
+            use = Use(op, index, None, other)
+            uses.append(use)
             if other is not None:
                 other._prev_use = use
             operand.first_use = use
-        op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
+        op._operands = SSAValues(operands)
+        op._operand_uses = tuple(uses)
     if results == 1:
         op.results = SSAValues((_Result(result_type, op, 0),))
     else:
         op.results = SSAValues([_Result(result_type, op, index) for index in range(results)])
-    op.properties, op.attributes, op.location, op.parent = properties, {}, location, block
+    op.properties = properties
+    op.attributes = {}
+    op.location = location
+    op.parent = block
     if (last := block._last_op) is None:
         block._first_op = op
     else:
-        last._next_op, op._prev_op = op, last
+        last._next_op = op
+        op._prev_op = last
     block._last_op = op
     return op
 
 
 def ops_of(block: Block) -> list[Operation]:
     """`list(block.ops)`, without its iterator's overhead."""
-    ops, op = [], block._first_op
+    ops = []
+    op = block._first_op
     while op is not None:
         ops.append(op)
         op = op._next_op

@@ -9,6 +9,7 @@ from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, ne
 from symshape.dims.conditions import conjuncts
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.contents import Columns, Pattern, Progression
+from symshape.ir.context import CONTRADICTION
 from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.support.expectations import expect_list
 from symshape.rules.support.no_ops import keeps_shape
@@ -71,7 +72,7 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
         cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
         divides = implies(inferred, eq(x.count % rest, 0))
         if not cx.agree(cx.simplify(divides), "{} elements must divide into groups of {}", x.count, rest):
-            return cx.give_up(x.dtype, "a contradiction")
+            return cx.give_up(x.dtype, CONTRADICTION)
         sizes[axis] = cx.choose(inferred, x.count // rest, size)
     if -1 not in wanted:
         cx.equal(x.count, product(sizes), "element counts")

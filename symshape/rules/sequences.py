@@ -58,7 +58,7 @@ def _position(cx: Context, sequence: SequenceType, position: Tensor | None, *, i
     return cx.choose(lt(index, 0), index + length, index)
 
 
-@op(pure=True, dtype_peers=[("items",)])
+@op(pure=True, moves=["items"], dtype_peers=[("items",)])
 def sequence_of(cx: Context, *items: Tensor, dtype: str | None = None) -> SequenceType:
     """A sequence of these tensors. Without any it is empty, and `dtype` says what it may come to hold."""
     return _listing(cx.dtype(Tensor(dtype), *items), items)
@@ -109,7 +109,7 @@ def mapped_item(cx: Context, x: SequenceType | Tensor, position: Tensor, mapped:
     return sequence_at(cx, x, position)
 
 
-@op
+@op(moves=["sequence", "item"])
 def sequence_insert(cx: Context, sequence: SequenceType, item: Tensor, position: Tensor | None = None) -> SequenceType:
     """The sequence with one more item, by default at its end."""
     dtype = cx.dtype(Tensor(sequence.dtype), item)
@@ -123,7 +123,7 @@ def sequence_insert(cx: Context, sequence: SequenceType, item: Tensor, position:
     return SequenceType(dtype, _shared([sequence.dims, item.dims]), length, totals=totals)
 
 
-@op
+@op(moves=["sequence"])
 def sequence_erase(cx: Context, sequence: SequenceType, position: Tensor | None = None) -> SequenceType:
     """The sequence without one item, by default its last."""
     index = _position(cx, sequence, position)
@@ -136,7 +136,7 @@ def sequence_erase(cx: Context, sequence: SequenceType, position: Tensor | None 
     return SequenceType(sequence.dtype, sequence.dims, length, totals=_shifted(sequence.totals, erased, -1))
 
 
-@op
+@op(moves=["x"])
 def split_to_sequence(
     cx: Context, x: Tensor, sizes: Tensor | None = None, *, axis: int = 0, keep_axis: bool = True
 ) -> SequenceType:

@@ -21,7 +21,7 @@ Inputs
 Outputs
   y  bool     [B, M, N]
 
-Constraints
+Constraints (exact)
   K == K2  required by bmm 'product' at p.mlir:2:3
 """
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")

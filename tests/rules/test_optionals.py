@@ -38,5 +38,5 @@ def test_an_empty_optional_is_none_at_run_time():
 
 def test_a_plain_value_is_always_there():
     assert inferred("optional_has_element", "float32[N]").contents == ["1"]
-    assert inferred("optional_has_element", "optional(float32[N])").contents is None
+    assert inferred("optional_has_element", "optional(float32[N])").contents == ["in0_is_given >= 1"]
     assert inferred("optional_get_element", "sequence(float32[N])").type == "sequence(float32[N])"

@@ -63,7 +63,7 @@ def test_masked_select_broadcasts():
 def test_data_symbols_are_bounded():
     assert inferred("nonzero", "bool[N, 3]") == ("int64[2, hits]", None, ["hits <= 3*N"])
     assert inferred("masked_select", "int8[N, 1]", "bool[M]") == ("int8[selected]", None, ["selected <= M*N"])
-    assert inferred("top_k", "float32[N]", "int64[1]") == ("float32[top_k_size]", None, ["top_k_size <= N"])
+    assert inferred("top_k", "float32[N]", "int64[1]") == ("float32[in1]", None, ["in1 <= N"])
     kept = inferred("non_max_suppression", "float32[1, N, 4]", "float32[1, 2, N]", fixed(5))
     assert kept.constraints == ["kept <= 10", "kept <= 2*N"]
 

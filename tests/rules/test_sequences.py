@@ -35,7 +35,6 @@ MAPPED = """
 PROGRAMS = {
     "2*M*N": appending("SequenceEmpty()", "item = Concat <axis = 0> (y, y)"),
     "N*(M + 1)": appending("SequenceConstruct(x)", "item = Identity(y)"),
-    "joined": appending("SequenceEmpty()", GROWING),
     "4*M + 2*N": MAPPED,
     "min(N, 2)": "parts = SplitToSequence(x, two) out = SequenceAt(parts, zero)",
     "N": "parts = SplitToSequence(x, two) out = ConcatFromSequence <axis = 0> (parts)",
@@ -44,6 +43,12 @@ PROGRAMS = {
             c = SequenceErase(b, zero) out = SequenceAt(c, zero)""",
     "M + 1": "a = SplitToSequence(x) b = SequenceAt(a, last) out = Concat <axis = 0> (b, y)",
 }
+
+
+def test_a_sum_without_a_closed_form_is_unknown_and_not_data():
+    model = onnx.parser.parse_model(f"{HEADER} {CONSTANTS} {{ {appending('SequenceEmpty()', GROWING)} }}")
+    analysis = symshape.infer(model)
+    assert analysis.symbols[analysis.shape("out")[0]].kind == "unknown"
 
 
 @pytest.mark.parametrize("rows", PROGRAMS)

@@ -72,7 +72,9 @@ def uses(name):
 
 
 def ops_with(trait):
+    """Those of sequences are left to their own tests."""
     names = [name for name, op in BUILT_IN.items() if getattr(op.traits, trait) and library_kernel(op)]
+    names = [name for name in names if "sequence" not in name]
     return pytest.mark.parametrize("name", names)
 
 
@@ -160,3 +162,12 @@ def test_peers_may_share_a_dtype(name):
                 arrays[at] = arrays[at].astype(arrays[positions[0]].dtype)
         symshape.infer(program_of(use.declaration, arrays, use.op.given_attributes))
         use.results(arrays)
+
+
+@ops_with("keeps_order")
+def test_a_reshaping_keeps_the_order_of_elements(name):
+    assert uses(name)
+    for use in uses(name):
+        arrays, _ = use.with_distinct_elements()
+        (result,) = use.results(arrays)
+        assert result.ravel().tolist() == arrays[0].ravel().tolist()

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from math import prod
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 from xdsl.ir import SSAValue
 
-from symshape.ir import BUILT_IN, Builder, Op, Payload, SymOp
+from symshape.ir import Builder, Op, Payload, SymOp
 from symshape.ir.literals import Literal
-from symshape.ir.registry import op_named
 from symshape.limits import MAX_CONTENTS
 from symshape.rules.constants import constant, identity
 
@@ -29,12 +28,12 @@ class Emitter(Builder):
         self._lossless = lossless
         self._payloads: dict[Hashable, Payload] = {}
 
-    def add(self, declaration: Op[..., Any] | str, /, *operands: Any, **attributes: Any) -> Sequence[SSAValue]:
-        if isinstance(declaration, str):
-            declaration = op_named(declaration, BUILT_IN)
+    def build(
+        self, declaration: Op[..., Any], operands: Sequence[Any], attributes: Mapping[str, Any]
+    ) -> Sequence[SSAValue]:
         if not _PYTHON_VALUES.isdisjoint(map(type, operands)):
             operands = self._as_values(declaration, operands)
-        return super().add(declaration, *operands, **attributes)
+        return Builder.build(self, declaration, operands, attributes)
 
     def _as_values(self, declaration: Op[..., Any], operands: Sequence[Any]) -> tuple[SSAValue | None, ...]:
         values = [self._as_value(operand) for operand in operands]

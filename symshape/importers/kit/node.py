@@ -78,7 +78,7 @@ class Node:
             raise
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"its operands or attributes are malformed ({error})") from error
-        return (outputs,) if isinstance(outputs, SSAValue) else outputs
+        return outputs if isinstance(outputs, list | tuple) else (outputs,)
 
     def unknown(self, why: str = "") -> NoReturn:
         """Give up on this node, whose outputs become unknown. `why` follows the op's name: "with an axis"."""
@@ -205,11 +205,11 @@ class Node:
 
     def add(self, op: Op[..., Any] | str, /, *operands: Operand, **attributes: Any) -> Sequence[SSAValue]:
         """Append a `sym` op, and return its results."""
-        return self.emitter.add(op_named(op, self._ops) if isinstance(op, str) else op, *operands, **attributes)
+        return self.emitter.build(op_named(op, self._ops) if isinstance(op, str) else op, operands, attributes)
 
     def one(self, op: Op[..., Any] | str, /, *operands: Operand, **attributes: Any) -> SSAValue:
         """Append a `sym` op, and return its first result."""
-        return self.add(op, *operands, **attributes)[0]
+        return self.emitter.build(op_named(op, self._ops) if isinstance(op, str) else op, operands, attributes)[0]
 
     def constant(self, value: Payload | ArrayLike, dtype: str | None = None) -> SSAValue:
         return self.emitter.constant(value, dtype)

@@ -59,7 +59,7 @@ class Translators(Generic[NodeT]):
                 if theirs in node.attributes:
                     is_flag = declaration.attributes[ours].annotation is bool
                     attributes[ours] = node.flag(theirs) if is_flag else node.attributes[theirs]
-            return node.emitter.add(declaration, *node.tensors(), **attributes)
+            return node.emitter.build(declaration, node.tensors(), attributes)
 
     def find(self, op_type: str, domain: str = "", opset: int = 0) -> Callable[[NodeT], Outputs] | None:
         if versions := self._by_op.get((domain, op_type)):

@@ -82,7 +82,7 @@ def _bulk_data(body: Block, ops: Sequence[Operation]) -> set[SSAValue]:
     for op in ops:
         if isinstance(op, SymOp) and op.results:
             payload = payload_of(op.results[0])
-            if (payload and not payload.is_tracked()) or not bulk.isdisjoint(_sources(op.results[0])):
+            if (payload and not payload.is_tracked) or not bulk.isdisjoint(_sources(op.results[0])):
                 bulk.update(op.results)
     return bulk
 

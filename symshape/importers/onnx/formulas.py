@@ -20,23 +20,24 @@ from symshape.constraints import Fact, Facts
 from symshape.dims import Dim, Symbol, ge, substitute, symbols_of
 from symshape.errors import ShapeError
 from symshape.importers.onnx.signature import Signature
-from symshape.inference import Analysis, analyse
-from symshape.inference.program import Request
+from symshape.inference import Analysis
 
 
-def with_harmless_formulas(inputs: Sequence[ValueInfoProto], translate: Callable[[Signature], ModuleOp]) -> ModuleOp:
+def with_harmless_formulas(
+    inputs: Sequence[ValueInfoProto], translate: Callable[[Signature], ModuleOp], infer: Callable[[ModuleOp], Analysis]
+) -> ModuleOp:
     """Translate a model, with those names as formulas that narrow no other size."""
     signature = Signature(inputs)
     program = translate(signature)
     if not signature.formulas:
         return program
-    analysis = _analysed(program)
+    analysis = _unless_broken(infer, program)
     if analysis is not None and not any(map(_may_narrow, analysis.reduced_facts)):
         return program
 
     literal = Signature(inputs, plain=signature.formulas)
     program = translate(literal)
-    if (analysis := _analysed(program)) is None:
+    if (analysis := _unless_broken(infer, program)) is None:
         return program
     facts = analysis.facts()
     symbols = {original: Symbol(name) for name, original in literal.symbols.renamed.items()}
@@ -48,9 +49,9 @@ def with_harmless_formulas(inputs: Sequence[ValueInfoProto], translate: Callable
     return translate(Signature(inputs, plain={name for name in signature.formulas if symbols[name] not in harmless}))
 
 
-def _analysed(program: ModuleOp) -> Analysis | None:
+def _unless_broken(infer: Callable[[ModuleOp], Analysis], program: ModuleOp) -> Analysis | None:
     try:
-        return analyse(Request(program))
+        return infer(program)
     except ShapeError:
         return None
 

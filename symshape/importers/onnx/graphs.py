@@ -20,8 +20,10 @@ from symshape.importers.onnx.ordering import in_order, needed_names
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
 from symshape.ir import Type
-from symshape.ir.provenance import name_of, node_label, set_name
+from symshape.ir.provenance import name_lone_result, name_of, node_label, set_name
 from symshape.ir.xdsl_private import set_type
+
+_GRAPH = AttributeProto.GRAPH
 
 
 class Values(dict[str, SSAValue | None]):
@@ -65,7 +67,7 @@ def origin(node: NodeProto) -> str:
 
 def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str:
     """A node without a name goes by its first output's. Formatting makes text of names that are not UTF-8."""
-    return node_label(f"{op_type}", f"{prefix}{name or (outputs[0] if outputs else '')}")
+    return node_label(op_type, f"{prefix}{name or (outputs[0] if outputs else '')}")
 
 
 @dataclass(slots=True)
@@ -98,7 +100,7 @@ class GraphTranslator:
         for name, payload in self.tensors.initializers(graph):
             if name not in defaults:
                 emitter.stand_for(node_label("initializer", name))
-                self._define(name, emitter.constant(payload))
+                self._define(name, emitter.constant(payload), is_last=True)
         emitter.location = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
@@ -123,7 +125,7 @@ class GraphTranslator:
         """Translate a node, or else return the name of a value that it needs and that is not there."""
         values = self.values
         try:
-            inputs = [values[name] for name in proto.input[:]]
+            inputs = list(map(values.__getitem__, proto.input[:]))
         except KeyError as error:
             return str(error.args[0])
         op_type = proto.op_type
@@ -132,10 +134,11 @@ class GraphTranslator:
             self.emitter.stand_for(_origin(op_type, proto.name, outputs, self.prefix))
         try:
             attributes = self._attributes(protos[:]) if (protos := proto.attribute) else {}
-            has_subgraphs = Subgraph in map(type, attributes.values())
+            has_subgraphs = attributes and Subgraph in map(type, attributes.values())
             if has_subgraphs and (missing := next(filterfalse(values.has, needed_names(proto)), None)):
                 return missing
-            domain = "" if proto.domain == "ai.onnx" else proto.domain
+            if (domain := proto.domain) == "ai.onnx":
+                domain = ""
             node = Node(self.emitter, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
             node.domain = domain
             node.declared = self.hints
@@ -159,7 +162,7 @@ class GraphTranslator:
             if self.calls and (reference := proto.ref_attr_name):
                 if reference in self.call_attributes:
                     attributes[proto.name] = self.call_attributes[reference]
-            elif (kind := proto.type) == AttributeProto.GRAPH:
+            elif (kind := proto.type) == _GRAPH:
                 attributes[proto.name] = Subgraph(proto.g, self)
             else:
                 attributes[proto.name] = attribute_value(proto, kind, self.tensors)
@@ -170,20 +173,27 @@ class GraphTranslator:
             if name:
                 if position >= len(results) or (result := results[position]) is None:
                     raise InputError(f"the op has no output {position}, which the model calls {name!r}")
-                self._define(name, result)
+                self._define(name, result, position + 1 == len(names))
 
-    def _define(self, name: str, value: SSAValue) -> None:
-        if not isinstance(name, str):
+    def _define(self, name: str, value: SSAValue, is_last: bool = False) -> None:
+        """`is_last` says that the node has no more to define."""
+        if type(name) is not str:
             raise InputError(f"the name {name!r} is not UTF-8 text")
         if name in self.values:
             raise InputError(f"the value {name!r} is defined twice" if name else "a value has no name")
         if self.prefix is not None:
-            if (given := name_of(value)) is not None and given != self.prefix + name:
-                value = self.emitter.one("identity", value)
-            set_name(value, self.prefix + name)
+            full_name = self.prefix + name
+            if not (is_last and name_lone_result(value, full_name, self.emitter.location)):
+                value = self._named(value, full_name)
             if name in self.hints and isinstance(value, OpResult):
                 set_type(value, self.hints[name])
         self.values[name] = value
+
+    def _named(self, value: SSAValue, name: str) -> SSAValue:
+        if name_of(value) not in (None, name):
+            value = self.emitter.one("identity", value)
+        set_name(value, name)
+        return value
 
     def _inline(self, function: FunctionProto, call: Node, *, named: bool) -> list[SSAValue | None]:
         check_call_depth(self.calls)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 
@@ -19,14 +19,17 @@ from symshape.importers.onnx.graphs import GraphTranslator
 from symshape.importers.onnx.serialization import check_has_graph
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
+from symshape.inference import Analysis
 
 
-def import_model(model: ModelProto, path: Path | None, named_inputs: Container[str] = ()) -> ModuleOp:
-    """`named_inputs` are those to which the user gives a shape."""
+def import_model(
+    model: ModelProto, path: Path | None, named_inputs: Container[str], infer: Callable[[ModuleOp], Analysis]
+) -> ModuleOp:
+    """See `read_program` for the last two arguments."""
     check_has_graph(model, path)
     optional = [value for value in inputs_with_defaults(model) if value.name in named_inputs or can_vary(value)]
     inputs = required_inputs(model.graph) + optional
-    return with_harmless_formulas(inputs, partial(_translate, model, path, inputs))
+    return with_harmless_formulas(inputs, partial(_translate, model, path, inputs), infer)
 
 
 def _translate(model: ModelProto, path: Path | None, inputs: list[ValueInfoProto], signature: Signature) -> ModuleOp:

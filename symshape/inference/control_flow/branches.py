@@ -20,7 +20,7 @@ from symshape.errors import InputError
 from symshape.inference.control_flow.joins import join, loses_rank
 from symshape.inference.control_flow.regions import Visit, carry_out, condition_in, required_in, rule_out, visit
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.data_dependence import Source, is_fully_known
+from symshape.inference.walk.data_dependence import DATA, is_fully_known
 from symshape.inference.walk.declared_ops import call_rule
 from symshape.inference.walk.records import Note
 from symshape.inference.walk.walker import Walker
@@ -64,7 +64,7 @@ def _test_of_data(cx: RuleContext, value: SSAValue) -> _Test:
     if not isinstance(formula, int | Expr):
         return _Test(None, [value])
     condition = cx.elements.resolved(formula)
-    if condition is None and Source.DATA in cx.sources([value]):
+    if condition is None and DATA in cx.sources([value]):
         condition = cx.elements.condition(formula, partial(cx.data_symbol, "branch"))
     return _Test(None if condition is None else cx.simplify(condition), [value])
 
@@ -78,8 +78,10 @@ def infer_by_cases(walker: Walker, op: SymOp, cx: RuleContext, operands: list[Ty
 
     def run(holds: bool) -> Sequence[Type]:
         chosen = [walker.scope.simplified[cases.applied_to(given, holds)] for given in operands]
+        failures_before = len(walker.failures)
         outcome = walker.apply(infer_by_cases, RuleContext(walker, op, chosen))
-        cx.notes += outcome.notes
+        if len(walker.failures) == failures_before:
+            cx.notes += outcome.notes
         return [walker.scope.simplified[result] for result in outcome.results]
 
     cx.is_cacheable = False

@@ -25,7 +25,7 @@ from symshape.errors import InputError
 from symshape.inference.control_flow.joins import join, loses_rank
 from symshape.inference.control_flow.regions import Checkpoint, Visit, next_condition, visit
 from symshape.inference.walk.context import RuleContext
-from symshape.inference.walk.data_dependence import Source, is_fully_known, sources_of_dims
+from symshape.inference.walk.data_dependence import DATA, is_fully_known, sources_of_dims
 from symshape.inference.walk.state import WalkState
 from symshape.ir import SequenceType, Tensor, Type, UnresolvedError
 from symshape.ir.dtypes import INTEGERS
@@ -143,7 +143,7 @@ class Induction:
         if isinstance(guess, Symbol) and self.first_symbol < symbols[guess].serial < first_inner:
             return guess
         sources = sources_of_dims([result], symbols) | self.cx.sources(self.steering)
-        is_data = Source.DATA in sources and not symbols.is_lost(result)
+        is_data = DATA in sources and not symbols.is_lost(result)
         placeholder = Symbol(f"?{len(placeholders)}")
         placeholders[placeholder] = "data" if is_data else "unknown"
         return placeholder

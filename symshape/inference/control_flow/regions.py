@@ -150,6 +150,7 @@ def leave_unchecked(cx: RuleContext, source: object, why: str) -> None:
 
 def rule_out(state: WalkState, cx: RuleContext, inner: Visit, entered: Dim | None) -> None:
     """Handle a region that can never run: the program fails wherever it is entered."""
+    inner.scope.always_fails = True
     if entered is not None and state.facts.holds(entered):
         state.failures += inner.failures
         return

@@ -17,7 +17,7 @@ from symshape.dims import Symbol, eq
 from symshape.dims.nodes import Equal
 from symshape.findings import Contradiction
 from symshape.inference.giving_way import walk_giving_way
-from symshape.inference.notes import collect_unchecked
+from symshape.inference.notes import surely_runs
 from symshape.inference.program import Request
 from symshape.inference.walk.walker import Walker
 
@@ -73,8 +73,7 @@ class Hints:
         return walk_giving_way(replace(self._request, assumptions=[*self._others, *bindings]))[1]
 
     def _runs(self, sizes: Sizes) -> bool:
-        walker = self._walk(sizes)
-        return not walker.failures and not collect_unchecked(walker)
+        return surely_runs(self._walk(sizes))
 
 
 def _binding_in(claim: Claim) -> tuple[Symbol, int] | None:

@@ -51,7 +51,7 @@ def run_plain_op(walker: Walker, op: Operation) -> list[SSAValue]:
     # A later op's symbols may rest on where these elements come from, which no type shows.
     for result in op.results:
         old_sources = frame.sources.pop(result, None)
-        if old_sources is not None and old_sources != sources_of([result], frame, walker.symbols):
+        if old_sources is not None and old_sources != sources_of([result], frame, walker):
             raise NeedsWalkError
         if frame.atoms and may_be_traced(frame.types[result]):
             raise NeedsWalkError

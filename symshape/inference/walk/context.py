@@ -12,7 +12,14 @@ from symshape.constraints import ClashError, SymbolInfo
 from symshape.dims import Dim, Expr, Symbol, all_of, as_dim, eq, ge, le, maximum, show
 from symshape.dims.conditions import conjuncts
 from symshape.dims.nodes import TooComplexError
-from symshape.inference.walk.data_dependence import Source, elements_read_by, sources_of, sources_of_dims
+from symshape.inference.walk.data_dependence import (
+    DATA,
+    SIZES,
+    Sources,
+    sources_of,
+    sources_of_dims,
+    sources_of_new_size,
+)
 from symshape.inference.walk.elements import Elements
 from symshape.inference.walk.records import Failure, Note, Outcome, RuleFact
 from symshape.inference.walk.state import WalkState
@@ -109,8 +116,8 @@ class RuleContext(Context):
         positions = () if unless_data is None else tuple(self._positions_of(unless_data))
         self.notes.append(Note("unchecked", why, positions))
 
-    def warn(self, text: str) -> None:
-        self.notes.append(Note("warning", text))
+    def warn(self, text: str, *, is_refusal: bool = False) -> None:
+        self.notes.append(Note("refusal" if is_refusal else "warning", text))
 
     def infer_region(self, region: Region, *arguments: Type, when: Dim | None = 1, repeats: bool = False) -> list[Type]:
         if self.region_inference is None:
@@ -140,9 +147,20 @@ class RuleContext(Context):
     def fresh(self, name: str | None = None, *, at_least: Dim = 0, at_most: Dim | None = None) -> Dim:
         if at_most is not None and self.prove(le(at_most, at_least)):
             return at_least
-        if self.sources(elements_read_by(self.op)) == Source.SIZES and not _has_regions_or_chance(self.op):
+        if self._is_decided_by_sizes():
             return self.within(self.unknown(_NOT_TRACKED), at_least, at_most)
         return self.within(self.data_symbol(name), at_least, at_most)
+
+    def _is_decided_by_sizes(self) -> bool:
+        """A constant's elements count as data, and a user's op may read data that is in no operand."""
+        op = self.op
+        if op.regions or (isinstance(op, SymOp) and op.declaration.traits.random):
+            return False
+        sources = sources_of_new_size(op, self._state)
+        if sources or not (isinstance(op, SymOp) and op.declaration.is_built_in):
+            return sources == {SIZES}
+        makers = [operand.owner for operand in op.operands]
+        return not all(isinstance(maker, SymOp) and maker.declaration.traits.literal for maker in makers)
 
     def data_symbol(self, name: str | None = None) -> Symbol:
         return self._new_symbol(name or f"{self.op.name.rpartition('.')[2]}_size", SymbolInfo("data", self.op))
@@ -158,7 +176,8 @@ class RuleContext(Context):
     def give_up(self, dtype: str | None, why: str) -> Tensor:
         self.lost_why = self.lost_why or why
         self.is_cacheable = False
-        self.notes.append(Note("gave up", why))
+        if not self.failed:
+            self.notes.append(Note("gave up", why))
         return Tensor(dtype)
 
     def untracked(self, source: Tensor, *, at_most: Dim | None = None) -> Dim:
@@ -168,17 +187,17 @@ class RuleContext(Context):
 
     def symbol_for(self, values: Sequence[SSAValue], name: str | None = None) -> Dim:
         """Return a new symbol for a size that these values decide: a data symbol, or else an unknown one."""
-        return self.data_symbol(name) if Source.DATA in self.sources(values) else self.unknown(_NOT_TRACKED)
+        return self.data_symbol(name) if DATA in self.sources(values) else self.unknown(_NOT_TRACKED)
 
     def derived_from(self, *sizes: Dim, steering: Sequence[SSAValue] = ()) -> Dim:
         """Return a new symbol, for use outside a region, for a size that hangs on these from inside it."""
-        is_data = Source.DATA in sources_of_dims(sizes, self._symbols) | self.sources(steering)
+        is_data = DATA in sources_of_dims(sizes, self._symbols) | self.sources(steering)
         if any(map(self._symbols.is_lost, sizes)) or not is_data:
             return self.unknown("it is lost inside a region")
         return self.data_symbol()
 
-    def sources(self, values: Sequence[SSAValue]) -> Source:
-        return sources_of(values, self._state.frame, self._symbols)
+    def sources(self, values: Sequence[SSAValue]) -> Sources:
+        return sources_of(values, self._state.frame, self._state)
 
     def _new_symbol(self, stem: str, info: SymbolInfo) -> Symbol:
         self.is_cacheable = False
@@ -296,7 +315,3 @@ class _Trial(RuleContext):
 
     def _positions_of(self, x: Tensor) -> list[int]:
         return []
-
-
-def _has_regions_or_chance(op: Operation) -> bool:
-    return bool(op.regions) or (isinstance(op, SymOp) and op.declaration.traits.random)

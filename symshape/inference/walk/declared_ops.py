@@ -27,7 +27,7 @@ def call_rule(state: WalkState, op: SymOp, cx: RuleContext, operands: Sequence[T
             _check_operand(declaration, position, given)
     attributes = op.given_attributes
     for name, value in attributes.items():
-        if has_dims(value):
+        if type(value) is not int and has_dims(value):
             attributes[name] = map_dims(partial(_own_dim, state), value)
     try:
         results = results_of(declaration.rule, declaration.rule(cx, *arguments, **attributes))
@@ -37,7 +37,7 @@ def call_rule(state: WalkState, op: SymOp, cx: RuleContext, operands: Sequence[T
         if cx.failed:  # the rule went on after a contradiction, and tripped over it
             raise InvalidOpError(str(error)) from None
         raise InputError(f"its operands or attributes are malformed ({type(error).__name__}: {error})") from error
-    if not declaration.traits.pure and (why := cx.lost_why or _rank_in_doubt(declaration, arguments)):
+    if not (declaration.traits.pure or cx.failed) and (why := cx.lost_why or _rank_in_doubt(declaration, arguments)):
         cx.unchecked(why)
     return with_ranges(cx, declaration, arguments, attributes, results)
 
@@ -62,7 +62,7 @@ def _own_dim(state: WalkState, dim: Expr) -> Dim:
 
 def _rank_in_doubt(declaration: Op[..., Any], arguments: Sequence[Type | None]) -> str | None:
     """A rule passes over what it would demand of an operand of unknown rank."""
-    if not any(isinstance(given, Tensor) and given.dims is None for given in arguments):
+    if None not in [given.dims for given in arguments if type(given) is Tensor]:
         return None
     unread = declaration.positions_of(declaration.traits.shape_only, len(arguments))
     shapes = [given.dims for at, given in enumerate(arguments) if isinstance(given, Tensor) and at not in unread]

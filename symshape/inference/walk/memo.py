@@ -23,9 +23,6 @@ class Memo:
     def inner(self) -> Memo:
         return Memo(self.lasting, self)
 
-    def recall(self, key: Hashable) -> Outcome | None:
-        return self.lasting.get(key) or self.until_next_fact.get(key)
-
     def recall_for(self, key: Hashable, values: Hashable) -> Outcome | None:
         return self.by_operand_values.get((key, values))
 

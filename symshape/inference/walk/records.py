@@ -27,7 +27,7 @@ class RuleFact(NamedTuple):
 class Note(NamedTuple):
     """What the report is to say of an op: that the engine gave up there, that it left a demand, or a warning."""
 
-    kind: Literal["gave up", "unchecked", "warning"]
+    kind: Literal["gave up", "unchecked", "warning", "refusal"]
     text: str
     unless_data: tuple[int, ...] = ()
     """It does not apply if the operands at these positions hold the caller's data."""

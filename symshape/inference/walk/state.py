@@ -52,6 +52,12 @@ class Scope:
         """The symbols for tensors' unknown elements, as `elements.py` keeps them."""
         self.own_facts: Sequence[Fact] = ()
         """Once a region is left: what held in it beyond the facts outside."""
+        self.always_fails = False
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether no run that succeeds gets here."""
+        return self.always_fails or (self.outer is not None and self.outer.is_ruled_out)
 
     def add(self, fact: Fact) -> None:
         if fact.condition in self.stated:
@@ -77,7 +83,7 @@ class Frame:
     caller: tuple[Frame, Operation] | None = None
     arguments: Mapping[Symbol, Dim] | None = None
     """In a callee, the values of the symbols in its signature."""
-    sources: dict[SSAValue, int] = field(default_factory=dict)
+    sources: dict[SSAValue, frozenset[str]] = field(default_factory=dict)
     """What values' elements come from, as far as `data_dependence.py` has been asked."""
     atoms: dict[Hashable, Symbol] = field(default_factory=dict)
     """The stand-ins for values' unknown elements, as `elements.py` keeps them."""

@@ -67,7 +67,8 @@ class Walker(WalkState):
         return self._operand_types(terminator, results)
 
     def run_op(self, op: Operation) -> None:
-        operands = self._operand_types(op, operands_of(op))
+        values = operands_of(op)
+        operands = self._operand_types(op, values) if values else []
         if hasattr(op, "declaration"):
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
@@ -78,7 +79,8 @@ class Walker(WalkState):
         frame.steps[op] = outcome
         self.facts_after[op] = len(self.facts.log)
         if len(results := op.results) == 1:
-            frame.types[results[0]] = outcome.results[0]
+            (result,) = results
+            frame.types[result] = outcome.results[0]
         else:
             frame.types.update(zip(results, outcome.results, strict=True))
 
@@ -92,12 +94,12 @@ class Walker(WalkState):
 
     def _recall_or_apply(self, op: SymOp, operands: list[Type]) -> Outcome:
         key: tuple[Any, ...] = (op.__class__, len(op.results), *operands)
-        if op.properties:
-            key += (*op.properties, *map(fingerprint, op.properties.values()))
+        if properties := op.properties:
+            key += (*properties, *map(fingerprint, properties.values()))
             if self.frame.arguments is not None and has_dims(key):
                 key += tuple(self.frame.arguments.items())
         memo = self.scope.memo
-        outcome = memo.recall(key)
+        outcome = memo.lasting.get(key) or memo.until_next_fact.get(key)
         if outcome is None and key in memo.keys_with_values:
             outcome = memo.recall_for(key, self._deciding_values(op, operands))
         if outcome is not None and (not outcome.facts or self._restate(op, outcome)):
@@ -105,7 +107,7 @@ class Walker(WalkState):
 
         known = len(self.facts.log)
         cx = RuleContext(self, op, operands)
-        has_cases = any(isinstance(given, Tensor) and given.cases for given in operands)
+        has_cases = [given for given in operands if type(given) is Tensor and given.cases]
         outcome = self.apply(self._fallbacks.by_cases if has_cases else call_rule, cx)
         if outcome.is_cacheable:
             if not cx.asked_prover or known == len(self.facts.log):

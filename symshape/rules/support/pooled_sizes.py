@@ -23,7 +23,7 @@ def onnxruntime_count(cx: Context, window: Window, taps: int, size: Dim, ceil_mo
         _assume_padded_as_specified(cx, window, taps, size)
         return window.count(size)
     if max(window.padding) >= taps:
-        cx.warn("onnxruntime refuses a padding as large as the kernel")
+        cx.warn("onnxruntime refuses a padding as large as the kernel", is_refusal=True)
         return specified_count(cx, window, size, ceil_mode)
     stride = window.stride
     slack = size + sum(window.padding) - window.span
@@ -48,7 +48,7 @@ def _assume_padded_as_specified(cx: Context, window: Window, taps: int, size: Di
         reach = (window.count(size) - 1) * window.stride + taps
         # Subsampling ends before its input at everyday sizes, so a lowered program accepts them.
         if not cx.may_assume(ge(reach, size), RUNTIMES_DIFFER, narrow=True):
-            cx.warn("onnxruntime may refuse an automatic padding that is negative")
+            cx.warn("onnxruntime may refuse an automatic padding that is negative", is_refusal=True)
 
 
 def _require_suited(cx: Context, condition: Dim, window: Window, size: Dim) -> None:

@@ -19,7 +19,7 @@ from typing import Any
 from symshape.dims import Dim, Expr, all_of, ge, le, maximum, minimum, negate
 from symshape.dims.nodes import TooComplexError
 from symshape.ir import Context, InvalidOpError, Op, Tensor, Type, UnresolvedError
-from symshape.ir.contents import Element, Extremes, Pair, Progression
+from symshape.ir.contents import Element, Extremes, Pair, Pattern, Progression
 from symshape.ir.dtypes import FLOATS
 from symshape.rules.support import elements, floats
 from symshape.rules.support.patterns import WHOLE, Part, emptiness, hull, mixture, span, value_range
@@ -55,7 +55,12 @@ def _may_gain_range(result: Tensor, operands: Sequence[Type | None]) -> bool:
         return False
     if result.dtype in WHOLE:
         return any(isinstance(x, Tensor) and (x.pattern or x.contents) for x in operands)
-    return any(isinstance(x, Tensor) and x.pattern for x in operands)
+    return any(isinstance(x, Tensor) and _has_sure_elements(x.pattern) for x in operands)
+
+
+def _has_sure_elements(pattern: Pattern | None) -> bool:
+    """Mere bounds make no demand, and are not worth following through floats."""
+    return pattern is not None and not (isinstance(pattern, Extremes) and pattern.attained is None)
 
 
 def _with_range(result: Tensor, known: Extremes | None) -> Tensor:

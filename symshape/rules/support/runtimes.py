@@ -15,7 +15,7 @@ RUNTIMES_DIFFER = "runtimes-differ"
 def onnxruntime_needs(cx: Context, condition: Dim, refused: str) -> None:
     """Assume what onnxruntime demands and the specification does not. `refused` names the other case."""
     if not cx.may_assume(condition, RUNTIMES_DIFFER):
-        cx.warn(f"onnxruntime refuses {refused}")
+        cx.warn(f"onnxruntime refuses {refused}", is_refusal=True)
 
 
 def onnxruntime_needs_elements(cx: Context, sizes: Sequence[Dim], refused: str) -> None:
