@@ -22,11 +22,22 @@ def reduce_facts(facts: Facts) -> list[Fact]:
     # A demand may have been worked out under one of the engine's assumptions, so neither stands in for the other.
     demands = [entry for entry in rest if not _is_the_engines(entry[1])]
     store = Facts(facts.symbols, solving.values())
-    kept = [*solving.items(), *_strongest(store, demands)]
+    kept = list(_strongest(store, demands))
+    if _has_become_plain(kept, demands):
+        store = Facts(facts.symbols, solving.values())
+        kept = list(_strongest(store, kept))
+    kept += solving.items()
     if len(demands) < len(rest):
         assumptions = [entry for entry in rest if entry[1].kind != "required"]
         kept += [entry for entry in _strongest(Facts(facts.symbols), assumptions) if _is_the_engines(entry[1])]
     return _merge_remainders([fact for _, fact in sorted(kept, key=lambda entry: entry[0])], store)
+
+
+def _has_become_plain(kept: list[tuple[int, Fact]], given: list[tuple[int, Fact]]) -> bool:
+    """Whether a fact was restated as a range or a step, which may imply one that was kept before it."""
+    before = {fact.condition for _, fact in given}
+    conditions = [fact.condition for _, fact in kept]
+    return not all(map(_is_plain, conditions)) and any(_is_plain(new) for new in conditions if new not in before)
 
 
 def _is_the_engines(fact: Fact) -> bool:
@@ -96,7 +107,8 @@ def _merge_remainders(facts: list[Fact], store: Facts) -> list[Fact]:
     last: dict[tuple[Dim, str], Fact] = {}
     for fact in facts:
         if key := subject(fact):
-            moduli[key], last[key] = lcm(moduli.get(key, 1), *_divisors(fact.condition)), fact
+            moduli[key] = lcm(moduli.get(key, 1), *_divisors(fact.condition))
+            last[key] = fact
     merged = []
     for fact in facts:
         key = subject(fact)

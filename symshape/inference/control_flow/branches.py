@@ -34,7 +34,7 @@ _MAX_REGIONS_ENTERED = 4_000
 """Past this much work on regions no op is inferred by cases, as those may never be settled."""
 
 
-class _Test(NamedTuple):
+class _Selector(NamedTuple):
     """What picks a side."""
 
     condition: Dim | None
@@ -48,25 +48,25 @@ def infer_branch(walker: Walker, op: Operation, cx: RuleContext, operands: list[
     (tested,) = operands
     then, otherwise = (partial(_run, walker, region) for region in op.regions)
     condition = condition_in(cx, tested)
-    test = _test_of_data(cx, op.operands[0]) if condition is None else _Test(condition)
-    if isinstance(test.condition, int):
-        return then() if test.condition else otherwise()
-    return _infer_sides(walker, cx, test, then, otherwise)
+    selector = _selector_of_data(cx, op.operands[0]) if condition is None else _Selector(condition)
+    if isinstance(selector.condition, int):
+        return then() if selector.condition else otherwise()
+    return _infer_sides(walker, cx, selector, then, otherwise)
 
 
 def _run(walker: Walker, region: Region) -> Sequence[Type]:
     return walker.run_block(region.block) if region.blocks else ()
 
 
-def _test_of_data(cx: RuleContext, value: SSAValue) -> _Test:
+def _selector_of_data(cx: RuleContext, value: SSAValue) -> _Selector:
     formulas = cx.elements.formulas(value)
     formula = formulas[0] if formulas else cx.elements.truth_of(value)
     if not isinstance(formula, int | Expr):
-        return _Test(None, [value])
+        return _Selector(None, [value])
     condition = cx.elements.resolved(formula)
     if condition is None and DATA in cx.sources([value]):
         condition = cx.elements.condition(formula, partial(cx.data_symbol, "branch"))
-    return _Test(None if condition is None else cx.simplify(condition), [value])
+    return _Selector(None if condition is None else cx.simplify(condition), [value])
 
 
 def infer_by_cases(walker: Walker, op: SymOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
@@ -86,12 +86,14 @@ def infer_by_cases(walker: Walker, op: SymOp, cx: RuleContext, operands: list[Ty
 
     cx.is_cacheable = False
     is_on_sizes = walker.symbols.are_inputs(cases.condition)
-    test = _Test(cases.condition, () if is_on_sizes else op.operands)
-    return _infer_sides(walker, cx, test, partial(run, True), partial(run, False))
+    selector = _Selector(cases.condition, () if is_on_sizes else op.operands)
+    return _infer_sides(walker, cx, selector, partial(run, True), partial(run, False))
 
 
-def _infer_sides(walker: Walker, cx: RuleContext, test: _Test, *runs: Callable[[], Sequence[Type]]) -> Sequence[Type]:
-    guards = [None, None] if test.condition is None else [test.condition, negate(test.condition)]
+def _infer_sides(
+    walker: Walker, cx: RuleContext, selector: _Selector, *runs: Callable[[], Sequence[Type]]
+) -> Sequence[Type]:
+    guards = [None, None] if selector.condition is None else [selector.condition, negate(selector.condition)]
     yes, no = (visit(walker, 1 if guard is None else guard, run) for guard, run in zip(guards, runs, strict=True))
     if len(yes.results) != len(no.results):
         raise InputError(f"its branches yield {len(yes.results)} and {len(no.results)} values")
@@ -102,11 +104,11 @@ def _infer_sides(walker: Walker, cx: RuleContext, test: _Test, *runs: Callable[[
         return _only_side(walker, cx, no, yes, guards[0])
     if no.failures:
         return _only_side(walker, cx, yes, no, guards[1])
-    if test.values:  # what the inputs' sizes must meet, whatever the data
+    if selector.values:  # what the inputs' sizes must meet, whatever the data
         cx.require(any_of(required_in(yes), required_in(no)), "one of its branches must be able to run")
     carry_out(walker, cx, yes, guards[0])
     carry_out(walker, cx, no, guards[1])
-    return _join_sides(cx, test, yes, no)
+    return _join_sides(cx, selector, yes, no)
 
 
 def _only_side(walker: Walker, cx: RuleContext, side: Visit, failing: Visit, its_guard: Dim | None) -> Sequence[Type]:
@@ -116,7 +118,7 @@ def _only_side(walker: Walker, cx: RuleContext, side: Visit, failing: Visit, its
     return side.results
 
 
-def _join_sides(cx: RuleContext, test: _Test, yes: Visit, no: Visit) -> list[Type]:
+def _join_sides(cx: RuleContext, selector: _Selector, yes: Visit, no: Visit) -> list[Type]:
     @cache
     def merge(a: Dim, b: Dim) -> Dim | None:
         if not (yes.is_outer(a) and no.is_outer(b)):
@@ -125,13 +127,15 @@ def _join_sides(cx: RuleContext, test: _Test, yes: Visit, no: Visit) -> list[Typ
             return a
         if is_total(b) and yes.holds(eq(a, b)):
             return b
-        return None if test.condition is None or test.values else cx.choose(test.condition, a, b)
+        return None if selector.condition is None or selector.values else cx.choose(selector.condition, a, b)
 
     @cache  # all results come from one side, so the same two sizes give the same one
     def widen(a: Dim, b: Dim) -> Dim:
+        deciding = [] if selector.condition is None else [selector.condition]
         if not (yes.is_outer(a) and no.is_outer(b) and is_total(a) and is_total(b)):
-            return cx.derived_from(a, b, steering=test.values)
-        return cx.within(cx.symbol_for(test.values), minimum(a, b), maximum(a, b))
+            return cx.derived_from(a, b, *deciding, steering=selector.values)
+        size = cx.derived_from(*deciding) if deciding else cx.symbol_for(selector.values)
+        return cx.within(size, minimum(a, b), maximum(a, b))
 
     joined = []
     for a, b in zip(yes.results, no.results, strict=True):
@@ -139,21 +143,23 @@ def _join_sides(cx: RuleContext, test: _Test, yes: Visit, no: Visit) -> list[Typ
         if loses_rank(a, common) and loses_rank(b, common):
             cx.notes.append(Note("gave up", RANKS_DIFFER))
         is_outer = all(map(yes.is_outer, a.all_dims())) and all(map(no.is_outer, b.all_dims()))
-        joined.append(_with_cases(test, a, b, common) if is_outer else common)
+        joined.append(_with_cases(selector, a, b, common) if is_outer else common)
     return joined
 
 
-def _with_cases(test: _Test, a: Type, b: Type, common: Type) -> Type:
+def _with_cases(selector: _Selector, a: Type, b: Type, common: Type) -> Type:
     """Keep both cases beside their join, if that lost a rank, or elements that the sizes decide."""
-    if test.condition is None or not (isinstance(a, Tensor) and isinstance(b, Tensor) and isinstance(common, Tensor)):
+    if selector.condition is None or not (
+        isinstance(a, Tensor) and isinstance(b, Tensor) and isinstance(common, Tensor)
+    ):
         return common
     if common.dims is None:
         is_lost = any(side.dims is not None or side.cases for side in (a, b))
     else:
-        is_lost = not test.values and is_fully_known(a) and is_fully_known(b) and not is_fully_known(common)
+        is_lost = not selector.values and is_fully_known(a) and is_fully_known(b) and not is_fully_known(common)
     if not is_lost or _case_count(a) + _case_count(b) > _MAX_CASES:
         return common
-    return common.replace(cases=Cases(test.condition, a, b))
+    return common.replace(cases=Cases(selector.condition, a, b))
 
 
 def _case_count(given: Tensor) -> int:
