@@ -3,6 +3,7 @@
 import io
 import json
 import mmap
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,13 +31,13 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         if path == STDIN:
             yield sys.stdin.buffer
             return
-        if path.is_dir():
-            raise InputError(f"{path} is a folder, not a file")
         with path.open("rb") as stream:
             yield stream
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder, not a file") from None
         raise InputError(f"cannot read {label(path)}: {error.strerror or error}") from None
 
 
@@ -46,8 +47,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES, *, may_map: bool = False
         head = stream.read(HEAD_BYTES)
         if not head:
             raise InputError(f"{label(path)} is empty")
-        if path != STDIN and path.is_file():
-            size = path.stat().st_size
+        if path != STDIN and (size := os.fstat(stream.fileno()).st_size):  # a pipe has none
             _check_size(size, limit, head, path)
             if may_map and size >= _CHUNK_BYTES:
                 return cast("bytes", mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))

@@ -77,7 +77,8 @@ def progression_in(array: NDArray[Any]) -> Progression | None:
     """Return the progression that an array of integers or dims follows. It must not be empty."""
     steps = []
     for axis in range(array.ndim):
-        differences = np.diff(array, axis=axis).ravel()
+        along = array.swapaxes(0, axis)
+        differences = (along[1:] - along[:-1]).ravel()
         if (differences != differences[:1]).any():
             return None
         steps.append(differences.item(0) if differences.size else 0)

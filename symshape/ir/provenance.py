@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc, LocationA
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from symshape.ir.literals import Literal
-from symshape.ir.xdsl_private import NOWHERE, fused_location, set_frozen
+from symshape.ir.xdsl_private import NOWHERE, fused_location, neighbours_of, set_frozen
 
 Names = tuple[str | None, ...]
 
@@ -89,9 +89,10 @@ def name_lone_result(value: SSAValue, name: str, location: Any) -> bool:
     Most of a model's nodes become one op, and so need no second location.
     """
     op: Any = getattr(value, "op", None)
-    if op is None or op.location is not location or len(op.results) != 1 or op.regions or op.next_op is not None:
+    if op is None or op.location is not location or len(op.results) != 1 or op.regions:
         return False
-    if (previous := op.prev_op) is not None and previous.location is location:
+    previous, following = neighbours_of(op)
+    if following is not None or (previous is not None and previous.location is location):
         return False
     provenance = location.metadata
     set_frozen(provenance, "data", (provenance.data[0], (name,)))

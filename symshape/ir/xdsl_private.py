@@ -23,6 +23,8 @@ set_frozen = object.__setattr__
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 """`op.operands`, without the view that it builds."""
 
+neighbours_of: Callable[[Operation], tuple[Operation | None, Operation | None]] = attrgetter("_prev_op", "_next_op")
+
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 
 

@@ -30,7 +30,7 @@ class _UntranslatableError(Exception):
 class Node:
     """One foreign op, with its inputs translated already. An attribute that is read without a default is required."""
 
-    __slots__ = ("_ops", "attributes", "emitter", "inputs", "op_type", "opset", "outputs")
+    __slots__ = ("_ops", "attributes", "emitter", "inputs", "is_particular", "op_type", "opset", "outputs")
 
     def __init__(
         self,
@@ -51,6 +51,8 @@ class Node:
         """The outputs' names, which are empty for those that are not wanted."""
         self.attributes = attributes
         """Numbers, strings, Payloads, types, subgraphs, and tuples of these."""
+        self.is_particular = False
+        """Whether its translation may hang on more than its attributes: on its inputs, or on a plugin's state."""
         self._ops: Mapping[str, Op[..., Any]] = BUILT_IN
 
     # What each format decides.
@@ -61,6 +63,7 @@ class Node:
 
     def declared_type(self, position: int) -> Tensor:
         """Return what the file says of an input, unchecked. Only its dtype and rank may be used."""
+        self.is_particular = True
         declared = self.input(position).type
         return declared if isinstance(declared, Tensor) else UNKNOWN
 
@@ -70,6 +73,7 @@ class Node:
         """Run a translator, and return the node's outputs."""
         if not is_ours(translator):
             self._ops = REGISTRY
+            self.is_particular = True
         try:
             outputs = translator(self)
         except _UntranslatableError as error:
@@ -126,6 +130,7 @@ class Node:
 
     def dtype_of(self, position: int) -> str:
         """Return an input's declared dtype, which inference then checks. The node is given up if there is none."""
+        self.is_particular = True
         if payload := payload_of(self.input(position)):
             return payload.dtype
         if (dtype := self.declared_type(position).dtype) is None:
@@ -135,6 +140,7 @@ class Node:
 
     def rank_of(self, position: int) -> int:
         """Return an input's declared rank, which inference then checks. The node is given up if there is none."""
+        self.is_particular = True
         if payload := payload_of(self.input(position)):
             return len(payload.shape)
         if (dims := self.declared_type(position).dims) is None:
@@ -144,6 +150,7 @@ class Node:
 
     def elements(self, position: int) -> list[Any] | None:
         """Return the elements of an input, or of a list of them, if the file spells them out."""
+        self.is_particular = True
         is_list = self.has(position) and isinstance(self.inputs[position], list)
         found: list[Any] = []
         for value in self.input_list(position) if is_list else [self.input(position)]:

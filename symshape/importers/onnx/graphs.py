@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from typing import Any
@@ -12,6 +12,7 @@ from xdsl.ir import OpResult, SSAValue
 
 from symshape.errors import InputError
 from symshape.importers.kit import Emitter
+from symshape.importers.kit.recipes import Recipe, recipe_of
 from symshape.importers.onnx.attributes import attribute_value
 from symshape.importers.onnx.defaults import required_inputs
 from symshape.importers.onnx.functions import FunctionKey, check_call_depth, opset_versions, schema_function
@@ -24,6 +25,7 @@ from symshape.ir.provenance import name_lone_result, name_of, node_label, set_na
 from symshape.ir.xdsl_private import set_type
 
 _GRAPH = AttributeProto.GRAPH
+_MAX_KIND_BYTES = 512
 
 
 class Values(dict[str, SSAValue | None]):
@@ -70,6 +72,15 @@ def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str
     return node_label(op_type, f"{prefix}{name or (outputs[0] if outputs else '')}")
 
 
+def _kind_of(node: NodeProto, attributes: list[AttributeProto], inputs: int, outputs: int) -> Hashable:
+    """Return a key that nodes share if they differ only in names, or None for one that holds weights."""
+    kind = node.op_type, node.domain, node.overload, inputs, outputs
+    if not attributes:
+        return kind
+    encoded = [attribute.SerializeToString() for attribute in attributes]
+    return (*kind, *encoded) if sum(map(len, encoded)) <= _MAX_KIND_BYTES else None
+
+
 @dataclass(slots=True)
 class GraphTranslator:
     """Translates one graph or function body."""
@@ -81,6 +92,8 @@ class GraphTranslator:
     opsets: Mapping[str, int]
     values: Values = field(default_factory=Values)
     hints: dict[str, Type] = field(default_factory=dict)
+    recipes: dict[Hashable, Recipe] = field(default_factory=dict)
+    """Only for nodes outside functions, which have opsets and attributes of their own."""
     calls: int = 0
     """How many function calls lead here."""
     call_attributes: Mapping[str, Any] = field(default_factory=dict)
@@ -125,33 +138,46 @@ class GraphTranslator:
         """Translate a node, or else return the name of a value that it needs and that is not there."""
         values = self.values
         try:
-            inputs = list(map(values.__getitem__, proto.input[:]))
+            inputs: list[Any] = list(map(values.__getitem__, proto.input[:]))
         except KeyError as error:
             return str(error.args[0])
-        op_type = proto.op_type
         outputs = proto.output[:]
         if self.prefix is not None:
-            self.emitter.stand_for(_origin(op_type, proto.name, outputs, self.prefix))
+            self.emitter.stand_for(_origin(proto.op_type, proto.name, outputs, self.prefix))
+        attributes = proto.attribute[:]
+        is_ordinary = not self.calls and all(inputs) and all(outputs)
+        kind = _kind_of(proto, attributes, len(inputs), len(outputs)) if is_ordinary else None
         try:
-            attributes = self._attributes(protos[:]) if (protos := proto.attribute) else {}
-            has_subgraphs = attributes and Subgraph in map(type, attributes.values())
-            if has_subgraphs and (missing := next(filterfalse(values.has, needed_names(proto)), None)):
-                return missing
-            if (domain := proto.domain) == "ai.onnx":
-                domain = ""
-            node = Node(self.emitter, op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
-            node.domain = domain
-            node.declared = self.hints
-            self._define_outputs(outputs, self._translate(node, proto))
+            if recipe := self.recipes.get(kind):
+                op = self.emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
+                self._define_outputs(outputs, [*op.results])
+                return None
+            node = self._node(proto, inputs, outputs, self._attributes(attributes))
+            if Subgraph in map(type, node.attributes.values()):
+                node.is_particular = True
+                if missing := next(filterfalse(values.has, needed_names(proto)), None):
+                    return missing
+            self._define_outputs(outputs, self._translate(node, proto, kind))
         except InputError as error:
             raise type(error)(f"{origin(proto)}: {error}") from None
         return None
 
-    def _translate(self, node: Node, proto: NodeProto) -> Sequence[Any]:
+    def _node(self, proto: NodeProto, inputs: list[Any], outputs: list[str], attributes: dict[str, Any]) -> Node:
+        domain = "" if proto.domain == "ai.onnx" else proto.domain
+        node = Node(self.emitter, proto.op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
+        node.domain = domain
+        node.declared = self.hints
+        return node
+
+    def _translate(self, node: Node, proto: NodeProto, kind: Hashable) -> Sequence[Any]:
         if self.functions and (function := self.functions.get((node.domain, node.op_type, proto.overload))):
             return self._inline(function, node, named=self.prefix is not None)
         if translator := TRANSLATORS.find(node.op_type, node.domain, node.opset):
-            return node.translate(translator)
+            previous = self.emitter.block.last_op
+            outputs = node.translate(translator)
+            if kind is not None and (recipe := recipe_of(node, previous, outputs)):
+                self.recipes[kind] = recipe
+            return outputs
         if function := schema_function(node.domain, node.op_type, node.opset):
             return self._inline(function, node, named=False)
         return node.stand_in()

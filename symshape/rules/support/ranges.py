@@ -122,18 +122,21 @@ def _range_of_elementwise(
     def over(choices: Iterable[Iterable[Dim]]) -> list[Dim]:
         return [apply(*values) for values in product(*choices)]
 
+    @cache
+    def span_of(*values: Dim) -> Pair:
+        return span(trial, values)
+
     if hull_of_moved is None:
-        bounds = span(trial, over(_corners(trial, known.bounds) for known in ranges))
+        bounds = span_of(*over(_corners(trial, known.bounds) for known in ranges))
     else:
         bounds = hull_of_moved.bounds
     ends = None
     if all(known.ends for known in ranges):
         firsts, lasts = zip(*(known.ends or () for known in ranges), strict=True)
         ends = apply(*firsts), apply(*lasts)
-    occurring = list(ends or ())
-    if _vary_apart(operands, ranges):
-        occurring += over(known.attained or () for known in ranges)
-    attained = span(trial, occurring) if occurring else None
+    occurring = over(known.attained or () for known in ranges) if _vary_apart(operands, ranges) else []
+    occurring = occurring or list(ends or ())
+    attained = span_of(*occurring) if occurring else None
     return Extremes(bounds, attained, ends, all_of(trial.exact_if, *(known.exact_if for known in ranges)))
 
 
