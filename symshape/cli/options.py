@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +37,11 @@ def add_inference_options(parser: ArgumentParser) -> None:
         metavar="NAME=SHAPE",
         help="replace an input's shape: x=B,3,H,W",
     )
-    group.add_argument(
+    add_plugins(group)
+
+
+def add_plugins(parser: _ActionsContainer) -> None:
+    parser.add_argument(
         "--plugin", action="append", default=[], metavar="MODULE", help="load your own ops from a module or a .py file"
     )
 

@@ -67,6 +67,12 @@ FORMATS = (
     ),
 )
 
+OP_TABLES = {
+    "onnx": "onnx.node:TRANSLATORS",
+    "paddle": "paddle.node:TRANSLATORS",
+}
+"""Where each importer's translators are, in this package."""
+
 GENERIC_SUFFIXES = frozenset({".json", ".textproto", ".txtpb", ".prototxt", ".pbtxt"})
 """Most such files hold no program, as Triton's `config.pbtxt` beside a model does not."""
 

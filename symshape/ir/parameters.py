@@ -43,6 +43,9 @@ def acceptor(annotation: Any) -> Callable[[Any], bool]:
         item = acceptor(arguments[0])
         length = None if origin is Sequence or ... in arguments else len(arguments)
         return lambda value: isinstance(value, tuple) and length in (None, len(value)) and all(map(item, value))
+    if origin is list:
+        listed = acceptor(arguments[0])
+        return lambda value: isinstance(value, list) and all(map(listed, value))
     if annotation is bool:
         return (False, True).__contains__
     if annotation in (REQUIRED, Any) or not isinstance(annotation, type):

@@ -64,14 +64,14 @@ def op(
     """
 
     def declare(rule: Rule[P, R]) -> Op[P, R]:
-        declared = _read_signature(name or rule.__name__, rule, results, Traits(**traits))
+        declared = read_signature(name or rule.__name__, rule, results, Traits(**traits))
         _register(declared)
         return declared
 
     return declare if rule is None else declare(rule)
 
 
-def _read_signature(name: str, rule: Rule[P, R], results: ResultCount | None, traits: Traits) -> Op[P, R]:
+def read_signature(name: str, rule: Rule[P, R], results: ResultCount | None, traits: Traits) -> Op[P, R]:
     signature = inspect.signature(rule, eval_str=True)
     _cx, *parameters = signature.parameters.values()
 

@@ -196,6 +196,9 @@ def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., 
 def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., output_padding: Sequence[int] = ..., output_size: Sequence[int] = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
 
+def foreign_op(*operands: Any, importer: str, kind: str, results: int = ..., layout: Sequence[int] = ..., attributes: tuple[tuple[Any, Any], ...] = ...) -> tuple[Value, ...]:
+    """Stands for an imported op that has a shape rule and no kernel. `layout` marks lists and absent operands."""
+
 def gather(x: Any, indices: Any, *, axis: int = ...) -> Value:
     """Take the slices at these indices along an axis, as `numpy.take` does."""
 

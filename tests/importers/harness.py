@@ -44,7 +44,10 @@ def recorded_case(recording, folder):
 
 
 def check(case):
-    check_results(case, check_shapes(case))
+    """Only an op with a shape rule, which `symshape ops` lists so, spares a case from being run."""
+    analysis = check_shapes(case)
+    if not any(op.name == "sym.foreign_op" for op in analysis.program.walk()):
+        check_results(case, analysis)
 
 
 def check_shapes(case):

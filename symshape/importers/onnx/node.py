@@ -16,7 +16,7 @@ from symshape.ir import Type
 from symshape.ir.dtypes import FLOATS
 from symshape.ir.types import UNKNOWN
 
-__all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "translates"]
+__all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
 
 T = TypeVar("T")
 
@@ -50,6 +50,7 @@ class Node(kit.Node):
         return self.constant(value, dtype)
 
 
-TRANSLATORS: Translators[Node] = Translators()
+TRANSLATORS: Translators[Node] = Translators("onnx")
 translates = TRANSLATORS.translates
 plain = TRANSLATORS.plain
+shape_rule = TRANSLATORS.shape_rule

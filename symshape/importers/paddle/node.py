@@ -17,7 +17,7 @@ from symshape.ir.types import ANY_SIZE, UNKNOWN
 from symshape.rules.constants import identity
 from symshape.rules.unary import cast
 
-__all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "translates"]
+__all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
 
 
 class Node(kit.Node):
@@ -170,6 +170,7 @@ def _outline(saved: SavedType) -> Tensor:
     return Tensor(saved.dtype) if saved.kind in ("coo", "csr") else UNKNOWN
 
 
-TRANSLATORS: Translators[Node] = Translators()
+TRANSLATORS: Translators[Node] = Translators("paddle")
 translates = TRANSLATORS.translates
 plain = TRANSLATORS.plain
+shape_rule = TRANSLATORS.shape_rule

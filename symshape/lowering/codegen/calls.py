@@ -19,6 +19,7 @@ from symshape.lowering.codegen.statements import Line, in_place_codes
 from symshape.lowering.codegen.translation import Translation
 from symshape.lowering.codegen.values import Value, dtypes_of
 from symshape.rules.constants import unknown_op
+from symshape.rules.foreign import foreign_op
 
 
 class _NoSpellingError(Exception):
@@ -51,7 +52,7 @@ class Call:
                 return self._built_in(kernel, trusts_types)
         except _NoSpellingError as error:
             return self._refused(f"{self.op.name} with {error}")
-        return self._refused(self.attributes["kind"] if self.op is unknown_op else self.op.name)
+        return self._refused(self.attributes["kind"] if self.op in (unknown_op, foreign_op) else self.op.name)
 
     def _built_in(self, kernel: Kernel, trusts_types: bool) -> Line:
         types = {named.name: x and x.simplest for named, x in zip(self.op.operands, self.operands, strict=False)}

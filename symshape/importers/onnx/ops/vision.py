@@ -5,7 +5,7 @@ from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
 plain("AffineGrid", "affine_grid", "align_corners")
 plain("MaxRoiPool", "max_roi_pool", size="pooled_shape", scale="spatial_scale")
-plain("ImageDecoder", "decode_image", pixels="pixel_format")
+plain("ImageDecoder", "decode_image", lowers=False, pixels="pixel_format")
 plain(
     "DeformConv",
     "deform_conv",
