@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from symshape.errors import InputError, LimitError, ShapeError, SymshapeError, UnsupportedError
 
 if TYPE_CHECKING:
-    from symshape.api import compile, infer, load, prove
+    from symshape.api import compile, cost, infer, load, prove
     from symshape.importers.onnx import onnx_op
     from symshape.inference import Analysis, Demand, Verdict
     from symshape.inference.dialects import rule_for
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `symshape --help` and pytest's start-up load nothing heavy.
 _HOMES = {
-    "compile": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
+    "compile": "api", "cost": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
     "onnx_op": "importers.onnx", "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
     "Verdict": "inference", "Demand": "inference", "rule_for": "inference.dialects",
 }  # fmt: skip
 
 __all__ = [
     "Analysis", "Context", "Demand", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor",
-    "UnsupportedError", "Verdict", "compile", "infer", "load", "onnx_op", "op", "prove", "rule_for", "trace",
+    "UnsupportedError", "Verdict", "compile", "cost", "infer", "load", "onnx_op", "op", "prove", "rule_for", "trace",
 ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from symshape.errors import InputError
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import ModuleOp
 
+    from symshape.analyses.costs import Cost
     from symshape.inference import Analysis
     from symshape.lowering import Lowered
 
@@ -80,6 +81,31 @@ def _by_name(given: Mapping[str, Any] | None, parameter: str, example: str) -> I
     return given.items() if given else ()
 
 
+def _analysis_of(source: Source | Analysis, assume: Iterable[Any], bind: Any, inputs: Any) -> Analysis:
+    from symshape.inference import Analysis
+
+    if not isinstance(source, Analysis):
+        return infer(source, assume, bind=bind, inputs=inputs)
+    if assume or bind or inputs:
+        raise InputError("an analysis is settled: pass assume, bind and inputs to infer")
+    return source
+
+
+def cost(
+    source: Source | Analysis,
+    assume: Iterable[Any] = (),
+    *,
+    bind: Mapping[str, int] | None = None,
+    inputs: Mapping[str, str | Sequence[Any]] | None = None,
+) -> Cost:
+    """Return the multiply-accumulates, weights and peak memory of a program or its analysis."""
+    from symshape.analyses.costs import Cost
+    from symshape.ir.gc_pause import collector_paused
+
+    with collector_paused():
+        return Cost(_analysis_of(source, assume, bind, inputs))
+
+
 def compile(
     source: Source | Analysis,
     target: str = "numpy",
@@ -102,13 +128,9 @@ def compile(
     Raises:
         UnsupportedError: naming every op, dtype and attribute that the target has no kernel for.
     """
-    from symshape.inference import Analysis
     from symshape.ir.gc_pause import collector_paused
     from symshape.lowering import lower
 
-    if not isinstance(source, Analysis):
-        source = infer(source, assume, bind=bind, inputs=inputs)
-    elif assume or bind or inputs:
-        raise InputError("an analysis is settled: pass assume, bind and inputs to infer")
+    analysis = _analysis_of(source, assume, bind, inputs)
     with collector_paused():
-        return lower(source, target, check_shapes)
+        return lower(analysis, target, check_shapes)

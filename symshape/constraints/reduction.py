@@ -7,10 +7,11 @@ from math import lcm
 
 from symshape.constraints import integer_sets
 from symshape.constraints.facts import Fact, Facts
+from symshape.constraints.progressions import periods_in
 from symshape.constraints.symbols import SymbolTable
 from symshape.dims import Dim, Expr, Symbol, eq, symbols_of
 from symshape.dims.conditions import conjuncts
-from symshape.dims.nodes import Comparison, Equal, FloorDiv, Remainder
+from symshape.dims.nodes import Comparison, Equal, Remainder
 
 
 def reduce_facts(facts: Facts) -> list[Fact]:
@@ -107,7 +108,7 @@ def _merge_remainders(facts: list[Fact], store: Facts) -> list[Fact]:
     last: dict[tuple[Dim, str], Fact] = {}
     for fact in facts:
         if key := subject(fact):
-            moduli[key] = lcm(moduli.get(key, 1), *_divisors(fact.condition))
+            moduli[key] = lcm(moduli.get(key, 1), *periods_in(fact.condition))
             last[key] = fact
     merged = []
     for fact in facts:
@@ -117,16 +118,6 @@ def _merge_remainders(facts: list[Fact], store: Facts) -> list[Fact]:
         elif last[key] is fact:
             merged.append(fact._replace(condition=eq(key[0] % moduli[key], remainder)))
     return merged
-
-
-def _divisors(dim: Dim) -> Iterator[int]:
-    """The periods with which a dim's parts repeat."""
-    if isinstance(dim, Expr):
-        inner = [period for operand in dim.operands for period in _divisors(operand)]
-        if isinstance(dim, FloorDiv | Remainder) and isinstance(divisor := dim.operands[1], int):
-            yield divisor * lcm(*inner)
-        else:
-            yield from inner
 
 
 def _restate(store: Facts, condition: Dim) -> Dim:

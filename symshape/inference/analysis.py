@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from numbers import Integral
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Operation, SSAValue
 
+from symshape.constraints.claims import read_binding
 from symshape.constraints.graph import constraint_graph
-from symshape.dims import Dim, eq, show
+from symshape.dims import Dim, Symbol, eq, show
 from symshape.errors import InputError, ShapeError
 from symshape.findings import Chain
 from symshape.inference.explain.contradictions import contradictions
@@ -117,6 +118,15 @@ class Analysis(Queries):
         if not any(self._walker.assuming.values()):
             return self
         return analyse(replace(self._request, may_assume=None, may_narrow=False))
+
+    def without_assumptions(self) -> Analysis:
+        """Return an analysis in which the engine assumes nothing of its own."""
+        return analyse(replace(self._request, may_assume=()))
+
+    def at_sizes(self, sizes: Mapping[Symbol, int]) -> Analysis:
+        """Infer the program again with these sizes bound too."""
+        claims = [read_binding(symbol.name, size) for symbol, size in sizes.items()]
+        return analyse(replace(self._request, assumptions=[*self.assumptions, *claims], may_assume=None))
 
     @cached_property
     def listener(self) -> Changes:

@@ -31,7 +31,11 @@ def _is_ruled_out(frame: Frame, op: object) -> bool:
 
 
 def surely_runs(walker: Walker) -> bool:
-    return not walker.failures and not collect_unchecked(walker) and not any(_notes(walker, "refusal"))
+    return not walker.failures and not collect_unchecked(walker) and not collect_refusals(walker)
+
+
+def collect_refusals(walker: Walker) -> list[str]:
+    return list(dict.fromkeys(f"{describe(op)}: {note.text}" for _, op, note in _notes(walker, "refusal")))
 
 
 def collect_unchecked(walker: Walker) -> list[Unchecked]:

@@ -21,8 +21,9 @@ from symshape.constraints.claims import (
     read_claims,
     read_expression,
 )
+from symshape.constraints.nearest import conditions_on_inputs, nearest_sizes
 from symshape.constraints.products import ProductProver
-from symshape.dims import Dim, Expr, all_of, as_expr, broadcastable, eq, show, substitute, symbols_of
+from symshape.dims import Dim, Expr, Symbol, all_of, as_expr, broadcastable, eq, show, substitute, symbols_of
 from symshape.errors import InputError
 from symshape.inference.giving_way import walk_giving_way
 from symshape.inference.results import Results, Value
@@ -133,8 +134,8 @@ class Queries(Results):
 
     def shape_at(self, value: Value, sizes: Mapping[Any, int]) -> tuple[int, ...] | None:
         """Return the shape at these sizes of the symbols, which must be sizes at which the program runs."""
-        claims = [read_binding(str(name), size).check_symbols(self.symbols) for name, size in sizes.items()]
-        given = {claim.symbols[0]: int(size) for claim, size in zip(claims, sizes.values(), strict=True)}
+        given = self._read_sizes(sizes)
+        claims = [read_binding(symbol.name, size) for symbol, size in given.items()]
         refusal = f"the program does not run at {_listed(f'{symbol}={size}' for symbol, size in given.items())}"
         broken = [fact for fact in self.reduced_facts if substitute(fact.condition, given) == 0]
         if any(fact.source in self._walker.assuming and fact.kind == "assumed" for fact in broken):
@@ -153,6 +154,24 @@ class Queries(Results):
         if missing := symbols_of(shape):
             raise InputError(f"the shape [{', '.join(map(show, dims))}] needs a size for {_listed(missing)}")
         return tuple(map(int, shape))
+
+    def nearest_sizes(self, sizes: Mapping[Any, int]) -> dict[str, int]:
+        """Move these sizes of input symbols together, as little as it takes to meet the constraints.
+
+        Those that are not given may be any. An InputError says that no such sizes were found.
+        """
+        given = self._read_sizes(sizes)
+        for symbol in given:
+            if self.symbols[symbol].kind != "input":
+                raise InputError(f"{symbol} is no size of an input")
+        nearest = nearest_sizes(self.symbols, conditions_on_inputs(self.symbols, self.reduced_facts), given)
+        if nearest is None:
+            raise InputError(f"found no sizes near {_listed(f'{s}={n}' for s, n in given.items())} that run")
+        return {symbol.name: size for symbol, size in nearest.items()}
+
+    def _read_sizes(self, sizes: Mapping[Any, int]) -> dict[Symbol, int]:
+        claims = [read_binding(str(name), size).check_symbols(self.symbols) for name, size in sizes.items()]
+        return {claim.symbols[0]: int(size) for claim, size in zip(claims, sizes.values(), strict=True)}
 
     def demands(self, op: Operation | Value | None = None) -> list[Demand]:
         """Return what an op, or the op that defines a value, adds to what the ops before it demand.

@@ -44,12 +44,14 @@ def _reported_dims(found: Type) -> Iterable[Dim]:
     return found.as_written().all_dims()
 
 
-def _dim(dim: Dim | None) -> int | str | None:
-    return dim if dim is None else int(dim) if isinstance(dim, int) else show(dim)
+def reported_dim(dim: Dim | None) -> int | str | None:
+    if dim is None:
+        return None
+    return int(dim) if isinstance(dim, int) else show(dim)
 
 
 def _shape(dims: Iterable[Dim | None] | None) -> list[int | str | None] | None:
-    return None if dims is None else list(map(_dim, dims))
+    return None if dims is None else list(map(reported_dim, dims))
 
 
 def _value(found: Type) -> dict[str, Any]:
@@ -57,10 +59,11 @@ def _value(found: Type) -> dict[str, Any]:
         case Tensor():
             entry: dict[str, Any] = {"dtype": found.dtype, "shape": _shape(found.dims)}
             if found.layout != "dense":
-                entry |= {"layout": found.layout, "nnz": _dim(found.nnz)}
+                entry |= {"layout": found.layout, "nnz": reported_dim(found.nnz)}
             return entry | ({"sparse_dims": found.sparse_dims} if found.layout == "coo" else {})
         case SequenceType():
-            length, item = _dim(found.length), _shape(found.dims)
+            length = reported_dim(found.length)
+            item = _shape(found.dims)
             return {"dtype": found.dtype, "shape": None, "type": "sequence", "length": length, "item_shape": item}
         case OptionalType():
             return _value(found.element) | {"optional": True}

@@ -17,7 +17,7 @@ from symshape.findings import Constraint, Unchecked
 from symshape.inference.explain.causes import as_constraint
 from symshape.inference.inputs import input_names
 from symshape.inference.names import Located, name_values, output_names
-from symshape.inference.notes import collect_unchecked, collect_warnings
+from symshape.inference.notes import collect_refusals, collect_unchecked, collect_warnings
 from symshape.inference.program import Request
 from symshape.inference.steps import Activation
 from symshape.inference.walk.incremental import restore_order
@@ -172,6 +172,11 @@ class Results:
     def unchecked(self) -> list[Unchecked]:
         """The ops whose demands on sizes were not followed. With none, the constraints are exact."""
         return collect_unchecked(self._walker)
+
+    @property
+    def refusals(self) -> list[str]:
+        """Those of the warnings that say that a runtime may refuse an op."""
+        return collect_refusals(self._walker)
 
     @property
     def warnings(self) -> list[str]:

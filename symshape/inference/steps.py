@@ -9,6 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from symshape.constraints import Fact
 from symshape.dims import Dim, Symbol
+from symshape.inference.walk.records import Trips
 from symshape.inference.walk.state import Frame
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Type
@@ -27,6 +28,8 @@ class Step(NamedTuple):
     gave_up: bool
     """Whether inference left off in it, so that what its regions hold cannot be trusted."""
     callee: Activation | None
+    trips: Trips | None
+    """Of a loop."""
 
 
 class Activation:
@@ -58,7 +61,13 @@ class Activation:
         failures = self._walker.failures_if_reached if not outcome.is_cacheable else ()
         failure = next((found.problem for found in failures if found.source is op), None)
         callee = Activation(self._walker, self._frame.calls[op]) if op in self._frame.calls else None
-        return Step(op, outcome.results, demands, failure, outcome.left_off, callee)
+        return Step(op, outcome.results, demands, failure, outcome.left_off, callee, outcome.trips)
+
+    def entered_blocks(self, op: Operation) -> list[Block]:
+        """Return those of an op's blocks that a run may enter."""
+        scopes = self._frame.scopes
+        blocks = (block for region in op.regions for block in region.blocks)
+        return [block for block in blocks if block in scopes and not scopes[block].always_fails]
 
     def given_type(self, value: SSAValue) -> Type:
         """Return a value's type as its rule gave it, or as it is declared for an input."""

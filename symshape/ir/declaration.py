@@ -11,6 +11,7 @@ from xdsl import irdl
 from xdsl.ir import SSAValue
 from xdsl.traits import Pure
 
+from symshape.dims import Dim
 from symshape.errors import InputError
 from symshape.ir.context import Context
 from symshape.ir.literals import value_of
@@ -23,6 +24,7 @@ from symshape.wording import counted, did_you_mean
 P = ParamSpec("P")
 R = TypeVar("R")
 T = TypeVar("T")
+CountT = TypeVar("CountT", bound=Callable[..., Dim])
 KernelT = TypeVar("KernelT", bound=Callable[..., Any])
 ResultCount = Callable[[int, Mapping[str, Any]], int]
 
@@ -46,6 +48,7 @@ class Op(Generic[P, R]):
     is_built_in: bool
     op_class: type[SymOp] = field(init=False)
     kernels: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    count_macs: Callable[..., Dim] | None = None
 
     def __post_init__(self) -> None:
         self._check_traits()
@@ -65,6 +68,14 @@ class Op(Generic[P, R]):
             return function
 
         return register
+
+    def macs(self, function: CountT) -> CountT:
+        """Register the decorated function as this op's count of multiply-accumulates.
+
+        It gets the type of the result, or a tuple for several, and then the operands' types and every attribute.
+        """
+        self.count_macs = function
+        return function
 
     def parameter_at(self, position: int) -> Parameter | None:
         return self.operands[position] if position < len(self.operands) else self.variadic

@@ -1,5 +1,6 @@
 """Element types, under NumPy's and ml_dtypes' names."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -38,6 +39,13 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
 
     dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
     return dtype
+
+
+def bits_of(name: str) -> int | None:
+    """Return how many bits an element takes where narrow ones are packed, or None for a string."""
+    if name in STRINGS:
+        return None
+    return 8 if name == "bool" else int(re.split(r"(\d+)", name)[1])
 
 
 @cache

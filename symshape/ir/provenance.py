@@ -6,6 +6,7 @@ its op, and passes such as `cse` disregard it. Its name hints would not do, as t
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any, cast
 
@@ -17,6 +18,8 @@ from symshape.ir.xdsl_private import NOWHERE, fused_location, neighbours_of, set
 
 Names = tuple[str | None, ...]
 
+_LABEL = re.compile(r"\S+(?: '(?P<name>.*)')?(?: at (?P<place>.*))?", re.DOTALL)
+_SOURCE_LINE = re.compile(r"[\s,(]*[^\s,(]+(:\d+)+\)?$")
 _NO_POSITION = ArrayAttr([NOWHERE])
 
 
@@ -128,6 +131,19 @@ def describe(op: Operation) -> str:
     if isinstance(where, FileLineColLoc):
         return node_label(kind, name, f"{where.filename.data}:{where.line.data}:{where.column.data}")
     return node_label(kind, name)
+
+
+def module_of(source: str) -> str:
+    """Return the part of the model that an op's description places it in, such as `encoder/layer.0`, or nothing."""
+    if (parts := _LABEL.fullmatch(source)) is None:
+        return ""
+    place = _SOURCE_LINE.sub("", parts["place"] or "")
+    return place or (parts["name"] or "").rpartition("/")[0].strip("/")
+
+
+def node_name_of(source: str) -> str | None:
+    parts = _LABEL.fullmatch(source)
+    return parts and parts["name"]
 
 
 def values_defined_by(op: Operation) -> list[SSAValue]:

@@ -178,6 +178,13 @@ class Tensor(Type):
         """The number of elements."""
         return product(self.shape)
 
+    @property
+    def stored_count(self) -> Dim:
+        """The number of elements that take up memory."""
+        if self.nnz is None:
+            return self.count
+        return self.nnz * product(self.shape[self.sparse_dims :]) if self.layout == "coo" else self.nnz
+
     def like(self, dtype: str | None = None) -> Tensor:
         """Return a tensor of this shape and layout, of whose elements nothing is known."""
         if self.contents is None and self.pattern is None and self.cases is None and dtype in (None, self.dtype):

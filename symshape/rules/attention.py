@@ -1,10 +1,12 @@
 """Attention, and the other layers that language models are built from."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
+from symshape.rules.linalg import product_macs
 from symshape.rules.support.demands import on_axis, require_between, require_elements
 from symshape.rules.support.expectations import expect_one_element, expect_shape
 
@@ -241,3 +243,35 @@ def grouped_matmul(
     require_elements(cx, choices, on_axis(groups))
     expect_shape(cx, bias, (groups, columns), "the bias")
     return Tensor(dtype, (rows, chosen, columns))
+
+
+@attention.macs
+def _attention_macs(results: Sequence[Tensor], *_operands: Any, **_attributes: Any) -> Dim:
+    """A causal mask is not taken to save any."""
+    _, keys, values, scores = results
+    return scores.count * (keys.shape[-1] + values.shape[-1])
+
+
+@cached_attention.macs
+def _cached_attention_macs(results: Sequence[Tensor], *_operands: Any, **_attributes: Any) -> Dim:
+    """As if the cache were full."""
+    output, keys, _ = results
+    return 2 * output.count * keys.shape[2]
+
+
+@linear_attention.macs
+def _linear_attention_macs(
+    results: Sequence[Tensor], _query: Tensor, *operands: Tensor | None, **_attributes: Any
+) -> Dim:
+    """Each step writes to the state and reads it. The delta rule reads it once more."""
+    output, state = results[:2]
+    has_rate = len(operands) > 4 and operands[4] is not None
+    return (1 + has_rate) * state.count * output.shape[1] + output.count * state.shape[2]
+
+
+@causal_conv.macs
+def _causal_conv_macs(_results: Any, x: Tensor, weight: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return x.count * weight.shape[2]
+
+
+grouped_matmul.macs(product_macs)

@@ -4,8 +4,9 @@ With `onnxruntime`, an op follows that runtime in the corners that `support/runt
 """
 
 from collections.abc import Sequence
+from typing import Any
 
-from symshape.dims import Dim, eq, ge, lt
+from symshape.dims import Dim, eq, ge, lt, product
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import NUMBERS
 from symshape.rules.support.runtimes import onnxruntime_needs, onnxruntime_needs_elements
@@ -118,3 +119,13 @@ def _feature_map(dtype: str | None, batch: Dim, channels: Dim, sizes: Sequence[D
     if channels_last:
         return Tensor(dtype, (batch, *sizes, channels))
     return Tensor(dtype, (batch, channels, *sizes))
+
+
+@conv.macs
+def conv_macs(result: Tensor, _x: Tensor, weight: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return result.count * product(weight.shape[1:])
+
+
+@conv_transpose.macs
+def _transposed_macs(_result: Tensor, x: Tensor, weight: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return x.count * product(weight.shape[1:])

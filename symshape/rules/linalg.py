@@ -1,8 +1,9 @@
 """Products of matrices, and determinants."""
 
 import re
+from typing import Any
 
-from symshape.dims import Dim
+from symshape.dims import Dim, broadcast, product
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import INEXACT, NUMBERS
 
@@ -103,3 +104,37 @@ def det(cx: Context, x: Tensor) -> Tensor:
 def transpose_matrices(cx: Context, x: Tensor) -> Tensor:
     """Swap the last two axes. A vector stays as it is."""
     return Tensor(x.dtype, x.shape[:-2] + x.shape[-2:][::-1])
+
+
+@bmm.macs
+@matmul.macs
+def product_macs(result: Tensor, x: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return result.count * x.shape[-1]
+
+
+@gemm.macs
+def _gemm_macs(result: Tensor, a: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return a.count * result.shape[-1]
+
+
+@einsum.macs
+def _einsum_macs(result: Tensor, *xs: Tensor, equation: str) -> Dim:
+    """Contract from left to right, and sum over each label as soon as nothing else has it."""
+    operands, arrow, output = equation.replace(" ", "").partition("->")
+    terms = [_sizes_by_label(term, x) for term, x in zip(operands.split(","), xs, strict=True)]
+    kept = set(output) if arrow else {label for label in operands if operands.count(label) == 1}
+    count: Dim = 0
+    left = terms[0]
+    for position, right in enumerate(terms[1:], 1):
+        both = left | {label: broadcast(left.get(label, 1), size) for label, size in right.items()}
+        count += product(both.values())
+        needed = kept.union(*terms[position + 1 :])
+        left = {label: size for label, size in both.items() if label in needed or isinstance(label, int)}
+    return count
+
+
+def _sizes_by_label(term: str, x: Tensor) -> dict[Any, Dim]:
+    """The axes of an ellipsis go by their places from its end."""
+    before, _, after = term.partition("...")
+    labels = [*before, *range(x.rank - len(before) - len(after), 0, -1), *after]
+    return dict(zip(labels, x.shape, strict=True))

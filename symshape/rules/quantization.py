@@ -1,15 +1,15 @@
 """Linear quantisation, where a stored `q` stands for `(q - zero) * scale`, and products of quantised tensors."""
 
 from math import prod
-from typing import Literal
+from typing import Any, Literal
 
 from symshape.dims import Dim, any_of, ceildiv, eq
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INTEGERS, REALS
 from symshape.ir.types import UNKNOWN_RANK
-from symshape.rules.convolution import conv
+from symshape.rules.convolution import conv, conv_macs
 from symshape.rules.joining import replaced
-from symshape.rules.linalg import matmul
+from symshape.rules.linalg import matmul, product_macs
 from symshape.rules.support.expectations import expect_one_element, expect_shape
 from symshape.rules.support.windows import Ints, Padding
 
@@ -236,3 +236,14 @@ def matmul_packed(
     cx.check(x.rank > 0, "a scalar is not a matrix")
     cx.equal(x.shape[-1], inner, "inner sizes")
     return Tensor(dtype, (*x.shape[:-1], columns))
+
+
+@quantized_conv.macs
+def _quantized_conv_macs(result: Tensor, *operands: Tensor, **_attributes: Any) -> Dim:
+    x, _, _, weight = operands[:4]
+    return conv_macs(result, x, weight)
+
+
+conv_integer.macs(conv_macs)
+for _product in (matmul_integer, quantized_matmul, matmul_packed):
+    _product.macs(product_macs)

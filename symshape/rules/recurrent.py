@@ -1,8 +1,9 @@
 """Recurrent layers, with ONNX's operands."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
+from symshape.dims import Dim
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
 from symshape.rules.support.demands import require_between
@@ -127,3 +128,10 @@ def _layer(
     for initial in initial_states:
         expect_shape(cx, initial, state, "an initial state")
     return Tensor(dtype, (batch, steps, sides, hidden) if batch_first else (steps, *state)), Tensor(dtype, state)
+
+
+@rnn.macs
+@gru.macs
+@lstm.macs
+def _macs(_results: Any, x: Tensor, w: Tensor, r: Tensor, *_operands: Any, **_attributes: Any) -> Dim:
+    return x.shape[0] * x.shape[1] * (w.count + r.count)

@@ -159,3 +159,8 @@ def sparse_matmul(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     batch = x.shape[:-2] if y.rank == 2 else cx.same_shape(x.shape[:-2], y.shape[:-2], "batch sizes")
     cx.equal(x.shape[-1], y.shape[-2], "inner sizes")
     return Tensor(dtype, (*batch, x.shape[-2], y.shape[-1]))
+
+
+@sparse_matmul.macs
+def _macs(_result: Tensor, x: Tensor, y: Tensor) -> Dim:
+    return x.stored_count * y.shape[-1]

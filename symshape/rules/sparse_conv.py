@@ -100,3 +100,9 @@ def sparse_conv(cx: Context, x: Tensor, rulebook: OpaqueType, weight: Tensor, bi
     keeps_nnz = plan.subm and x.coalesced
     nnz = cx.equal(stored(cx, x), plan.nnz, "site counts of the input and the rulebook") if keeps_nnz else plan.nnz
     return coo(dtype, (grid[0], *plan.out_sizes, filters), 4, nnz, coalesced=True)
+
+
+@sparse_conv.macs
+def _macs(_result: Tensor, x: Tensor, _rulebook: OpaqueType, weight: Tensor, *_bias: Tensor | None) -> Dim:
+    """At most: each stored site meets each tap once."""
+    return (product(x.shape[:4]) if x.nnz is None else x.nnz) * weight.count

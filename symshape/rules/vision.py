@@ -5,6 +5,7 @@ from typing import Literal
 from symshape.dims import all_of, eq, ge, product
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
+from symshape.rules.convolution import conv_macs
 from symshape.rules.support.demands import on_axis, require_elements
 from symshape.rules.support.windows import Ints, sliding_windows
 
@@ -122,3 +123,6 @@ def decode_image(cx: Context, encoded: Tensor, *, pixels: Literal["RGB", "BGR", 
     cx.dtype(encoded, among=frozenset({"uint8"}))
     cx.shape(encoded, 1, "the file's bytes")
     return Tensor("uint8", (cx.fresh("image_height"), cx.fresh("image_width"), 1 if pixels == "Grayscale" else 3))
+
+
+deform_conv.macs(conv_macs)

@@ -11,11 +11,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from symshape.constraints.counterexamples import Domain, describe_sizes
 from symshape.dims import Dim, all_of, eq, evaluate, show, symbols_of
 from symshape.errors import InputError
 from symshape.testing.alignment import Alignment, Condition, Pair, Side
 from symshape.testing.aspects import differing_traits, paired_details, paired_items, paired_sizes
-from symshape.testing.counterexamples import Domain, describe_sizes
 from symshape.testing.differences import Difference, Verdict, verdict_of
 from symshape.testing.snapshot import Named, Snapshot, UncheckedOp
 

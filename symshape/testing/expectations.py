@@ -8,6 +8,7 @@ from typing import Any
 
 from symshape import api
 from symshape.constraints.claims import Claim
+from symshape.constraints.counterexamples import Domain, describe_sizes
 from symshape.dims import Dim, Symbol, eq, evaluate, show, substitute, symbols_of
 from symshape.errors import InputError
 from symshape.inference import Analysis
@@ -15,7 +16,6 @@ from symshape.ir import Tensor, Type
 from symshape.ir.syntax.types import parse_shape, parse_type
 from symshape.ir.types import ANY_SIZE
 from symshape.testing.aspects import differing_traits, paired_sizes
-from symshape.testing.counterexamples import Domain, describe_sizes
 from symshape.wording import printable
 
 

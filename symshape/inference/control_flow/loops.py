@@ -30,6 +30,7 @@ from symshape.inference.control_flow.regions import (
 from symshape.inference.control_flow.trip_counts import in_every_iteration, trip_count
 from symshape.inference.control_flow.unrolling import Unrolled, short_limit, unroll
 from symshape.inference.walk.context import RuleContext
+from symshape.inference.walk.records import Trips
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor, Type
 from symshape.ir.structure import LoopOp, yielded
@@ -69,6 +70,7 @@ def infer_loop(walker: Walker, cx: RuleContext, header: Header, initial: Sequenc
         cx.give_up(None, "a carried value's rank changes, or is lost")
     loop = _SettledLoop(walker, cx, header, induction, inner)
     trips = loop.carry_out(unrolled)
+    cx.trips = Trips(trips, induction.index)
     exact = [None] * len(initial) if unrolled is None else unrolled.carried
     last = [known or loop.at_the_end(guess, trips) for guess, known in zip(induction.guesses, exact, strict=True)]
     return last + [loop.stack(item, trips) for item in inner.results[1 + len(initial) :]]

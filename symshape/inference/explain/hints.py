@@ -6,14 +6,14 @@ it, and with all the other bound sizes, has met no contradiction and left no dem
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 
-from symshape.constraints import Fact, Facts
+from symshape.constraints import Fact
 from symshape.constraints.claims import USER, Claim, read_binding
-from symshape.dims import Symbol, eq
+from symshape.constraints.nearest import nearest_sizes
+from symshape.dims import Dim, Symbol, gt, lt, symbols_of
 from symshape.dims.nodes import Equal
 from symshape.findings import Contradiction
 from symshape.inference.giving_way import walk_giving_way
@@ -21,7 +21,6 @@ from symshape.inference.notes import surely_runs
 from symshape.inference.program import Request
 from symshape.inference.walk.walker import Walker
 
-_MAX_DISTANCE = 512
 Sizes = Mapping[Symbol, int]
 
 
@@ -47,26 +46,15 @@ class Hints:
         if symbol not in self._alone:
             others = {other: size for other, size in self._bound.items() if other is not symbol}
             free = self._walk(others)
-            sides = [] if free.failures else _admitted_sides(free.facts, symbol, self._bound[symbol])
-            self._alone[symbol] = [size for size in sides if self._runs({**self._bound, symbol: size})]
+            size = self._bound[symbol]
+            sides = [_nearest_in(free, {symbol: size}, side) for side in (lt(symbol, size), gt(symbol, size))]
+            self._alone[symbol] = [side[symbol] for side in sides if side and self._runs({**self._bound, **side})]
         return self._alone[symbol]
 
     @cached_property
     def _together(self) -> Sizes:
-        """Move one size after another, each as little as those before it allow."""
-        free = self._walk({})
-        if free.failures:
-            return {}
-        chosen = {}
-        for symbol, size in self._bound.items():
-            if symbol not in free.symbols:
-                return {}
-            near = [size] if free.facts.admits(eq(symbol, size)) else _admitted_sides(free.facts, symbol, size)
-            if not near:
-                return {}
-            chosen[symbol] = min(near, key=lambda other, size=size: abs(other - size))  # type: ignore[misc]
-            free.facts.add(Fact(eq(symbol, chosen[symbol]), "assumed", USER))
-        return chosen if self._runs(chosen) else {}
+        chosen = _nearest_in(self._walk({}), self._bound)
+        return chosen if chosen and self._runs(chosen) else {}
 
     def _walk(self, sizes: Sizes) -> Walker:
         bindings = [read_binding(symbol.name, size) for symbol, size in sizes.items()]
@@ -83,18 +71,10 @@ def _binding_in(claim: Claim) -> tuple[Symbol, int] | None:
     return None
 
 
-def _admitted_sides(facts: Facts, symbol: Symbol, size: int) -> list[int]:
-    """Return the nearest size below, and the nearest above, that the facts admit."""
-
-    def first_of(sizes: range) -> Iterator[int]:
-        for candidate in sizes[:_MAX_DISTANCE]:
-            if facts.admits(eq(symbol, candidate)):
-                yield candidate
-                return
-
-    if symbol not in facts.symbols:
-        return []
-    low, high = facts.bounds(symbol)
-    below = range(min(size - 1, high), low - 1, -1)
-    above = range(max(size + 1, low), high + 1)
-    return list(chain(first_of(below), first_of(above)))
+def _nearest_in(free: Walker, sizes: Sizes, also: Dim = 1) -> Sizes | None:
+    """Return the nearest sizes that a walk's facts admit. A bound element of an input counts as a size."""
+    if free.failures or not all(symbol in free.symbols for symbol in sizes):
+        return None
+    unbound = {symbol for symbol, info in free.symbols.items() if info.kind != "input" and symbol not in sizes}
+    conditions = [fact.condition for fact in free.facts.log if unbound.isdisjoint(symbols_of([fact.condition]))]
+    return nearest_sizes(free.symbols, [*conditions, also], sizes)

@@ -21,7 +21,7 @@ from symshape.inference.walk.data_dependence import (
     sources_of_new_size,
 )
 from symshape.inference.walk.elements import Elements
-from symshape.inference.walk.records import Failure, Note, Outcome, RuleFact
+from symshape.inference.walk.records import Failure, Note, Outcome, RuleFact, Trips
 from symshape.inference.walk.state import WalkState
 from symshape.ir import Context, InvalidOpError, SymOp, Tensor, Type, UnresolvedError
 from symshape.ir.contents import Element, Ratio
@@ -33,6 +33,7 @@ _NOT_TRACKED = "it is computed in a way that is not tracked"
 class RuleContext(Context):
     region_inference: Callable[[Region, Sequence[Type], Dim | None, bool], list[Type]] | None = None
     """Set by whoever calls a rule that may have regions."""
+    trips: Trips | None = None
 
     def __init__(self, state: WalkState, op: Operation, operands: Sequence[Type] = ()) -> None:
         self.op = op
@@ -49,7 +50,8 @@ class RuleContext(Context):
         """The first reason for which it left a size or a rank unknown."""
 
     def outcome(self, results: tuple[Type, ...], *, left_off: bool = False) -> Outcome:
-        return Outcome(results, tuple(self.facts), tuple(self.notes), self.is_cacheable and not self.failed, left_off)
+        is_cacheable = self.is_cacheable and not self.failed
+        return Outcome(results, tuple(self.facts), tuple(self.notes), is_cacheable, left_off, self.trips)
 
     # Stating facts.
 

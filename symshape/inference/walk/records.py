@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from xdsl.ir import Operation
 
 from symshape.constraints import Fact
-from symshape.dims import Dim
+from symshape.dims import Dim, Symbol
 from symshape.ir import Type
 
 
@@ -35,6 +35,14 @@ class Note(NamedTuple):
     """The op that it is about, where that lies in a region of the one that notes it."""
 
 
+class Trips(NamedTuple):
+    """How often a loop's body runs."""
+
+    total: Dim
+    index: Symbol
+    """The iteration's number, in which the body's sizes are written."""
+
+
 class Outcome(NamedTuple):
     """What a rule gave for some operand types and attributes."""
 
@@ -45,6 +53,7 @@ class Outcome(NamedTuple):
     """Whether the types alone decide it: the rule made no symbol, did not fail, and did not look past its operands."""
     left_off: bool = False
     """Whether the rule stopped short of its results."""
+    trips: Trips | None = None
 
 
 class Failure(NamedTuple):

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from symshape.constraints import Fact, Facts, SymbolTable
+from symshape.constraints.facts import Fact, Facts
+from symshape.constraints.symbols import SymbolTable
 from symshape.dims import MAX_SIZE, Dim, Symbol, eq, evaluate, ge, gt, negate, symbols_of
 
 Sizes = Mapping[Symbol, int]
