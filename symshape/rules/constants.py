@@ -135,8 +135,13 @@ def warn(cx: Context, *, text: str) -> None:
 
 
 @op(results=lambda _operands, attributes: len(attributes["types"]), sparse=True, opaque=True)
-def unknown_op(cx: Context, *operands: Type, kind: str, types: tuple[Type, ...]) -> list[Type]:
-    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
+def unknown_op(
+    cx: Context, *operands: Type, kind: str, types: tuple[Type, ...], digest: str | None = None
+) -> list[Type]:
+    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`.
+
+    `digest` is a hash of the op's attributes and subgraphs, which tells two ops of one kind apart.
+    """
     why = f"there is no rule for {kind}"
     return [
         Tensor(given.dtype, [cx.unknown(why) for _ in given.dims])

@@ -22,7 +22,9 @@ def optional_get_element(cx: Context, x: Type) -> Type:
     """The value, which must be there."""
     if not isinstance(x, OptionalType):
         return x
-    if x.present is not None:
+    if x.present is None:
+        cx.unchecked("the optional must hold a value, and it is not known when it does")
+    else:
         cx.require(x.present, "the optional must hold a value")
     if x.element is UNKNOWN:
         raise UnresolvedError("the optional's type is unknown")

@@ -40,3 +40,11 @@ def test_a_plain_value_is_always_there():
     assert inferred("optional_has_element", "float32[N]").contents == ["1"]
     assert inferred("optional_has_element", "optional(float32[N])").contents == ["in0_is_given >= 1"]
     assert inferred("optional_get_element", "sequence(float32[N])").type == "sequence(float32[N])"
+
+
+def test_reading_an_input_that_may_be_missing_is_reported():
+    model = onnx.parser.parse_model(f"""{HEADER} main (optional(float[N]) given) => (float[?] out) {{
+        out = OptionalGetElement(given)
+    }}""")
+    analysis = symshape.infer(model)
+    assert [found.source for found in (*analysis.constraints, *analysis.unchecked)] == ["OptionalGetElement 'out'"]

@@ -118,6 +118,10 @@ class GraphTranslator:
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
 
+    def outer_values(self, names: Sequence[str]) -> list[SSAValue]:
+        found = (self.values[name] for name in names if self.values.has(name))
+        return [value for value in found if value is not None]
+
     def _output(self, name: str) -> SSAValue:
         if not self.values.has(name) or (value := self.values[name]) is None:
             raise InputError(f"nothing defines the output {name!r}")
@@ -167,6 +171,8 @@ class GraphTranslator:
         node = Node(self.emitter, proto.op_type, self.opsets.get(domain, 1), inputs, outputs, attributes)
         node.domain = domain
         node.declared = self.hints
+        node.proto = proto
+        node.graph = self
         return node
 
     def _translate(self, node: Node, proto: NodeProto, kind: Hashable) -> Sequence[Any]:

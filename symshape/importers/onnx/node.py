@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
+from onnx import NodeProto
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
 from symshape.importers import kit
+from symshape.importers.digests import digest_of
 from symshape.importers.kit import Outputs, Translators
 from symshape.importers.kit.node import REQUIRED
 from symshape.importers.onnx.element_types import dtype_name
+from symshape.importers.onnx.outlines import Outline, Surroundings
 from symshape.ir import Type
 from symshape.ir.dtypes import FLOATS
 from symshape.ir.types import UNKNOWN
@@ -21,17 +24,27 @@ __all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"
 T = TypeVar("T")
 
 
+class Graph(Surroundings, Protocol):
+    def outer_values(self, names: Sequence[str]) -> list[SSAValue]:
+        """Return the values that have these names, as far as there are any."""
+
+
 class Node(kit.Node):
-    __slots__ = ("declared", "domain")
+    __slots__ = ("declared", "domain", "graph", "proto")
 
     domain: str
+    proto: NodeProto
+    graph: Graph
     declared: Mapping[str, Type]
     """The types that the node's graph declares, by name."""
 
     def stand_in(self, why: str = "") -> Sequence[SSAValue]:
         name = f"{self.domain}.{self.op_type}" if self.domain else self.op_type
         types = tuple(self.declared.get(output, UNKNOWN) for output in self.outputs)
-        return self.emitter.add("unknown_op", *filter(None, self.inputs), kind=f"{name} {why}".strip(), types=types)
+        outline = Outline(self.proto, self.graph)
+        operands = [*filter(None, self.inputs), *self.graph.outer_values(outline.outer_names)]
+        digest = digest_of(outline.attributes)
+        return self.emitter.add("unknown_op", *operands, kind=f"{name} {why}".strip(), types=types, digest=digest)
 
     def dtype(self, name: str, default: T = REQUIRED) -> str | T:
         """Read an element type's code as a dtype's name. The code 0, for "undefined", counts as absent."""

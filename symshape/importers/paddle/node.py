@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
 from symshape.importers import kit
+from symshape.importers.digests import digest_of
 from symshape.importers.kit import Emitter, Item, Outputs, Translators
 from symshape.importers.paddle.saved import SavedOp, SavedType, SavedValue
 from symshape.ir import Payload, SymOp, Tensor, dtypes
@@ -18,6 +19,8 @@ from symshape.rules.constants import identity
 from symshape.rules.unary import cast
 
 __all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
+
+_BOOKKEEPING = frozenset({"name", "op_callstack", "place", "stop_gradient", "struct_name"})
 
 
 class Node(kit.Node):
@@ -45,7 +48,7 @@ class Node(kit.Node):
             operands += item if isinstance(item, list) else [item]
         groups = [saved.type.items if saved.type.kind == "list" else (saved.type,) for saved in results]
         types = [_outline(saved) for group in groups for saved in group]
-        values = iter(self.add("unknown_op", *operands, kind=kind, types=types))
+        values = iter(self.add("unknown_op", *operands, kind=kind, types=types, digest=_digest(self.op)))
         return [
             [next(values) for _ in group] if saved.type.kind == "list" else next(values)
             for saved, group in zip(results, groups, strict=True)
@@ -159,6 +162,18 @@ def _last_cast(value: SSAValue) -> str | None:
 def _is_placeholder(saved: SavedType) -> bool:
     """Whether it is what Paddle saves for a type that it did not work out."""
     return saved.dtype == "float32" and not saved.dims
+
+
+def _digest(op: SavedOp) -> str | None:
+    attributes = _telling_attributes(op)
+    for number, block in enumerate(op.blocks):
+        attributes[f"region {number}"] = [(inner.name, _telling_attributes(inner)) for inner in block.walk()]
+    return digest_of(attributes)
+
+
+def _telling_attributes(op: SavedOp) -> dict[str, object]:
+    """Leave out those that only say what it is called, where it runs and how it is trained."""
+    return {name: value for name, value in op.attributes.items() if name not in _BOOKKEEPING}
 
 
 def _outline(saved: SavedType) -> Tensor:

@@ -10,6 +10,8 @@ import pytest
 import symshape
 from symshape import InputError, ShapeError, SymshapeError, UnsupportedError
 from symshape.importers.paddle import is_paddle_program, read_paddle
+from symshape.testing.options import Options
+from symshape.testing.recording import take_snapshot
 from tests.importers.paddle.saved import attribute, first_op, ops_of, text_of, unpack
 
 IMAGE = np.zeros((1, 2, 5, 5), np.float32)
@@ -203,3 +205,15 @@ def test_a_mutated_weights_file_gives_a_result_or_our_error(tmp_path):
             results.append(symshape.compile(path)(IMAGE)[0].shape)
     assert set(results) == {(1, 3)}
     assert len(results) < 60
+
+
+def test_a_snapshot_sees_the_attributes_of_an_unknown_op(tmp_path):
+    def snapshot(groups):
+        def edit(document):
+            op = first_op(document, "1.conv2d")
+            op["#"] = "1.novelty"
+            attribute(op, "groups")["D"] = groups
+
+        return take_snapshot(unpack("tiny", tmp_path, edit), Options()).text()
+
+    assert snapshot(1) == snapshot(1) != snapshot(2)
