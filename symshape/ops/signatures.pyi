@@ -184,7 +184,7 @@ def shape_of(x: Any, *, start: int = ..., end: int | None = ...) -> Value:
 def sizes(*, value: Any, dtype: Any = ...) -> Value:
     """A scalar or a vector that holds formulas of the function's symbols."""
 
-def unknown_op(*operands: Any, kind: str, types: Any) -> tuple[Value, ...]:
+def unknown_op(*operands: Any, kind: str, types: Any, digest: str | None = ...) -> tuple[Value, ...]:
     """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
 
 def warn(*, text: str) -> tuple[()]:
@@ -205,8 +205,8 @@ def gather(x: Any, indices: Any, *, axis: int = ...) -> Value:
 def gather_elements(x: Any, indices: Any, *, axis: int = ...) -> Value:
     """Take one element along an axis for each index, as `numpy.take_along_axis` does."""
 
-def gather_nd(x: Any, indices: Any, *, batch_dims: int = ...) -> Value:
-    """Take the slices that tuples of indices point to."""
+def gather_nd(x: Any, indices: Any, *, batch_dims: int = ..., spread_indices: bool = ...) -> Value:
+    """Take the slices that tuples of indices point to. With `spread_indices`, a batch of 1 of them serves any batch."""
 
 def slice(x: Any, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Value:
     """Slice the axes, or the first few. Negative positions count from the end, and all are clamped."""
@@ -238,8 +238,8 @@ def det(x: Any) -> Value:
 def einsum(*xs: Any, equation: str) -> Value:
     """Sum products as `numpy.einsum` does. Between operands, a size of 1 broadcasts."""
 
-def gemm(a: Any, b: Any, c: Any = None, *, alpha: float = ..., beta: float = ..., transpose_a: bool = ..., transpose_b: bool = ...) -> Value:
-    """`alpha * a @ b + beta * c`, where `b` is a matrix and `a` has any rank."""
+def gemm(a: Any, b: Any, c: Any = None, *, alpha: float = ..., beta: float = ..., transpose_a: bool = ..., transpose_b: bool = ..., any_rank: bool = ...) -> Value:
+    """`alpha * a @ b + beta * c`, where `b` is a matrix. Without `any_rank`, so is `a`."""
 
 def matmul(x: Any, y: Any) -> Value:
     """Multiply as `numpy.matmul` does."""
@@ -253,7 +253,7 @@ def nll_loss(x: Any, target: Any, weight: Any = None, *, reduction: Literal['non
 def eye_like(x: Any, *, diagonal: int = ..., dtype: Any = ...) -> Value:
     """A matrix of the operand's shape, with ones on a diagonal and zeros elsewhere."""
 
-def one_hot(indices: Any, depth: Any, values: Any, *, axis: int = ..., wrap: bool = ...) -> Value:
+def one_hot(indices: Any, depth: Any, values: Any, *, axis: int = ..., wrap: bool = ..., onnxruntime: bool = ...) -> Value:
     """Add an axis of `values[0]`, with `values[1]` at each index. With `wrap`, negative ones count from its end."""
 
 def trilu(x: Any, diagonal: Any = None, *, upper: bool = ...) -> Value:
@@ -478,7 +478,7 @@ def transpose(x: Any, *, perm: Sequence[int] | None = ...) -> Value:
 def unsqueeze(x: Any, axes: Any) -> Value:
     """Insert axes of size 1, at these positions of the result."""
 
-def resize(x: Any, roi: Any = None, scales: Any = None, sizes: Any = None, *, mode: Literal['nearest', 'linear', 'cubic'] = ..., coordinates: Literal['half_pixel', 'half_pixel_symmetric', 'pytorch_half_pixel', 'align_corners', 'asymmetric', 'tf_half_pixel_for_nn', 'tf_crop_and_resize'] = ..., rounding: Literal['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil', 'ceil_if_shrinking'] = ..., cubic_coefficient: float = ..., exclude_outside: bool = ..., extrapolation: float = ..., antialias: bool = ..., axes: Sequence[int] | None = ..., aspect: Literal['stretch', 'not_larger', 'not_smaller'] = ...) -> Value:
+def resize(x: Any, roi: Any = None, scales: Any = None, sizes: Any = None, *, mode: Literal['nearest', 'linear', 'cubic'] = ..., coordinates: Literal['half_pixel', 'half_pixel_symmetric', 'pytorch_half_pixel', 'align_corners', 'asymmetric', 'tf_half_pixel_for_nn', 'tf_crop_and_resize'] = ..., rounding: Literal['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil', 'ceil_if_shrinking'] = ..., cubic_coefficient: float = ..., exclude_outside: bool = ..., extrapolation: float = ..., antialias: bool = ..., axes: Sequence[int] | None = ..., aspect: Literal['stretch', 'not_larger', 'not_smaller'] = ..., onnxruntime: bool = ...) -> Value:
     """Resample the axes by `scales` or to `sizes`. An empty operand counts as absent."""
 
 def bernoulli(chances: Any, *, dtype: Any = ..., seed: float | None = ...) -> Value:

@@ -217,9 +217,11 @@ def _column_ranges(cx: Context, indices: Tensor, depth: int) -> Sequence[Extreme
 
 
 @op(keeps_dtype=True, moves=["x"])
-def gather_nd(cx: Context, x: Tensor, indices: Tensor, *, batch_dims: int = 0) -> Tensor:
-    """Take the slices that tuples of indices point to."""
+def gather_nd(cx: Context, x: Tensor, indices: Tensor, *, batch_dims: int = 0, spread_indices: bool = True) -> Tensor:
+    """Take the slices that tuples of indices point to. With `spread_indices`, a batch of 1 of them serves any batch."""
     depth = index_depth(cx, x, indices, batch_dims)
+    if not spread_indices:
+        cx.broadcast_to(x.shape[:batch_dims], indices.shape[:batch_dims])
     batch = cx.broadcast(x.shape[:batch_dims], indices.shape[:batch_dims])
     shape = batch + indices.shape[batch_dims:-1] + x.shape[depth:]
     if batch_dims or not depth or (positions := constant_indices(indices)) is None:

@@ -41,9 +41,12 @@ def gemm(
     beta: float = 1.0,
     transpose_a: bool = False,
     transpose_b: bool = False,
+    any_rank: bool = True,
 ) -> Tensor:
-    """`alpha * a @ b + beta * c`, where `b` is a matrix and `a` has any rank."""
+    """`alpha * a @ b + beta * c`, where `b` is a matrix. Without `any_rank`, so is `a`."""
     dtype = cx.dtype(a, b, c, among=NUMBERS)
+    if not any_rank:
+        a = Tensor(a.dtype, cx.shape(a, 2, "a"))
     cx.check(a.rank > 0, "a scalar is not a matrix")
     *rows, inner = (transpose_matrices(cx, a) if transpose_a else a).shape
     b_inner, columns = cx.shape(b, 2, "b")[:: -1 if transpose_b else 1]

@@ -7,19 +7,29 @@ from symshape.ir.types import UNKNOWN_RANK
 from symshape.rules.binary import where
 from symshape.rules.reshaping import move_axis
 from symshape.rules.support.patterns import listed, mixture
+from symshape.rules.support.runtimes import onnxruntime_needs_elements
 from symshape.rules.support.scalars import require_single, single_size
 from symshape.rules.support.tracking import is_small
 
 
 @op(moves=["values"])
 def one_hot(
-    cx: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1, wrap: bool = True
+    cx: Context,
+    indices: Tensor,
+    depth: Tensor,
+    values: Tensor,
+    *,
+    axis: int = -1,
+    wrap: bool = True,
+    onnxruntime: bool = False,
 ) -> Tensor:
     """Add an axis of `values[0]`, with `values[1]` at each index. With `wrap`, negative ones count from its end."""
     cx.dtype(indices, among=REALS)
     if values.dims is not None:
         cx.require(eq(values.count, 2), "there must be two values, for off and on")
     classes = single_size(cx, depth, "the depth", among=REALS)
+    if onnxruntime:
+        onnxruntime_needs_elements(cx, [classes], "a depth of 0")
     if indices.dims is None:
         return cx.give_up(values.dtype, UNKNOWN_RANK)
     axis = cx.axis(axis, indices.rank + 1)

@@ -7,7 +7,7 @@ from symshape.dims import ge
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES, REALS
 from symshape.rules.support.pooled_sizes import onnxruntime_count, specified_count
-from symshape.rules.support.runtimes import onnxruntime_needs_elements
+from symshape.rules.support.runtimes import onnxruntime_needs, onnxruntime_needs_elements
 from symshape.rules.support.windows import Ints, Padding, per_axis, sliding_windows
 
 
@@ -132,6 +132,7 @@ def adaptive_max_pool(cx: Context, x: Tensor, *, size: Ints) -> Tensor:
 def _one_per_channel(cx: Context, x: Tensor, onnxruntime: bool) -> Shape:
     cx.check(x.rank >= 2, f"the input must have rank 2 or more, not {x.rank}")
     if onnxruntime:
+        onnxruntime_needs(cx, int(x.rank >= 3), "to pool an input of rank 2")
         onnxruntime_needs_elements(cx, x.shape[1:], "to pool an empty input")
     return x.shape[:2] + (1,) * (x.rank - 2)
 

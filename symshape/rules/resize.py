@@ -5,12 +5,13 @@ from fractions import Fraction
 from typing import Literal
 
 from symshape import dims
-from symshape.dims import Dim, all_of, eq, ge, gt, implies
+from symshape.dims import Dim, all_of, any_of, eq, ge, gt, implies
 from symshape.ir import Context, Tensor, op
 from symshape.ir.contents import Element, Ratio
 from symshape.ir.dtypes import FLOATS, INTEGERS
 from symshape.rules.support import floats
 from symshape.rules.support.ratios import as_ratio
+from symshape.rules.support.runtimes import onnxruntime_needs
 
 Aspect = Literal["stretch", "not_larger", "not_smaller"]
 
@@ -47,6 +48,7 @@ def resize(
     antialias: bool = False,
     axes: tuple[int, ...] | None = None,
     aspect: Aspect = "stretch",
+    onnxruntime: bool = False,
 ) -> Tensor:
     """Resample the axes by `scales` or to `sizes`. An empty operand counts as absent."""
     scales, sizes, roi = (None if given is None or given.dims == (0,) else given for given in (scales, sizes, roi))
@@ -64,7 +66,7 @@ def resize(
     else:
         if scales is not None and scales.dims is not None:
             cx.require(eq(scales.count, 0), "scales and sizes cannot both be given")
-        new = _wanted_sizes(cx, old, sizes, aspect)
+        new = _wanted_sizes(cx, old, sizes, aspect, onnxruntime)
     changed = dict(zip(resized, new, strict=True))
     return Tensor(x.dtype, [changed.get(axis, size) for axis, size in enumerate(x.shape)])
 
@@ -103,8 +105,14 @@ def _product(cx: Context, size: Dim, scale: Element, dtype: str) -> Element:
     return floats.apply(cx, "mul", dtype, floats.from_size(size, dtype), scale)
 
 
-def _wanted_sizes(cx: Context, old: Sequence[Dim], sizes: Tensor, aspect: Aspect) -> Sequence[Dim]:
-    if sizes.contents is None:
+def _scales_are_positive(old: Sequence[Dim], wanted: Sequence[Dim], aspect: Aspect) -> Dim:
+    """onnxruntime turns sizes into scales, and refuses a scale of 0. That of an empty axis is 1."""
+    positive = [implies(ge(size, 1), ge(target, 1)) for size, target in zip(old, wanted, strict=True)]
+    return any_of(*positive) if aspect == "not_smaller" else all_of(*positive)
+
+
+def _wanted_sizes(cx: Context, old: Sequence[Dim], sizes: Tensor, aspect: Aspect, onnxruntime: bool) -> Sequence[Dim]:
+    if sizes.dims is None or not isinstance(sizes.count, int):
         cx.dtype(sizes, among=INTEGERS)
         return [cx.untracked(sizes) for _ in old]
     wanted = cx.sizes(sizes)
@@ -112,8 +120,12 @@ def _wanted_sizes(cx: Context, old: Sequence[Dim], sizes: Tensor, aspect: Aspect
         for size, target in zip(old, wanted, strict=True):
             if size != target:
                 cx.require(implies(eq(size, 0), eq(target, 0)), "an empty axis has nothing to resample")
+    else:
+        cx.require(all_of(*(ge(size, 1) for size in old)), "an empty axis has no aspect ratio")
+    if onnxruntime:
+        onnxruntime_needs(cx, cx.simplify(_scales_are_positive(old, wanted, aspect)), "to resize an axis to 0")
+    if aspect == "stretch":
         return wanted
-    cx.require(all_of(*(ge(size, 1) for size in old)), "an empty axis has no aspect ratio")
     # Rounding keeps order, so the common scale may be chosen after it.
     choose = dims.minimum if aspect == "not_larger" else dims.maximum
     ratios = list(zip(wanted, old, strict=True))

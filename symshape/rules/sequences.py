@@ -33,6 +33,16 @@ def _listing(dtype: str | None, items: Sequence[Tensor]) -> SequenceType:
     return SequenceType(dtype, shared, len(items), items if len(items) <= MAX_CONTENTS else None, totals)
 
 
+def _items(sequence: SequenceType) -> Sequence[Tensor] | None:
+    """Return the items one by one. A type leaves them out where a few of one shape were cut from a tensor."""
+    length = sequence.length
+    if sequence.items or not isinstance(length, int) or length > MAX_CONTENTS:
+        return sequence.items
+    if sequence.dims is None or None in sequence.dims:
+        return None
+    return [Tensor(sequence.dtype, [size for size in sequence.dims if size is not None])] * length
+
+
 def _shifted(totals: Sizes | None, sizes: Sizes | None, sign: int) -> Sizes | None:
     """Return a sequence's totals after an item of these sizes comes or goes."""
     if totals is None or sizes is None or len(totals) != len(sizes):
@@ -116,8 +126,8 @@ def sequence_insert(cx: Context, sequence: SequenceType, item: Tensor, position:
     index = _position(cx, sequence, position, inserting=True)
     if sequence.length == 0:
         return _listing(dtype, [item])
-    if sequence.items and isinstance(index, int):
-        return _listing(dtype, [*sequence.items[:index], item, *sequence.items[index:]])
+    if isinstance(index, int) and (items := _items(sequence)):
+        return _listing(dtype, [*items[:index], item, *items[index:]])
     length = None if sequence.length is None else sequence.length + 1
     totals = _shifted(sequence.totals, item.dims, 1)
     return SequenceType(dtype, _shared([sequence.dims, item.dims]), length, totals=totals)

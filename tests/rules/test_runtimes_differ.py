@@ -8,7 +8,7 @@ import pytest
 
 import symshape
 from symshape import dims
-from tests.importers.onnx.models import parse
+from tests.importers.onnx.models import assert_exact, grid, outputs_at, parse, session
 from tests.rules.layers import RUNTIME_ERRORS, layer, program, summary
 from tests.rules.single_op import runtime
 
@@ -220,3 +220,28 @@ def test_programs_that_are_not_from_onnx_assume_nothing():
     assert summary(program("max_pool", LINE, kernel=(2,), stride=(2,))) == (["float32[1, 2, L // 2]"], [])
     reflected = program("pad", "float32[L]", np.array([4, 4]), mode="reflect")
     assert summary(reflected) == (["float32[L + 8]"], ["L >= 1"])
+
+
+@pytest.mark.parametrize("policy", ["stretch", "not_larger", "not_smaller"])
+def test_a_resize_to_0_is_assumed_away(policy):
+    model = parse(f"""g (float[H, W] x, float[A, B] like) => (float[?, ?] y) {{
+        sizes = Shape(like)  y = Resize<keep_aspect_ratio_policy="{policy}">(x, , , sizes) }}""")
+    assert_exact(model, grid(H=[1, 4], W=[1, 4], A=[0, 1, 6], B=[0, 1, 6]))
+    assert "onnxruntime refuses" in symshape.infer(model, bind={"H": 2, "W": 2, "A": 0, "B": 0}).warnings[0]
+
+
+@pytest.mark.parametrize("opset", [9, 21])
+def test_a_one_hot_of_depth_0_is_assumed_away(opset):
+    model = parse(
+        """g (int64[N] x, float[D] like) => (float[?, ?] y) <float[2] values = {0, 1}> {
+        depth = Size(like)  y = OneHot(x, depth, values) }""",
+        opset,
+    )
+    assert_exact(model, grid(N=[0, 2], D=[0, 1, 3]))
+    assert "onnxruntime refuses" in symshape.infer(model, bind={"D": 0}).warnings[0]
+
+
+def test_global_pooling_of_a_matrix_warns():
+    model = parse("g (float[2, 3] x) => (float[] y) { y = GlobalMaxPool(x) }")
+    assert outputs_at(session(model), model, {}) is None
+    assert "onnxruntime refuses" in symshape.infer(model).warnings[0]

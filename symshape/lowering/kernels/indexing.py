@@ -66,7 +66,7 @@ def gather_elements(x: Array, indices: Array, *, axis: int = 0) -> Array:
 
 
 @implements("gather_nd", indices="indices", extra_dtypes=ANY_DTYPE)
-def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0) -> Array:
+def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0, spread_indices: bool = True) -> Array:
     if indices.shape[-1] == 0:  # each tuple picks all of its batch
         batch = np.broadcast_shapes(x.shape[:batch_dims], indices.shape[:batch_dims])
         spread = xp.expand_dims(x, tuple(range(batch_dims, indices.ndim - 1)))

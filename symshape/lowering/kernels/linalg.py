@@ -39,6 +39,7 @@ def gemm(
     beta: float = 1.0,
     transpose_a: bool = False,
     transpose_b: bool = False,
+    any_rank: bool = True,
 ) -> Array:
     """`alpha * a @ b + beta * c`, for an `a` of any rank. As in BLAS, `c` is not read when `beta` is 0."""
     left, right = in_working_precision(a), in_working_precision(b)

@@ -9,7 +9,9 @@ from symshape.lowering.kernels.arrays import Array, xp
 
 
 @implements("one_hot", host=["depth"], extra_dtypes=["object"])
-def one_hot(indices: Array, depth: Array, values: Array, *, axis: int = -1, wrap: bool = True) -> Array:
+def one_hot(
+    indices: Array, depth: Array, values: Array, *, axis: int = -1, wrap: bool = True, onnxruntime: bool = False
+) -> Array:
     classes, hot = int(depth.item()), indices.astype(np.int64)
     if wrap:
         hot = xp.where(hot < 0, hot + classes, hot)

@@ -43,6 +43,7 @@ def resize(
     antialias: bool = False,
     axes: Sequence[int] | None = None,
     aspect: str = "stretch",
+    onnxruntime: bool = False,
 ) -> Array:
     """An empty `roi`, `scales` or `sizes` counts as absent."""
     crops = coordinates == "tf_crop_and_resize"

@@ -1,5 +1,7 @@
 """Making small ONNX models, and holding what is inferred against onnxruntime."""
 
+import itertools
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -79,3 +81,33 @@ def assert_agrees_with_runtime(model, *runs):
         arrays = runtime.run(None, feeds_for(model, sizes))
         assert facts_hold(analysis, sizes, "required"), sizes
         assert_shapes_match(analysis, dict(zip(names, arrays, strict=True)), sizes)
+
+
+def grid(**choices):
+    """Return every combination of these sizes."""
+    return [dict(zip(choices, point, strict=True)) for point in itertools.product(*choices.values())]
+
+
+def outputs_at(runtime, model, sizes):
+    """Return onnxruntime's outputs, or None if it fails. A size that is named like an input is that input's value."""
+    feeds = feeds_for(model, sizes)
+    for name in feeds.keys() & sizes.keys():
+        feeds[name] = np.full_like(feeds[name], sizes[name])
+    try:
+        return runtime.run(None, feeds)
+    except RUNTIME_ERRORS:
+        return None
+
+
+def assert_exact(model, points, **options):
+    """The report must admit just those of the points that run, and give the outputs' shapes there. Return it."""
+    analysis = symshape.infer(model, **options)
+    runtime = session(model)
+    assert analysis.unchecked == []
+    for sizes in points:
+        outputs = outputs_at(runtime, model, sizes)
+        is_admitted = facts_hold(analysis, sizes, "required") and facts_hold(analysis, sizes, "assumed")
+        assert is_admitted == (outputs is not None), sizes
+        if is_admitted:
+            assert_shapes_match(analysis, dict(zip(analysis.outputs, outputs, strict=True)), sizes)
+    return analysis

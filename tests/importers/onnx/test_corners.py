@@ -8,7 +8,16 @@ import onnx
 import pytest
 
 import symshape
-from tests.importers.onnx.models import assert_agrees_with_runtime, constraints, feeds_for, parse, session, shapes
+from tests.importers.onnx.models import (
+    assert_agrees_with_runtime,
+    assert_exact,
+    constraints,
+    feeds_for,
+    grid,
+    parse,
+    session,
+    shapes,
+)
 
 RUNS = [{"N": n, "M": m} for n, m in ((0, 0), (1, 3), (2, 1), (5, 2), (8, 8), (13, 4))]
 SIZES = "n = Shape<end=1>(x) m = Shape<start=1>(x) s = Shape(x) real = Cast<to=1>(n)"
@@ -163,3 +172,22 @@ def test_a_range_of_constant_floats_is_counted_in_floats(stop, step, count):
 def test_a_model_that_can_never_run(nodes, message):
     with pytest.raises(symshape.ShapeError, match=message):
         symshape.infer(model_of(nodes, "float[N] x"))
+
+
+@pytest.mark.parametrize("shape", ["K", "B, M, K"])
+def test_gemm_takes_only_matrices(shape):
+    with pytest.raises(symshape.ShapeError, match="must have rank 2"):
+        symshape.infer(parse(f"g (float[{shape}] a, float[K, N] b) => (float[] y) {{ y = Gemm(a, b) }}"))
+
+
+def test_one_batch_of_indices_does_not_serve_several_of_data():
+    model = parse("g (float[B, 5] x, int64[C, 1] at) => (float[?] y) { y = GatherND<batch_dims=1>(x, at) }")
+    assert_exact(model, grid(B=[1, 2, 3], C=[1, 2, 3], at=[0]))
+
+
+def test_the_items_of_an_even_split_are_still_known_after_an_insertion():
+    model = parse("""g (float[6] x, float[N] more) => (float[?] old, float[?] new) <int64 two = {2}, int64 one = {1}> {
+        parts = SplitToSequence(x, two)  longer = SequenceInsert(parts, more, one)
+        old = SequenceAt(longer, two)  new = SequenceAt(longer, one) }""")
+    analysis = assert_exact(model, grid(N=[1, 2, 5]))
+    assert [str(analysis.type(name)) for name in analysis.outputs] == ["float32[2]", "float32[N]"]

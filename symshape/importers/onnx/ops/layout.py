@@ -13,7 +13,6 @@ plain("Expand", "expand")
 plain("Tile", "tile")
 plain("Gather", "gather", "axis")
 plain("GatherElements", "gather_elements", "axis")
-plain("GatherND", "gather_nd", "batch_dims")
 plain("Slice", "slice", since=10)
 
 
@@ -64,3 +63,10 @@ def pad_by_attributes(node: Node) -> SSAValue:
 def slice_by_attributes(node: Node) -> SSAValue:
     lists = (node.input_or_attribute(position, name) for position, name in enumerate(("starts", "ends", "axes"), 1))
     return node.one("slice", node.input(0), *lists)
+
+
+@translates("GatherND")
+def gather_nd(node: Node) -> SSAValue:
+    """The specification wants equal batches. onnxruntime also takes data with a batch of 1."""
+    batch_dims = node.integer("batch_dims", 0)
+    return node.one("gather_nd", *node.inputs, batch_dims=batch_dims, spread_indices=not batch_dims)

@@ -3,12 +3,16 @@
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
 plain("Trilu", "trilu", "upper")
-plain("OneHot", "one_hot", "axis", since=11)
 
 
 @translates("OneHot")
 def one_hot_without_negative_indices(node: Node) -> Outputs:
-    return node.one("one_hot", *node.inputs, axis=node.integer("axis", -1), wrap=False)
+    return node.one("one_hot", *node.inputs, axis=node.integer("axis", -1), wrap=False, onnxruntime=True)
+
+
+@translates("OneHot", since=11)
+def one_hot(node: Node) -> Outputs:
+    return node.one("one_hot", *node.inputs, axis=node.integer("axis", -1), onnxruntime=True)
 
 
 @translates("EyeLike")

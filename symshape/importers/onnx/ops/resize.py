@@ -27,4 +27,5 @@ def resize(node: Node) -> Outputs:
         antialias=node.flag("antialias"),
         axes=node.integers("axes", None),
         aspect=node.string("keep_aspect_ratio_policy", "stretch"),
+        onnxruntime=node.has(3),
     )
