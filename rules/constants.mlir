@@ -11,6 +11,7 @@ sym.func @main(%x: float32[N, M], %n: int64[], %flag: bool[]) {
   %thirds = sym.arange %one, %rows, %three : int64[(N + 1) floordiv 3]
   %fits = sym.sizes {value = dim(M <= 512), dtype = "bool"} : bool[]
   sym.demand %fits {what = "a row has 512 values at most"}
+  sym.runtime_needs %fits {refused = "a longer row"}
   %other = sym.unknown_op %x {kind = "vendor.Op", types = [type(float32[])]} : float32[*]
   sym.declared_as %x {dtype = "float32", rank = 2}
   sym.warn {text = "the file leaves a size in doubt"}

@@ -178,6 +178,9 @@ def full(shape: Any, value: Any) -> Value:
 def identity(x: Any) -> Value:
     """Its operand."""
 
+def runtime_needs(condition: Any, *, refused: str) -> tuple[()]:
+    """Assume a condition that onnxruntime demands and ONNX's specification does not. `refused` names the other case."""
+
 def shape_of(x: Any, *, start: int = ..., end: int | None = ...) -> Value:
     """The operand's sizes, or a slice of them."""
 

@@ -11,6 +11,7 @@ from symshape.rules.support import elements, floats
 from symshape.rules.support.demands import Test, require_elements
 from symshape.rules.support.patterns import fitted, listed
 from symshape.rules.support.ratios import as_ratio
+from symshape.rules.support.runtimes import onnxruntime_needs
 from symshape.rules.support.tracking import is_small, spread
 
 
@@ -117,6 +118,14 @@ def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
         require_elements(cx, condition, Test(lambda low, _high: low, words))
     else:
         cx.require(dims.all_of(*(listed(condition) or ())), what)
+
+
+@op
+def runtime_needs(cx: Context, condition: Tensor, *, refused: str) -> None:
+    """Assume a condition that onnxruntime demands and ONNX's specification does not. `refused` names the other case."""
+    cx.dtype(condition, among=BOOL)
+    if (conditions := listed(condition)) is not None:
+        onnxruntime_needs(cx, dims.all_of(*conditions), refused)
 
 
 @op(sparse=True, shape_only=["x"])

@@ -245,3 +245,13 @@ def test_global_pooling_of_a_matrix_warns():
     model = parse("g (float[2, 3] x) => (float[] y) { y = GlobalMaxPool(x) }")
     assert outputs_at(session(model), model, {}) is None
     assert "onnxruntime refuses" in symshape.infer(model).warnings[0]
+
+
+def test_a_scan_of_an_empty_axis_is_assumed_away():
+    model = parse("""g (float[T, 2] x, float[2] start) => (float[2] sum) {
+        sum = Scan<num_scan_inputs=1, body=b (float[2] a, float[2] row) => (float[2] r) { r = Add(a, row) }>(start, x)
+    }""")
+    assert_exact(model, grid(T=range(3)))
+    assert "onnxruntime refuses" in symshape.infer(model, bind={"T": 0}).warnings[0]
+    start = np.float32([1, 2])
+    assert symshape.compile(model, bind={"T": 0})(np.zeros((0, 2), np.float32), start)[0].tolist() == [1, 2]

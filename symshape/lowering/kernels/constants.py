@@ -69,3 +69,8 @@ def declared_as(x: Any, *, dtype: str | None = None, rank: int | None = None) ->
 @implements("warn", needless_if=lambda text: True)
 def warn(*, text: str) -> None:
     """The warning is for the report alone."""
+
+
+@implements("runtime_needs", needless_if=lambda condition, refused: True)
+def runtime_needs(condition: Array, *, refused: str) -> None:
+    """The assumption is checked on entry, with the others."""

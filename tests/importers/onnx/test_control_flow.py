@@ -81,7 +81,7 @@ def test_scan_follows_axes_and_directions():
             scan_output_axes=[1], scan_output_directions=[1],
             body = b (float[] old, float[] p, float[] q) => (float[] new, float[] item) {
                 item = Mul(p, q) new = Add(old, item) }> }""")
-    assert constraints(model) in (["K == N"], ["N == K"])
+    assert constraints(model) in (["K == N", "N >= 1"], ["N == K", "N >= 1"])
     assert shapes(model)["all"] == ["M", "N"]
     assert_same_outputs(model, feeds_for(model, {"M": 2, "N": 3, "K": 3}))
 

@@ -68,6 +68,7 @@ def scan(node: Node) -> Values:
     scanned = len(inputs)
     axes = _per_value(node, "scan_input_axes", scanned)
     length = _common_size(node, inputs, axes, "the scanned axes must be equally long")
+    node.add("runtime_needs", node.one("greater", length, 0), refused="to scan an empty axis")
     items = partial(_items, node, inputs, axes, _per_value(node, "scan_input_directions", scanned), length)
     results = repeat(node, length, states, lambda index, *values: body(*values, *items(index)))
     stacks = list(results[len(states) :])
