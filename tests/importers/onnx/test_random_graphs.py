@@ -1,130 +1,143 @@
-"""Seeded random graphs that compute their own shapes, against onnxruntime."""
+"""Reports on seeded random graphs, held against onnxruntime in both directions.
+
+Where a graph runs, its `required` constraints hold and its shapes are right. Where all its constraints hold and nothing
+is unchecked, it runs.
+"""
 
 import random
+from collections import Counter
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pytest
-from onnx import TensorProto, helper, numpy_helper
 
 import symshape
-from tests.importers.onnx.models import (
-    RUNTIME_ERRORS,
-    assert_shapes_match,
-    facts_hold,
-    feeds_for,
-    session_with_every_value,
-)
+from symshape.dims import Symbol, evaluate, symbols_of
+from symshape.ir import Tensor
+from tests.importers.onnx.models import RUNTIME_ERRORS, session_with_every_value
+from tests.importers.onnx.random_graphs import RandomGraph
 
-RANK = 3
-SHAPES = (1, 1, 1), (0, 2, 3), (3, 0, 1), (2, 1, 0), (2, 2, 2), (5, 3, 4), (1, 7, 6), (8, 9, 1), (6, 6, 13)
-SIZES = [dict(zip("ABC", shape, strict=True)) for shape in SHAPES]
+EMPTY_SHAPES = (0, 2, 3), (3, 0, 1), (2, 1, 0)
+SHAPES = (1, 1, 1), (2, 2, 2), (5, 3, 4), (1, 7, 6), (8, 9, 1), (6, 6, 13), (10, 1, 3), (3, 4, 10), (4, 10, 2)
 
 
-class RandomGraph:
-    """Each `step_` method turns a float tensor of rank 3 into another."""
-
-    def __init__(self, seed):
-        self.chance = random.Random(seed)
-        self.graph = helper.make_graph([], "g", [helper.make_tensor_value_info("x", TensorProto.FLOAT, [*"ABC"])], [])
-        self.tensors = ["x"]
-        steps = [getattr(self, name) for name in dir(self) if name.startswith("step_")]
-        for step in self.chance.choices(steps, k=4):
-            self.tensors.append(step(self.tensors[-1], self.chance.randrange(RANK)))
-        self.graph.output.append(helper.make_tensor_value_info(self.tensors[-1], TensorProto.FLOAT, None))
-        self.model = helper.make_model(self.graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-
-    def node(self, op_type, *inputs, **attributes):
-        names = [given if isinstance(given, str) else self.constant(given) for given in inputs]
-        self.graph.node.append(helper.make_node(op_type, names, [name := f"v{len(self.graph.node)}"], **attributes))
-        return name
-
-    def constant(self, value):
-        name = f"c{len(self.graph.initializer)}"
-        self.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
-        return name
-
-    def size(self, x, axis):
-        return self.node("Shape", x, start=axis, end=axis + 1)
-
-    def number(self, depth=2):
-        """A vector of one integer, computed from sizes. It may be negative."""
-        choose = self.chance.choice
-        if depth == 0 or choose([0, 0, 1]):
-            return self.size(choose(self.tensors), choose(range(RANK))) if choose([0, 1]) else [choose(range(-3, 6))]
-        a = self.number(depth - 1)
-        match choose(["Add", "Sub", "Min", "Max", "Div", "Mod", "Where", "Floor", "Ceil"]):
-            case "Div":
-                return self.node("Div", a, [choose([2, 3, -2])])
-            case "Mod":
-                return self.node("Mod", a, [choose([2, 3, -4])], fmod=choose([0, 1]))
-            case "Where":
-                return self.node("Where", self.node("Less", a, self.number(0)), self.number(0), a)
-            case "Floor" | "Ceil" as rounding:
-                scaled = self.node("Mul", self.node("Cast", a, to=TensorProto.FLOAT), np.float32(choose([0.25, 1.5])))
-                return self.node("Cast", self.node(rounding, scaled), to=TensorProto.INT64)
-            case op_type:
-                return self.node(op_type, a, self.number(depth - 1))
-
-    def step_slice(self, x, axis):
-        end = self.chance.choice([self.number(1), [2**62], [-(2**63)]])
-        return self.node("Slice", x, self.number(), end, [axis], [self.chance.choice([1, 1, 2, 3, -1, -2])])
-
-    def step_pad(self, x, axis):
-        return self.node("Pad", x, self.node("Concat", self.node("Abs", self.number()), [1], axis=0), "", [axis])
-
-    def step_concat(self, x, axis):
-        return self.node("Concat", x, self.step_slice(x, axis), axis=axis)
-
-    def step_transpose(self, x, _axis):
-        return self.node("Transpose", x, perm=self.chance.sample(range(RANK), RANK))
-
-    def step_broadcast(self, x, _axis):
-        return self.node("Add", x, self.chance.choice(self.tensors))
-
-    def step_tile(self, x, axis):
-        counts = [self.node("Abs", self.number(1)) if other == axis else [1] for other in range(RANK)]
-        return self.node("Tile", x, self.node("Concat", *counts, axis=0))
-
-    def step_reshape(self, x, axis):
-        shape = self.node("Concat", self.size(x, axis), [-1], [self.chance.choice([1, 2])], axis=0)
-        return self.node("Reshape", x, shape)
-
-    def step_range(self, x, axis):
-        start, stop = (self.node("Squeeze", self.number(), [0]) for _ in range(2))
-        steps = self.node("Cast", self.node("Range", start, stop, self.chance.choice([1, 2, -3])), to=TensorProto.FLOAT)
-        column = self.node("Unsqueeze", steps, [other for other in range(RANK) if other != axis])
-        return self.node("Expand", column, self.node("Where", np.arange(RANK) == axis, [1], self.node("Shape", x)))
-
-    def step_matmul(self, x, _axis):
-        return self.node("MatMul", x, self.node("Transpose", x, perm=[0, 2, 1]))
+class Run(NamedTuple):
+    sizes: dict[str, int]
+    arrays: dict[str, np.ndarray] | None
+    """Each tensor of the main graph, or None if the runtime failed."""
+    error: str = ""
 
 
-def compare(seed):
-    """Return at how many sizes the graph ran."""
-    model, compared = RandomGraph(seed).model, 0
+def run_at(runtime, sizes, gate):
+    feeds = {
+        "x": np.ones([sizes[name] for name in "ABC"], np.float32),
+        "n": np.array([sizes["n"]]),
+        "flag": np.array(bool(sizes["flag"])),
+        "gate": np.array(gate, np.float32),
+    }
     try:
-        analysis = symshape.infer(model)
+        results = runtime.run(None, feeds)
+    except RUNTIME_ERRORS as error:
+        return Run(sizes, None, str(error))
+    named = zip(runtime.get_outputs(), results, strict=True)
+    return Run(sizes, {output.name: result for output, result in named if isinstance(result, np.ndarray)})
+
+
+def value_of(dim, known):
+    """Return a dim's value, or None if it has other symbols."""
+    if not known.keys() >= set(symbols_of([dim])):
+        return None
+    return evaluate(dim, known)
+
+
+def verdicts(analysis, known, kind):
+    """Return whether the constraints of a kind hold, for each way that data may send the branches."""
+    conditions = [fact.condition for fact in analysis.reduced_facts if fact.kind == kind]
+    branches = [symbol for symbol in symbols_of(conditions) if symbol.name.startswith("branch")]
+    found = set()
+    for taken in product([0, 1], repeat=len(branches)):
+        values = known | dict(zip(branches, taken, strict=True))
+        results = [value_of(condition, values) for condition in conditions]
+        found.add(False if 0 in results else None if None in results else True)
+    return found
+
+
+def assert_shapes_are_right(analysis, arrays, known):
+    """A symbol that is no input's must have one value throughout."""
+    for name, array in arrays.items():
+        found = analysis.type(name)
+        for dim, size in zip(found.dims, array.shape, strict=True) if found.dims is not None else ():
+            if isinstance(dim, Symbol):
+                known.setdefault(dim, size)
+            assert value_of(dim, known) in (size, None), f"{name} is {found}, but has the shape {array.shape}"
+
+
+def judge(analysis, run, *, is_told_all):
+    """Hold a report, which is None after a contradiction, against one run. Return what that showed."""
+    known = {Symbol(name): size for name, size in run.sizes.items()}
+    required = {False} if analysis is None else verdicts(analysis, known, "required")
+    if analysis is not None and verdicts(analysis, known, "assumed") != {True}:
+        return "not assumed"
+    if run.arrays is None:
+        if required == {False}:
+            return "rightly refused"
+        if required == {True} and is_told_all and not analysis.unchecked:
+            is_warned = any("onnxruntime refuses" in warning for warning in analysis.warnings)
+            assert is_warned, f"it is admitted, but fails: {run.error}"
+        return "open"
+    is_sure = required == {True} and not analysis.unchecked
+    if not is_sure and any(array.size == 0 for array in run.arrays.values()):
+        return "empty"  # the runtime skips some checks on empty tensors
+    assert required != {False}, "it is refused, but runs"
+    assert_shapes_are_right(analysis, run.arrays, known)
+    return "rightly admitted" if is_sure else "open"
+
+
+def data_symbols(analysis):
+    """Return the data symbols in the main graph's shapes."""
+    types = [analysis.type(value) for op in analysis.main.body.ops for value in op.results]
+    sizes = [dim for found in types if isinstance(found, Tensor) for dim in found.dims or ()]
+    return [symbol for symbol in symbols_of(sizes) if analysis.symbols[symbol].kind == "data"]
+
+
+def infer(model, bind):
+    try:
+        return symshape.infer(model, bind=bind)
     except symshape.ShapeError:
-        analysis = None
+        return None
+
+
+def compare(seed, length=3):
+    """Judge a graph's report with nothing bound, with its integer inputs bound, and with everything bound."""
+    graph = RandomGraph(seed, length)
     try:
-        runtime = session_with_every_value(model)
+        runtime = session_with_every_value(graph.model)
     except RUNTIME_ERRORS:
-        return 0
-    for sizes in SIZES:
-        try:
-            results = runtime.run(None, feeds_for(model, sizes))
-        except RUNTIME_ERRORS:
-            continue
-        arrays = {output.name: array for output, array in zip(runtime.get_outputs(), results, strict=True)}
-        if analysis is None or not facts_hold(analysis, sizes, "required"):
-            # The runtime skips some checks on empty tensors.
-            assert any(array.size == 0 for array in arrays.values()), f"seed {seed} runs at {sizes}"
-        elif facts_hold(analysis, sizes, "assumed"):
-            assert_shapes_match(analysis, arrays, sizes)
-            compared += 1
-    return compared
+        return Counter()
+    chance = random.Random(seed)
+    integers = {"n": chance.randrange(6), "flag": chance.randrange(2)}
+    all_sizes = [dict(zip("ABC", shape, strict=True)) | integers for shape in SHAPES + EMPTY_SHAPES]
+    runs = [run_at(runtime, sizes, chance.choice([-1, 1])) for sizes in all_sizes]
+    reads_integers = not graph.used.isdisjoint(integers)
+    trials = [({}, runs), *((run.sizes, [run]) for run in chance.sample(runs, 2))]
+    if reads_integers:
+        trials.append((integers, runs))
+    outcomes = Counter()
+    for bind, its_runs in trials:
+        analysis = infer(graph.model, bind)
+        if analysis is not None and not reads_integers and "gate" not in graph.used:
+            assert not data_symbols(analysis), f"seed {seed} reads no data, but has {data_symbols(analysis)} at {bind}"
+        for run in its_runs:
+            try:
+                outcomes[judge(analysis, run, is_told_all=bool(bind) or not reads_integers)] += 1
+            except AssertionError as error:
+                raise AssertionError(f"seed {seed} at {run.sizes}, with {list(bind)} bound: {error}") from None
+    return outcomes
 
 
-@pytest.mark.parametrize("first_seed", range(0, 60, 20))
-def test_every_shape_is_the_runtimes(first_seed):
-    assert sum(map(compare, range(first_seed, first_seed + 20))) > 60
+@pytest.mark.parametrize("first_seed", range(0, 120, 40))
+def test_a_report_admits_the_sizes_that_run_and_gives_their_shapes(first_seed):
+    outcomes = sum(map(compare, range(first_seed, first_seed + 40)), Counter())
+    assert outcomes["rightly admitted"] > 100
+    assert outcomes["rightly refused"] > 100
