@@ -175,7 +175,7 @@ def test_a_model_that_can_never_run(nodes, message):
 
 
 @pytest.mark.parametrize("shape", ["K", "B, M, K"])
-def test_gemm_takes_only_matrices(shape):
+def test_gemm_before_opset_29_takes_only_matrices(shape):
     with pytest.raises(symshape.ShapeError, match="must have rank 2"):
         symshape.infer(parse(f"g (float[{shape}] a, float[K, N] b) => (float[] y) {{ y = Gemm(a, b) }}"))
 

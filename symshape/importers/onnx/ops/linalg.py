@@ -3,12 +3,13 @@
 from symshape.importers.onnx.node import Node, Outputs, plain, translates
 
 plain("MatMul", "matmul")
+plain("Gemm", "gemm", "alpha", "beta", since=29, transpose_a="transA", transpose_b="transB")
 plain("Einsum", "einsum", "equation")
 plain("Det", "det")
 
 
 @translates("Gemm")
-def gemm(node: Node) -> Outputs:
+def gemm_of_matrices(node: Node) -> Outputs:
     return node.one(
         "gemm",
         *node.inputs,
