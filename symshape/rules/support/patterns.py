@@ -95,8 +95,10 @@ def broadcast_pattern(cx: Context, x: Tensor, shape: Shape | None) -> Pattern | 
 
 def fitted(cx: Context, x: Tensor) -> Tensor:
     """Make a pattern that was worked out on unbounded integers hold only if the tensor's dtype has room for it."""
-    if not isinstance(x.pattern, Progression | Extremes) or x.dtype is None or not (known := value_range(cx, x)):
+    if not isinstance(x.pattern, Progression | Extremes) or x.dtype is None:
         return x
+    # Known elements have wrapped already, so they always fit.
+    known = _range_of_progression(cx, x.pattern, x.shape) if isinstance(x.pattern, Progression) else x.pattern
     trial = Trial(cx, x.shape)
     try:
         for bound in known.bounds:
@@ -105,7 +107,7 @@ def fitted(cx: Context, x: Tensor) -> Tensor:
             else:
                 elements.in_dtype(trial, bound, x.dtype)
     except UnresolvedError:
-        return x.like()
+        return x.replace(pattern=None)
     return x.replace(pattern=x.pattern._replace(exact_if=all_of(known.exact_if, trial.exact_if)))
 
 

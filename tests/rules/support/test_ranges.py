@@ -8,7 +8,7 @@ import onnx
 import pytest
 
 import symshape
-from tests.importers.onnx.models import RUNTIME_ERRORS, facts_hold, feeds_for, parse, session
+from tests.importers.onnx.models import RUNTIME_ERRORS, assert_exact, facts_hold, feeds_for, grid, parse, session
 
 GRAPH = """g (float[N] x, float[M] other, float[12] table) => (float[] y)
     <int64 zero = {0}, int64 one = {1}, int64 two = {2}, int64 five = {5}, int64 minus = {-3}, float half = {0.5},
@@ -138,3 +138,12 @@ def test_the_boxes_that_are_kept_lie_in_their_batch():
         box = Gather<axis=1>(kept, two)  count = Shape<start=2>(scores)  first = Mul(image, count)
         row = Add(first, box)  rows = Flatten<axis=2>(boxes)  y = Gather(rows, row) }""")
     assert symshape.infer(model).to_dict()["unchecked"] == []
+
+
+@pytest.mark.parametrize(("dtype", "step"), [(onnx.TensorProto.UINT8, -1), (onnx.TensorProto.INT8, 100)])
+def test_known_elements_that_wrap_leave_no_progression_behind(dtype, step):
+    model = parse(f"""g (float[N] x, float[B, 1] like) => (float[?, ?] y)
+        <int64 zero = {{0}}, int64 stop = {{{3 * step}}}, int64 step = {{{step}}}> {{
+        few = Range(zero, stop, step)  narrow = Cast<to={dtype}>(few)  wide = Cast<to=7>(narrow)
+        shape = Shape(like)  indices = Expand(wide, shape)  y = Gather(x, indices) }}""")
+    assert_exact(model, grid(N=[3, 100, 101, 200, 201, 255, 256], B=[2]))
