@@ -132,6 +132,14 @@ class RandomGraph:
         number = self.number(depth)
         return self.node("Abs", number) if self.choose([0, 1, 1]) else number
 
+    def through_narrow(self, integers):
+        """Compute in a dtype in which the values may wrap."""
+        value = self.node("Cast", integers, to=self.choose([TensorProto.INT32, TensorProto.INT8, TensorProto.UINT8]))
+        if self.choose([0, 1]):
+            operand = self.node("CastLike", self.choose([1, 2, 127]), value)
+            value = self.node(self.choose(["Add", "Sub", "Mul"]), value, operand)
+        return self.node("Cast", value, to=INT64)
+
     def through_floats(self, integers):
         value = self.node("Cast", integers, to=FLOAT)
         for _ in range(self.choose([1, 1, 2])):
@@ -163,8 +171,7 @@ class RandomGraph:
             case "Lose":
                 return self.lose(inner)
             case "Cast":
-                narrow = self.choose([TensorProto.INT32, TensorProto.INT8, TensorProto.UINT8, FLOAT])
-                return self.node("Cast", self.node("Cast", inner, to=narrow), to=INT64)
+                return self.through_narrow(inner)
             case "Floats":
                 return self.through_floats(inner)
             case "Unary":
