@@ -140,6 +140,10 @@ MODELS = {
         y = ms.MatMulIntegerToFloat (codes, quantized, step, gain, zero, zeros, bias)
     """),
     "ms.DynamicQuantizeMatMul": Model(21, "y = ms.DynamicQuantizeMatMul (x, quantized, gain, zeros, bias)"),
+    "Gemm of matrices": Model(13, """
+        y = Gemm <transB = 1, alpha = 0.5> (matrix, matrix)
+        y2 = Gemm <transA = 1, beta = 2.0> (matrix, matrix)
+    """),
     "ms.RotaryEmbedding": Model(21, """
         y = ms.RotaryEmbedding (x, ids, cos, sin)
         y2 = ms.RotaryEmbedding <interleaved = 1, num_heads = 1, rotary_embedding_dim = 4> (x, ids, cos, sin)

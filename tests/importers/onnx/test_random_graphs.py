@@ -136,8 +136,8 @@ def compare(seed, length=3):
     return outcomes
 
 
-@pytest.mark.parametrize("first_seed", range(0, 120, 40))
+@pytest.mark.parametrize("first_seed", range(0, 240, 60))
 def test_a_report_admits_the_sizes_that_run_and_gives_their_shapes(first_seed):
-    outcomes = sum(map(compare, range(first_seed, first_seed + 40)), Counter())
+    outcomes = sum(map(compare, range(first_seed, first_seed + 60)), Counter())
     assert outcomes["rightly admitted"] > 100
     assert outcomes["rightly refused"] > 100
