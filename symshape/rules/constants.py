@@ -11,6 +11,7 @@ from symshape.rules.support import elements, floats
 from symshape.rules.support.demands import Test, require_elements
 from symshape.rules.support.patterns import fitted, listed
 from symshape.rules.support.ratios import as_ratio
+from symshape.rules.support.runtimes import onnxruntime_needs
 from symshape.rules.support.tracking import is_small, spread
 
 
@@ -119,6 +120,14 @@ def demand(cx: Context, condition: Tensor, *, what: str = "") -> None:
         cx.require(dims.all_of(*(listed(condition) or ())), what)
 
 
+@op
+def runtime_needs(cx: Context, condition: Tensor, *, refused: str) -> None:
+    """Assume a condition that onnxruntime demands and ONNX's specification does not. `refused` names the other case."""
+    cx.dtype(condition, among=BOOL)
+    if (conditions := listed(condition)) is not None:
+        onnxruntime_needs(cx, dims.all_of(*conditions), refused)
+
+
 @op(sparse=True, shape_only=["x"])
 def declared_as(cx: Context, x: Tensor, *, dtype: str | None = None, rank: int | None = None) -> None:
     """Check the dtype or the rank that a file declares for a value, where a translation rests on it."""
@@ -135,8 +144,13 @@ def warn(cx: Context, *, text: str) -> None:
 
 
 @op(results=lambda _operands, attributes: len(attributes["types"]), sparse=True, opaque=True)
-def unknown_op(cx: Context, *operands: Type, kind: str, types: tuple[Type, ...]) -> list[Type]:
-    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
+def unknown_op(
+    cx: Context, *operands: Type, kind: str, types: tuple[Type, ...], digest: str | None = None
+) -> list[Type]:
+    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`.
+
+    `digest` is a hash of the op's attributes and subgraphs, which tells two ops of one kind apart.
+    """
     why = f"there is no rule for {kind}"
     return [
         Tensor(given.dtype, [cx.unknown(why) for _ in given.dims])
