@@ -36,8 +36,7 @@ class Claim(NamedTuple):
                 raise InputError(f"in {self.text!r}: the program has no symbol {symbol.name!r}{hint}")
         return self
 
-    def decide(self, facts: Facts) -> bool | None:
-        prover = ProductProver(facts)
+    def decide(self, prover: ProductProver) -> bool | None:
         return prover.decide(self.value) if prover.holds(self.proviso) else None
 
 
@@ -84,7 +83,7 @@ def prove(claim: Claim, assumptions: list[Claim]) -> bool | None:
         table.declare(symbol, SymbolInfo("input"))
     facts = Facts(table)
     add_assumptions(facts, assumptions)
-    return claim.decide(facts)
+    return claim.decide(ProductProver(facts))
 
 
 def add_assumptions(facts: Facts, assumptions: list[Claim]) -> None:

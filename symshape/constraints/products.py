@@ -11,7 +11,7 @@ from symshape.constraints.polynomial_signs import Domain, is_never_negative
 from symshape.dims import Dim, Expr, ge, le, negate
 from symshape.dims.conditions import truth
 from symshape.dims.intervals import Interval, intersect
-from symshape.dims.nodes import AllOf, AnyOf, AtLeast, AtMost, Comparison, Equal, TooComplexError
+from symshape.dims.nodes import AllOf, AnyOf, AtLeast, AtMost, Comparison, Equal, Monomial, TooComplexError
 from symshape.dims.polynomial import factorise, factors_of, split_core, terms_of
 
 _UNBOUNDED = 2**40
@@ -91,6 +91,8 @@ class ProductProver:
         """Intervals miss what relates two symbols, so tighten them with the linear prover."""
         if isinstance(dim, int):
             return dim, dim
+        if any(type(monomial) is Monomial for monomial in terms_of(dim)[0]):
+            return self._facts.bounds(dim)
         if dim not in self._ranges:
             self._ranges[dim] = -self._linear_upper_bound(-dim), self._linear_upper_bound(dim)
         return self._ranges[dim]
@@ -113,7 +115,19 @@ def _times(a: Interval, b: Interval) -> Interval:
 
 
 def _least(low: int, high: int, is_bound: Callable[[int], bool]) -> int:
-    """Bisect, where `high` is known to be a bound. `bisect` itself stops at a machine word."""
+    """Search, where `high` is known to be a bound. Most answers are small, so first gallop outward from 0."""
+    probe = 0
+    while low < high and abs(probe) < _UNBOUNDED:
+        if probe >= high or (probe >= low and is_bound(probe)):
+            high = min(high, probe)
+            if probe > 0:
+                break
+            probe = 4 * probe - 1
+        else:
+            low = max(low, probe + 1)
+            if probe < 0:
+                break
+            probe = 4 * probe + 1
     while low < high:
         middle = (low + high) // 2
         if is_bound(middle):

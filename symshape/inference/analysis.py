@@ -143,7 +143,7 @@ class Analysis(Queries):
         ops = None if changed is None else list(changed)
         if "listener" in self.__dict__:
             ops = [*self.listener.drain(), *(ops or ())]
-        for cached in ("graph", "_ties"):
+        for cached in ("graph", "_ties", "_prover"):
             self.__dict__.pop(cached, None)
         walker = self._forget_walk()
         has_given_way = self._request.may_assume is not None

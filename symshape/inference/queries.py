@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 import sympy
@@ -79,22 +80,21 @@ class Queries(Results):
             at: a place inside a branch or a loop. The answer then holds whenever the program gets there.
         """
         read = read_claim(claim).check_symbols(self.symbols)
-        with self._facts_at(at, assume) as facts:
-            return read.decide(facts)
+        with self._prover_at(at, assume) as prover:
+            return read.decide(prover)
 
     def bounds(self, dim: Any, assume: Iterable[Any] = (), *, at: Place = None) -> tuple[int | None, int | None]:
         """Return the tightest bounds that can be proved of a dim or an expression's text, with None for no bound."""
         size = read_expression(dim).check_symbols(self.symbols).value
-        with self._facts_at(at, assume) as facts:
-            prover = ProductProver(facts)
+        with self._prover_at(at, assume) as prover:
             negated_low = prover.upper_bound(-size)
             return None if negated_low is None else -negated_low, prover.upper_bound(size)
 
     def simplify(self, dim: Any, assume: Iterable[Any] = (), *, at: Place = None) -> sympy.Expr:
         """Return the simplest form of a dim or an expression's text."""
         size = read_expression(dim).check_symbols(self.symbols).value
-        with self._facts_at(at, assume) as facts:
-            return as_expr(ProductProver(facts).simplify(size))
+        with self._prover_at(at, assume) as prover:
+            return as_expr(prover.simplify(size))
 
     def shape(self, value: Value) -> tuple[sympy.Expr, ...] | None:
         """Return the dims, or None if the rank is unknown or the value is no tensor."""
@@ -197,6 +197,10 @@ class Queries(Results):
     def _facts(self) -> Facts:
         return self._walker.facts
 
+    @cached_property
+    def _prover(self) -> ProductProver:
+        return ProductProver(self._facts)
+
     def _tensor(self, value: Value) -> Tensor:
         found = self.type(value)
         return found if isinstance(found, Tensor) else UNKNOWN
@@ -211,20 +215,20 @@ class Queries(Results):
         y = self._tensor(b).dims
         if x is None or y is None:
             return Verdict.UNKNOWN
-        return Verdict(ProductProver(self._facts).decide(claim(x, y)))
+        return Verdict(self._prover.decide(claim(x, y)))
 
     @contextmanager
-    def _facts_at(self, place: Place, assume: Iterable[Any]) -> Iterator[Facts]:
+    def _prover_at(self, place: Place, assume: Iterable[Any]) -> Iterator[ProductProver]:
         claims = [claim.check_symbols(self.symbols) for claim in read_claims(assume)]
         facts = self._facts
         if place is None and not claims:  # what the store remembers of earlier questions stays
-            yield facts
+            yield self._prover
             return
         with facts.scoped():
             for fact in self._facts_around(place):
                 facts.try_add(fact)  # on a clash the place is never reached, and any answer is right
             add_assumptions(facts, claims)
-            yield facts
+            yield ProductProver(facts)
 
     def _facts_around(self, place: Place) -> list[Fact]:
         """Return what holds in the regions around a place, from the outermost on."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from xdsl.ir import OpResult
 
-from symshape.dims import Dim, Expr, Symbol, eq
+from symshape.constraints.counterexamples import Domain
+from symshape.dims import Dim, Expr, Symbol, eq, ge, symbols_of
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor
 from symshape.ir.provenance import origin_of
@@ -69,5 +70,14 @@ def _compare(walker: Walker, theirs: Tensor, ours: Tensor, *, is_imported: bool)
         if given is ANY_SIZE or (is_foreign and is_imported):  # exporters make names up; by hand, one is a slip
             continue
         verdict = None if is_foreign else walker.facts.decide(eq(given, found))
-        if verdict is not None or walker.symbols.are_inputs(found):
+        if verdict is not None:
             yield verdict
+        elif walker.symbols.are_inputs(found) and (not is_imported or _differ_somewhere(walker, given, found)):
+            yield None
+
+
+def _differ_somewhere(walker: Walker, given: Dim, found: Dim) -> bool:
+    """Exporters write their shapes as if no symbol were 0 or 1."""
+    usual = [ge(symbol, 2) for symbol in symbols_of([given, found])]
+    domain = Domain(walker.symbols, [*(fact.condition for fact in walker.facts.log), *usual])
+    return domain.settle(eq(given, found)).counterexample is not None
