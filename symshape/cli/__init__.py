@@ -8,10 +8,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from symshape.cli import check, explain, infer, lower, ops, run
+from symshape.cli import check, cost, explain, infer, lower, ops, run, sizes
 from symshape.cli.failures import Status, report_failure
 
-_COMMANDS = {"infer": infer, "explain": explain, "check": check, "lower": lower, "run": run, "ops": ops}
+_COMMANDS = {
+    "infer": infer,
+    "sizes": sizes,
+    "cost": cost,
+    "explain": explain,
+    "check": check,
+    "lower": lower,
+    "run": run,
+    "ops": ops,
+}
 _EPILOG = "Exit status: 0 fine, 1 a contradiction or a regression, 2 bad input or usage."
 
 

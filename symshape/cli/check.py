@@ -1,4 +1,4 @@
-"""symshape check: compare each program's shapes with the snapshot beside it."""
+"""symshape check: compare each program's shapes with the snapshot beside it, or with another program's."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from symshape.errors import InputError, SymshapeError
 from symshape.importers.formats import list_formats
 
 if TYPE_CHECKING:
+    from symshape.testing.differences import Difference
     from symshape.testing.snapshot import Snapshot
 
 SUFFIX = ".shapes.json"
@@ -40,21 +41,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--update", action="store_true", help=f"write the snapshots, as PROGRAM{SUFFIX}")
     parser.add_argument("--all", action="store_true", help="record every value, not only inputs and outputs")
     parser.add_argument("--snapshot", type=Path, metavar="FILE", help="one program's snapshot, if not beside it")
+    parser.add_argument("--against", type=Path, metavar="OLD", help="compare with this program, and use no snapshot")
     add_inference_options(parser)
 
 
 def execute(options: Namespace) -> Status:
     programs = list(dict.fromkeys(program for path in options.paths for program in _programs_at(path)))
+    if options.against and (options.update or options.snapshot):
+        raise InputError("--against uses no snapshot, so it goes with neither --update nor --snapshot")
     if options.snapshot and len(programs) > 1:
         raise InputError(f"--snapshot goes with one program, not {len(programs)}")
-    if files.STDIN in programs and options.snapshot in (None, files.STDIN):
+    if files.STDIN in programs and (options.against or options.snapshot) in (None, files.STDIN):
         raise InputError("a program on standard input needs --snapshot FILE")
     if options.update and options.snapshot == files.STDIN:
         raise InputError("--update cannot write to standard input")
     paint = paint_for(sys.stdout)
+    old = options.against and _snapshot_to_compare(options.against, options)
     outcomes = []
     for program in programs:
-        outcome = _outcome_of(program, options)
+        outcome = _outcome_of(program, options, old)
         outcomes.append(outcome)
         print(paint(outcome.word.ljust(9), outcome.style), paint(files.label(program)))
         for detail in outcome.details:
@@ -62,7 +67,7 @@ def execute(options: Namespace) -> Status:
     counts = Counter(outcome.word for outcome in outcomes)
     if len(outcomes) > 1:
         print(f"\n{len(outcomes)} programs: {', '.join(f'{count} {word}' for word, count in counts.items())}")
-    if counts.keys() & {"missing", "regressed", "undecided", "improved"}:
+    if not old and counts.keys() & {"missing", "regressed", "undecided", "improved"}:
         print("To accept these shapes, run the same command with --update.")
     return max(outcome.status for outcome in outcomes)
 
@@ -98,13 +103,28 @@ def _snapshot_of(program: Path) -> Path:
     return program.with_name(program.name + SUFFIX)
 
 
-def _outcome_of(program: Path, options: Namespace) -> Outcome:
+def _outcome_of(program: Path, options: Namespace, old: Snapshot | None) -> Outcome:
     """One program's failure does not keep the others from being checked."""
+    from symshape.testing.comparison import compare
+
     try:
+        if old is not None:
+            return _judged(compare(old, _snapshot_to_compare(program, options)))
         return _check(program, options.snapshot or _snapshot_of(program), options)
     except Exception as error:
         status, messages = describe_failure(error)
         return Outcome("broken" if status == Status.FAILED else "error", status, messages)
+
+
+def _snapshot_to_compare(program: Path, options: Namespace) -> Snapshot:
+    from symshape.testing.options import Options
+    from symshape.testing.recording import take_snapshot
+
+    try:
+        return take_snapshot(program, Options.of(**inference_options(options), all_values=options.all))
+    except SymshapeError as error:
+        error.add_note(f"This is in {files.label(program)}.")
+        raise
 
 
 def _recorded_at(path: Path) -> Snapshot | None:
@@ -122,7 +142,7 @@ def _recorded_at(path: Path) -> Snapshot | None:
 
 def _check(program: Path, path: Path, options: Namespace) -> Outcome:
     from symshape.testing.comparison import compare
-    from symshape.testing.differences import summarize, verdict_of
+    from symshape.testing.differences import summarize
     from symshape.testing.options import Options
     from symshape.testing.recording import take_snapshot
 
@@ -142,5 +162,11 @@ def _check(program: Path, path: Path, options: Namespace) -> Outcome:
     if options.update and (old is None or old.text() != new.text()):
         files.write_atomically(path, new.text())
         return Outcome("updated" if old else "written", details=summarize(differences))
+    return _judged(differences)
+
+
+def _judged(differences: Sequence[Difference]) -> Outcome:
+    from symshape.testing.differences import summarize, verdict_of
+
     verdict = verdict_of(differences)
     return Outcome(verdict.word, Status.FAILED if verdict.fails else Status.FINE, summarize(differences))

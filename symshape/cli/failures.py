@@ -31,7 +31,8 @@ def report_failure(error: Exception) -> Status:
 def describe_failure(error: Exception) -> tuple[Status, list[str]]:
     notes = getattr(error, "__notes__", ())
     if isinstance(error, ShapeError):
-        return Status.FAILED, [*map(str, error.contradictions), *notes]
+        *others, last = map(str, error.contradictions)
+        return Status.FAILED, [*others, "\n".join([last, *notes])]
     if isinstance(error, SymshapeError | OSError):
         return Status.BAD_INPUT, ["\n".join([str(error), *notes])]
     if isinstance(error, MemoryError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from symshape.views.table import format_table
 from symshape.views.text import PLAIN
 
 if TYPE_CHECKING:
+    from symshape.analyses.values import Listed
     from symshape.inference import Analysis
 
 _FORMATS_BY_SUFFIX = {".json": "json", ".mlir": "mlir", ".dot": "dot", ".gv": "dot", ".onnx": "onnx"}
@@ -26,7 +28,11 @@ _MAX_NAMES = 5
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_program(parser)
-    parser.add_argument("--all", action="store_true", help="list every value in the table")
+    parser.add_argument("--all", action="store_true", help="list every value in the table, with its op")
+    parser.add_argument(
+        "--filter", metavar="PATTERN", help="list the values whose name or op has this text, in which * and ? match any"
+    )
+    parser.add_argument("--no-bookkeeping", action="store_true", help="list all but constants and shape arithmetic")
     parser.add_argument(
         "--format",
         choices=("table", "json", "mlir", "dot"),
@@ -89,7 +95,22 @@ def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
     if chosen == "dot":
         return to_dot(analysis.graph)
     paint = paint_for(sys.stdout) if options.output == STDOUT else PLAIN
-    return format_table(analysis, paint, every_value=options.all)
+    return format_table(analysis, paint, _values_to_list(analysis, options))
+
+
+def _values_to_list(analysis: Analysis, options: Namespace) -> list[Listed]:
+    if not (options.all or options.no_bookkeeping or options.filter is not None):
+        return []
+    from symshape.analyses.values import list_values
+
+    values = [value for value in list_values(analysis) if not (options.no_bookkeeping and value.is_bookkeeping)]
+    if options.filter is None:
+        return values
+    pattern = f"*{options.filter.replace('[', '[[]')}*"
+    matching = [value for value in values if fnmatchcase(value.name, pattern) or fnmatchcase(value.source, pattern)]
+    if not matching:
+        raise InputError(f"no value's name or op has {options.filter!r}")
+    return matching
 
 
 def _typed_program(analysis: Analysis) -> str:

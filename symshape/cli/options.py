@@ -72,12 +72,12 @@ def inference_options(options: Namespace) -> dict[str, Any]:
     """Return the keyword arguments for `symshape.infer`."""
     return {
         "assume": options.assume,
-        "bind": _each_once(options.bind, "--bind"),
-        "inputs": _each_once(options.input, "--input"),
+        "bind": each_once(options.bind, "--bind"),
+        "inputs": each_once(options.input, "--input"),
     }
 
 
-def _each_once(pairs: list[tuple[str, Any]], flag: str) -> dict[str, Any]:
+def each_once(pairs: list[tuple[str, Any]], flag: str) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for name, value in pairs:
         if given.setdefault(name, value) != value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
 from numbers import Integral
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Operation, SSAValue
 
-from symshape.constraints.claims import read_binding
+from symshape.constraints.claims import read_expression
 from symshape.constraints.graph import constraint_graph
-from symshape.dims import Dim, Symbol, eq, show
+from symshape.dims import Dim, eq, show
 from symshape.errors import InputError, ShapeError
 from symshape.findings import Chain
 from symshape.inference.explain.contradictions import contradictions
@@ -123,9 +123,9 @@ class Analysis(Queries):
         """Return an analysis in which the engine assumes nothing of its own."""
         return analyse(replace(self._request, may_assume=()))
 
-    def at_sizes(self, sizes: Mapping[Symbol, int]) -> Analysis:
-        """Infer the program again with these sizes bound too."""
-        claims = [read_binding(symbol.name, size) for symbol, size in sizes.items()]
+    def assuming(self, conditions: Iterable[Dim]) -> Analysis:
+        """Infer the program again with these as the user's assumptions too."""
+        claims = [read_expression(condition) for condition in conditions]
         return analyse(replace(self._request, assumptions=[*self.assumptions, *claims], may_assume=None))
 
     @cached_property

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from symshape.findings import ORIGINS
 from symshape.views.text import Cell, Paint, aligned, aligned_together, format_sections, width_of
 
 if TYPE_CHECKING:
+    from symshape.analyses.values import Listed, SourceNode
     from symshape.inference import Analysis
     from symshape.ir import Type
 
+_MOST_ELEMENTS = 8
 _SYMBOL_STYLES = {"input": "size", "data": "data", "unknown": "bad"}
 
 
-def format_table(analysis: Analysis, paint: Paint, *, every_value: bool) -> str:
+def format_table(analysis: Analysis, paint: Paint, values: Sequence[Listed] = ()) -> str:
+    """`values` are to be listed besides the inputs and outputs."""
     table = _Table(analysis, paint)
-    sections = table.value_sections(every_value)
+    sections = table.value_sections(values)
     constraints = aligned(list(table.constraint_rows())) or [paint("  none", "faint")]
     unchecked = aligned(list(table.unchecked_rows()))
     sections |= {
@@ -30,6 +33,23 @@ def format_table(analysis: Analysis, paint: Paint, *, every_value: bool) -> str:
     return format_sections(sections, paint)
 
 
+def format_node(node: SourceNode, paint: Paint) -> str:
+    def rows(values: list[tuple[str, Type]]) -> list[tuple[Cell, Cell]]:
+        return [(paint.cell(name), paint.cell(_with_contents(found))) for name, found in values]
+
+    sections = aligned_together({f"{node.source} takes": rows(node.operands), "gives": rows(node.results)})
+    demands = [(paint.cell(demand.expr), paint.cell(demand.reason or demand.kind, "faint")) for demand in node.demands]
+    sections["and demands"] = aligned(demands) or [paint("  nothing that can fail", "faint")]
+    return format_sections(sections, paint)
+
+
+def _with_contents(found: Type) -> str:
+    contents = getattr(found, "contents", None)
+    if not contents or len(contents) > _MOST_ELEMENTS or not str(found).startswith(("int", "uint", "bool")):
+        return str(found)
+    return f"{found} = [{', '.join('?' if element is None else str(element) for element in contents)}]"
+
+
 class _Table:
     def __init__(self, analysis: Analysis, paint: Paint) -> None:
         self.analysis = analysis
@@ -38,18 +58,17 @@ class _Table:
         self._shown_symbols: set[str] = set()
         self._type_cells: dict[Type, tuple[Cell, Cell]] = {}
 
-    def value_sections(self, every_value: bool) -> dict[str, list[str]]:
+    def value_sections(self, values: Sequence[Listed]) -> dict[str, list[str]]:
         """The three share their columns. Inputs are shown as declared, as the constraints use those names."""
         inputs = self.analysis.input_types
         outputs = self.analysis.outputs
-        types = self.analysis.types()
         ends = {*inputs, *outputs}
         groups = {
-            "Inputs": list(inputs.items()),
-            "Values": [(name, found) for name, found in types.items() if every_value and name not in ends],
-            "Outputs": [(name, types[name]) for name in outputs],
+            "Inputs": [self._row(name, found) for name, found in inputs.items()],
+            "Values": [self._row(value.name, value.type, value.source) for value in values if value.name not in ends],
+            "Outputs": [self._row(name, self.analysis.type(name)) for name in outputs],
         }
-        return aligned_together({title: [self._row(*value) for value in group] for title, group in groups.items()})
+        return aligned_together(groups)
 
     def constraint_rows(self) -> Iterator[tuple[Cell, Cell]]:
         for constraint in self.report["constraints"]:
@@ -77,11 +96,11 @@ class _Table:
         for note, names in noted.items():
             yield self._formula(", ".join(names)), self.paint.cell(note, "faint")
 
-    def _row(self, name: str, found: Type) -> tuple[Cell, Cell, Cell]:
+    def _row(self, name: str, found: Type, source: str = "") -> tuple[Cell, ...]:
         if found not in self._type_cells:
             dtype, shape = re.split(r"(?=[\[(])", str(found), maxsplit=1)
             self._type_cells[found] = self.paint.cell(dtype, "faint"), self._formula(shape)
-        return self.paint.cell(name), *self._type_cells[found]
+        return self.paint.cell(name), *self._type_cells[found], self.paint.cell(source, "faint")
 
     def _formula(self, text: str) -> Cell:
         symbols = self.report["symbols"]
