@@ -3,10 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from symshape.errors import InputError, LimitError, ShapeError, SymshapeError, UnsupportedError
+from symshape.errors import InputError, LimitError, RepairError, ShapeError, SymshapeError, UnsupportedError
 
 if TYPE_CHECKING:
     from symshape.api import compile, cost, infer, load, prove
+    from symshape.editors.repairing import repair
+    from symshape.editors.simplifying import simplify
     from symshape.importers.onnx import onnx_op
     from symshape.inference import Analysis, Demand, Verdict
     from symshape.inference.dialects import rule_for
@@ -18,11 +20,32 @@ _HOMES = {
     "compile": "api", "cost": "api", "infer": "api", "load": "api", "prove": "api", "trace": "ops.tracing",
     "onnx_op": "importers.onnx", "Analysis": "inference", "Context": "ir", "Tensor": "ir", "op": "ir",
     "Verdict": "inference", "Demand": "inference", "rule_for": "inference.dialects",
+    "repair": "editors.repairing", "simplify": "editors.simplifying",
 }  # fmt: skip
 
 __all__ = [
-    "Analysis", "Context", "Demand", "InputError", "LimitError", "ShapeError", "SymshapeError", "Tensor",
-    "UnsupportedError", "Verdict", "compile", "cost", "infer", "load", "onnx_op", "op", "prove", "rule_for", "trace",
+    "Analysis",
+    "Context",
+    "Demand",
+    "InputError",
+    "LimitError",
+    "RepairError",
+    "ShapeError",
+    "SymshapeError",
+    "Tensor",
+    "UnsupportedError",
+    "Verdict",
+    "compile",
+    "cost",
+    "infer",
+    "load",
+    "onnx_op",
+    "op",
+    "prove",
+    "repair",
+    "rule_for",
+    "simplify",
+    "trace",
 ]  # fmt: skip
 
 

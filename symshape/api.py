@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from symshape.analyses.costs import Cost
     from symshape.inference import Analysis
+    from symshape.ir import Shape
     from symshape.lowering import Lowered
 
 Source = Any
@@ -59,11 +60,8 @@ def infer(
     from symshape.inference import analyse
     from symshape.inference.program import Request
     from symshape.ir.gc_pause import collector_paused
-    from symshape.ir.syntax.types import parse_shape
 
-    assumptions = claims.read_claims(assume)
-    assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
-    overrides = {name: parse_shape(shape) for name, shape in _by_name(inputs, "inputs", '{"x": "B, 3"}')}
+    assumptions, overrides = read_options(assume, bind, inputs)
 
     def analysed(module: ModuleOp, assumptions: Sequence[claims.Claim], overrides: Mapping[str, Any]) -> Analysis:
         # A module in memory may have been rewritten since its types were written; a file's text stands for itself.
@@ -73,6 +71,15 @@ def infer(
     with collector_paused():
         module = read_program(source, overrides, as_it_stands)
         return analysed(module, assumptions, overrides) if assumptions or overrides else as_it_stands(module)
+
+
+def read_options(assume: Iterable[Any], bind: Any, inputs: Any) -> tuple[list[claims.Claim], dict[str, Shape]]:
+    """Return the assumptions, the bindings among them, and the inputs' shapes."""
+    from symshape.ir.syntax.types import parse_shape
+
+    assumptions = claims.read_claims(assume)
+    assumptions += [claims.read_binding(name, size) for name, size in _by_name(bind, "bind", '{"batch": 8}')]
+    return assumptions, {name: parse_shape(shape) for name, shape in _by_name(inputs, "inputs", '{"x": "B, 3"}')}
 
 
 def _by_name(given: Mapping[str, Any] | None, parameter: str, example: str) -> Iterable[tuple[str, Any]]:

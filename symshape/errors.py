@@ -25,6 +25,17 @@ class UnsupportedError(SymshapeError):
     """A program with ops or dtypes that the target has no kernel for."""
 
 
+class RepairError(SymshapeError):
+    """A model whose baked sizes cannot be freed. `reasons` names the constants."""
+
+    def __init__(self, summary: str, reasons: Sequence[str]) -> None:
+        super().__init__(summary, tuple(reasons))
+        self.reasons = tuple(reasons)
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.args[0], *self.reasons])
+
+
 class ShapeError(SymshapeError):
     """A program that cannot run at any input size. `contradictions` has every independent reason."""
 

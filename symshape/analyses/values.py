@@ -33,7 +33,7 @@ class SourceNode(NamedTuple):
 
 
 def list_values(analysis: Analysis) -> list[Listed]:
-    bookkeeping = _bookkeeping_in(analysis)
+    bookkeeping = bookkeeping_in(analysis)
     listed = []
     for name, found in analysis.types().items():
         value = analysis.value(name)
@@ -42,7 +42,7 @@ def list_values(analysis: Analysis) -> list[Listed]:
     return listed
 
 
-def _bookkeeping_in(analysis: Analysis) -> set[SSAValue]:
+def bookkeeping_in(analysis: Analysis) -> set[SSAValue]:
     found: set[SSAValue] = set()
     for op in analysis.program.walk():
         if isinstance(op, SymOp) and not (op.declaration.traits.random or op.declaration.traits.opaque):

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from symshape.cli import check, cost, explain, infer, lower, ops, run, sizes
+from symshape.cli import check, cost, explain, infer, lower, ops, repair, run, simplify, sizes
 from symshape.cli.failures import Status, report_failure
 
 _COMMANDS = {
@@ -17,6 +17,8 @@ _COMMANDS = {
     "cost": cost,
     "explain": explain,
     "check": check,
+    "repair": repair,
+    "simplify": simplify,
     "lower": lower,
     "run": run,
     "ops": ops,

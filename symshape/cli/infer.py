@@ -67,11 +67,21 @@ def execute(options: Namespace) -> Status:
     paint = paint_for(sys.stderr)
     for warning in warnings:
         print(paint("warning:", "notice"), paint(warning), file=sys.stderr)
+    if pins := _pinned_sizes(analysis):
+        print(paint("warning:", "notice"), "\n  ".join(map(paint, pins)), file=sys.stderr)
     if options.strict and (unknown := _unknown_values(analysis)):
         more = f" and {len(unknown) - _MAX_NAMES} more" if len(unknown) > _MAX_NAMES else ""
         print(paint("not fully known:", "bad"), paint(", ".join(unknown[:_MAX_NAMES]) + more), file=sys.stderr)
         return Status.FAILED
     return Status.FINE
+
+
+def _pinned_sizes(analysis: Analysis) -> list[str]:
+    if not analysis.reduced_facts:
+        return []
+    from symshape.analyses.baked.diagnosis import diagnose
+
+    return diagnose(analysis)
 
 
 def _choose_format(options: Namespace) -> str:

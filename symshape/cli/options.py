@@ -29,7 +29,12 @@ def add_inference_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--bind", action="extend", default=[], type=_bindings, metavar="SYMBOL=SIZE", help="fix a size: batch=8"
     )
-    group.add_argument(
+    add_input_shapes(group)
+    add_plugins(group)
+
+
+def add_input_shapes(parser: _ActionsContainer) -> None:
+    parser.add_argument(
         "--input",
         action="append",
         default=[],
@@ -37,7 +42,6 @@ def add_inference_options(parser: ArgumentParser) -> None:
         metavar="NAME=SHAPE",
         help="replace an input's shape: x=B,3,H,W",
     )
-    add_plugins(group)
 
 
 def add_plugins(parser: _ActionsContainer) -> None:

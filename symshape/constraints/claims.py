@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from symshape.constraints.facts import Fact, Facts
 from symshape.constraints.minimal import minimal_subset
 from symshape.constraints.products import ProductProver
 from symshape.constraints.symbols import SymbolInfo, SymbolTable
-from symshape.dims import MAX_SIZE, Dim, Symbol, all_of, as_dim, eq, symbols_of
-from symshape.dims.nodes import Condition
+from symshape.dims import MAX_SIZE, Dim, Symbol, all_of, as_dim, eq, substitute, symbols_of
+from symshape.dims.nodes import Condition, Equal
 from symshape.dims.parser import DimParser
 from symshape.errors import InputError, ShapeError
 from symshape.findings import Constraint, Contradiction
@@ -35,6 +35,16 @@ class Claim(NamedTuple):
                 hint = did_you_mean(symbol.name, names) or f"; it has {', '.join(names[:12]) or 'none'}"
                 raise InputError(f"in {self.text!r}: the program has no symbol {symbol.name!r}{hint}")
         return self
+
+    @property
+    def binding(self) -> tuple[Symbol, int] | None:
+        """The symbol and its size, if that is what it says."""
+        if isinstance(self.value, Equal) and isinstance(self.value.core, Symbol):
+            return self.value.core, self.value.limit
+        return None
+
+    def at(self, sizes: Mapping[Symbol, int]) -> Claim:
+        return read_expression(substitute(self.value, sizes))
 
     def decide(self, prover: ProductProver) -> bool | None:
         return prover.decide(self.value) if prover.holds(self.proviso) else None

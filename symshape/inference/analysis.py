@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from numbers import Integral
@@ -22,12 +22,13 @@ from symshape.inference.program import Request
 from symshape.inference.queries import Queries
 from symshape.inference.report import build_report
 from symshape.inference.results import Value
+from symshape.inference.revising import Reviser
 from symshape.inference.ties.collect import End
 from symshape.inference.walk.declared_types import authors_names, stale_types, written_types
 from symshape.inference.walk.incremental import Changes, update_in_place
 from symshape.inference.walk.records import Failure
 from symshape.inference.walk.walker import Walker
-from symshape.ir import Tensor
+from symshape.ir import Tensor, Type
 from symshape.ir.gc_pause import collector_paused
 from symshape.ir.provenance import describe_source, origin_of
 
@@ -127,6 +128,10 @@ class Analysis(Queries):
         """Infer the program again with these as the user's assumptions too."""
         claims = [read_expression(condition) for condition in conditions]
         return analyse(replace(self._request, assumptions=[*self.assumptions, *claims], may_assume=None))
+
+    def revised_types(self, revise: Reviser) -> Mapping[SSAValue, Type]:
+        """Return the types that values would have if their ops took other operands. The analysis stays as it is."""
+        return self._request.walk_revising(revise).frame.types
 
     @cached_property
     def listener(self) -> Changes:

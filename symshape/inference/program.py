@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation
@@ -19,6 +19,7 @@ from symshape.inference.control_flow.branches import infer_branch, infer_by_case
 from symshape.inference.control_flow.calls import infer_call
 from symshape.inference.control_flow.loops import infer_sym_loop
 from symshape.inference.inputs import declare_inputs
+from symshape.inference.revising import Reviser, RevisingWalker
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.records import Outcome
 from symshape.inference.walk.state import FactKey, WalkOptions
@@ -54,7 +55,13 @@ class Request:
 
     def walk(self, admitted: Container[FactKey] | None = None, withheld: list[Fact] | None = None) -> Walker:
         options = WalkOptions(self.outcomes, admitted, self._refuses, self._mentioned(), withheld)
-        walker = Walker(self.module, self.body, SymbolTable(self.preferred_names), options, _FALLBACKS)
+        return self._run(Walker, options)
+
+    def walk_revising(self, revise: Reviser) -> Walker:
+        return self._run(partial(RevisingWalker, revise), WalkOptions({}, None, self._refuses, self._mentioned(), []))
+
+    def _run(self, make_walker: Callable[..., Walker], options: WalkOptions) -> Walker:
+        walker = make_walker(self.module, self.body, SymbolTable(self.preferred_names), options, _FALLBACKS)
         inputs = declare_inputs(walker, self.overrides)
         walker.awaited.update(enumerate(self.assumptions))
         walker.state_assumptions()

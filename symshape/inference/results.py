@@ -159,9 +159,9 @@ class Results:
 
     @cached_property
     def reduced_facts(self) -> list[Fact]:
-        """Demands on unknown symbols are left out, as nobody can check them."""
+        """Those on unknown symbols are left out, as nobody can check them. An assumption that makes two equal stays."""
         facts = reduce_facts(self._walker.facts) + self._walker.inner_bounds
-        return [fact for fact in facts if fact.kind == "assumed" or not self.symbols.is_lost(fact.condition)]
+        return [fact for fact in facts if fact.reason == "nonzero-reshape" or not self.symbols.is_lost(fact.condition)]
 
     @property
     def constraints(self) -> list[Constraint]:

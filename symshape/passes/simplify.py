@@ -58,7 +58,7 @@ class _Round:
         self.took_branch = False
         every_op = list(analysis.main.body.walk())
         self.demands = {op: analysis.demands(op) for op in every_op}
-        self.idle = {op for op in every_op if _does_nothing(analysis, op)}
+        self.idle = {op for op in every_op if does_nothing(analysis, op)}
         self.tests = {op: self._known_integers(op.operands[0]) for op in every_op if _tests_a_value(op)}
 
     def simplify(self, block: Block) -> None:
@@ -156,7 +156,7 @@ def _forward(op: Operation, value: SSAValue, source: SSAValue) -> None:
             edit.replace(value, ops.built_in.identity(source))
 
 
-def _does_nothing(analysis: Analysis, op: Operation) -> bool:
+def does_nothing(analysis: Analysis, op: Operation) -> bool:
     """Sizes that depend on data may be equal only because a later op demands it, which it would then cease to do."""
     call = ops.read(op)
     if call is None or call.traits.no_op_if is None or len(op.results) != 1 or analysis.main.step(op) is None:

@@ -35,7 +35,8 @@ def take_snapshot(program: api.Source, options: Options) -> Snapshot:
 
     kinds = {symbol: info.kind for symbol, info in analysis.symbols.items()}
     shown = symbols_in([*outputs, *values])
-    constraints = _worth_keeping(analysis.reduced_facts, kinds, shown)
+    known = [fact for fact in analysis.reduced_facts if not analysis.symbols.is_lost(fact.condition)]
+    constraints = _worth_keeping(known, kinds, shown)
     used = shown.union(symbols_of(fact.condition for fact in constraints)) - symbols_in(inputs)
     symbols = {symbol: "unknown" if kind == "unknown" else "data" for symbol, kind in kinds.items() if symbol in used}
     # A missing optional has the sizes that its op declares, which inference never meets.

@@ -30,7 +30,7 @@ FOREIGN = model([helper.make_node("Fused", ["x"], ["y"], domain="vendor")], {"x"
 
 def test_the_table(cli, write):
     assert cli("infer", write("p.mlir", PRODUCT)) == (0, TABLE, "")
-    assert "Values\n  product  float32  [B, M, N]\n" in cli("infer", "p.mlir", "--all").out
+    assert "Values\n  product  float32  [B, M, N]   bmm" in cli("infer", "p.mlir", "--all").out
 
 
 def test_colour_is_for_terminals_that_want_it(cli, write, monkeypatch):

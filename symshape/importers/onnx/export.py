@@ -52,15 +52,23 @@ def write_annotated(analysis: Analysis, source_path: Path, output_path: Path) ->
     return []
 
 
+def annotate_outputs(model: ModelProto, analysis: Analysis) -> None:
+    """Write the shapes of the model's outputs, and drop what it says of its other values."""
+    del model.graph.value_info[:]
+    annotator = _Annotator(analysis.without_narrow_assumptions(), values_leading_to_dead_regions(analysis))
+    for value in model.graph.output:
+        annotator.write(value, ())
+
+
 def _read_model(path: Path) -> ModelProto:
     model = parse_file(path)
     if not isinstance(model, ModelProto):
         raise InputError("shapes can be written to a .onnx file only for an ONNX model")
-    _sort(model.graph)
+    sort_nodes(model.graph)
     return model
 
 
-def _sort(graph: GraphProto) -> None:
+def sort_nodes(graph: GraphProto) -> None:
     """ONNX's checker wants nodes in order."""
     nodes = graph.node[:]
     positions = {id(node): position for position, node in enumerate(in_order(nodes))}
@@ -68,7 +76,7 @@ def _sort(graph: GraphProto) -> None:
         graph.node.sort(key=lambda node: positions[id(node)])
     for node in nodes:
         for inner in subgraphs(node):
-            _sort(inner)
+            sort_nodes(inner)
 
 
 def _passes_onnx_inference(model: ModelProto) -> bool:
@@ -82,7 +90,7 @@ def _passes_onnx_inference(model: ModelProto) -> bool:
 def _annotated(model: ModelProto, analysis: Analysis, withheld: Container[SSAValue]) -> ModelProto:
     shapes = _input_shapes(analysis, withheld)
     if analysis.overrides:
-        _forget_sizes(model)
+        forget_sizes(model)
     if analysis.assumptions or analysis.overrides:
         analysis = analyse(Request(analysis.program, overrides=shapes))
     annotator = _Annotator(analysis.without_narrow_assumptions(), withheld)
@@ -124,7 +132,7 @@ def _input_shapes(analysis: Analysis, withheld: Container[SSAValue]) -> dict[str
     return {name: tuple(substitute(dim, fixed) for dim in dims) for name, dims in shapes.items()}
 
 
-def _forget_sizes(model: ModelProto) -> None:
+def forget_sizes(model: ModelProto) -> None:
     """Clear the sizes that were written for other input shapes."""
     values: list[ValueInfoProto] = [*model.graph.output, *model.graph.value_info]
     nodes = model.graph.node[:]
@@ -171,13 +179,13 @@ class _Annotator:
             if isinstance(found := self._type(place, name), Tensor) and found.dtype:
                 graph.value_info.add(name=name)
         for value in (*graph.output, *graph.value_info, *(graph.input if place else ())):
-            self._write(value, place)
+            self.write(value, place)
         for node in graph.node:
             for attribute in node.attribute:
                 if attribute.HasField("g"):
                     self.annotate(attribute.g, (*place, (origin(node), int(attribute.name == "else_branch"))))
 
-    def _write(self, value: ValueInfoProto, place: Place) -> None:
+    def write(self, value: ValueInfoProto, place: Place) -> None:
         """What the file says stays where nothing better is known."""
         found = self._type(place, value.name)
         is_tensor = value.type.WhichOneof("value") in ("tensor_type", None)

@@ -11,10 +11,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from symshape.constraints import Fact
-from symshape.constraints.claims import USER, Claim, read_binding
+from symshape.constraints.claims import USER, read_binding
 from symshape.constraints.nearest import nearest_sizes
 from symshape.dims import Dim, Symbol, gt, lt, symbols_of
-from symshape.dims.nodes import Equal
 from symshape.findings import Contradiction
 from symshape.inference.giving_way import walk_giving_way
 from symshape.inference.notes import surely_runs
@@ -27,13 +26,13 @@ Sizes = Mapping[Symbol, int]
 class Hints:
     def __init__(self, request: Request) -> None:
         self._request = replace(request, may_assume=None)
-        self._bound = dict(filter(None, map(_binding_in, request.assumptions)))
-        self._others = [claim for claim in request.assumptions if _binding_in(claim) is None]
+        self._bound = dict(filter(None, (claim.binding for claim in request.assumptions)))
+        self._others = [claim for claim in request.assumptions if claim.binding is None]
         self._alone: dict[Symbol, list[int]] = {}
 
     def added_to(self, contradiction: Contradiction, causes: list[Fact]) -> Contradiction:
         claims = [self._request.assumptions[fact.number] for fact in causes if fact.source == USER]
-        blamed = dict(filter(None, map(_binding_in, claims)))
+        blamed = dict(filter(None, (claim.binding for claim in claims)))
         nearest = {
             symbol.name: (size, *self._nearest(symbol)) for symbol, size in blamed.items() if self._nearest(symbol)
         }
@@ -62,13 +61,6 @@ class Hints:
 
     def _runs(self, sizes: Sizes) -> bool:
         return surely_runs(self._walk(sizes))
-
-
-def _binding_in(claim: Claim) -> tuple[Symbol, int] | None:
-    condition = claim.value
-    if isinstance(condition, Equal) and isinstance(condition.core, Symbol):
-        return condition.core, condition.limit
-    return None
 
 
 def _nearest_in(free: Walker, sizes: Sizes, also: Dim = 1) -> Sizes | None:
