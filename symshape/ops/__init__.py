@@ -8,7 +8,7 @@ from symshape.ops import built_in
 from symshape.ops.convolution import conv3d
 from symshape.ops.editing import building
 from symshape.ops.reading import read
-from symshape.ops.sparse import indices, sparse_conv3d, values
+from symshape.ops.sparse import indices, sparse_conv3d, sparse_inverse_conv3d, sparse_max_pool3d, values
 from symshape.ops.tracing import Value, assume, cond, loop, traced_function
 from symshape.wording import did_you_mean
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from symshape.ops.signatures import *  # noqa: F403
 
 __all__ = [
-    "Value", "assume", "building", "built_in", "cond", "conv3d", "indices", "loop", "read", "sparse_conv3d", "values",
+    "Value", "assume", "building", "built_in", "cond", "conv3d", "indices", "loop", "read", "sparse_conv3d",
+    "sparse_inverse_conv3d", "sparse_max_pool3d", "values",
 ]  # fmt: skip
 
 

@@ -48,7 +48,7 @@ def _check_sparse_dims(cx: Context, sparse_dims: int, rank: int) -> None:
     cx.check(1 <= sparse_dims <= rank, f"a COO tensor has from 1 to all of its {rank} dims sparse, not {sparse_dims}")
 
 
-def _check_csr_rank(cx: Context, rank: int) -> None:
+def check_csr_rank(cx: Context, rank: int) -> None:
     cx.check(rank in (2, 3), f"a CSR tensor has 2 dims, or 3 with a batch, not {rank}")
 
 
@@ -79,7 +79,7 @@ def sparse_csr(cx: Context, crows: Tensor, cols: Tensor, values: Tensor, shape: 
     cx.dtype(crows, among=INDICES)
     cx.dtype(cols, among=INDICES)
     dtype, sizes = cx.dtype(values, among=_STORABLE), cx.sizes(shape)
-    _check_csr_rank(cx, len(sizes))
+    check_csr_rank(cx, len(sizes))
     cx.equal(cx.shape(crows, 1, "crows")[0], product(sizes[:-2]) * (sizes[-2] + 1), "numbers of row offsets")
     (columns,), (count,) = cx.shape(cols, 1, "cols"), cx.shape(values, 1, "the values")
     nnz = cx.equal(columns, count, "numbers of columns and values")
@@ -104,7 +104,7 @@ def to_coo(cx: Context, x: Tensor, *, sparse_dims: int | None = None) -> Tensor:
 def to_csr(cx: Context, x: Tensor) -> Tensor:
     """Store the values other than 0. From COO, store every value of each distinct site."""
     check_layout(cx, x, "dense", "coo")
-    _check_csr_rank(cx, x.rank)
+    check_csr_rank(cx, x.rank)
     dtype = cx.dtype(x, among=_STORABLE)
     nnz = fresh_nnz(cx, x.count) if x.layout == "dense" else distinct_sites(cx, x) * product(x.shape[x.sparse_dims :])
     return Tensor(dtype, x.shape, layout="csr", nnz=nnz, coalesced=True)

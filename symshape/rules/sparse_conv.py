@@ -1,11 +1,11 @@
-"""Sparse 3-D convolution. A rulebook plans which sites each tap connects, and any number of layers apply it."""
+"""Sparse 3-D convolution and pooling. A rulebook plans which sites each tap connects, and any number of layers apply it."""
 
 from math import gcd
 from typing import Literal, NamedTuple
 
 from symshape.dims import Dim, ceildiv, eq, ge, product
 from symshape.ir import Context, OpaqueType, Shape, Tensor, op
-from symshape.ir.dtypes import NUMBERS
+from symshape.ir.dtypes import NUMBERS, REALS
 from symshape.rules.sparse import check_layout, coo, distinct_sites, fresh_nnz, stored
 
 Triple = tuple[int, int, int]
@@ -83,26 +83,66 @@ def sparse_rulebook(
     return _Plan(grid, taps, out_sizes, nnz, subm=False).as_type()
 
 
+def _filters(cx: Context, x: Tensor, plan: _Plan, weight: Tensor, bias: Tensor | None) -> Dim:
+    """Check a layer's weight and bias, and return its number of filters."""
+    check_layout(cx, weight, "dense", what="the weight")
+    *kernel, channels, filters = cx.shape(weight, 5, "the weight")
+    cx.same_shape(kernel, plan.kernel, "kernel sizes of the weight and the rulebook")
+    cx.equal(x.shape[4], channels, "channel counts of the input and the weight")
+    if bias is None:
+        return filters
+    check_layout(cx, bias, "dense", what="the bias")
+    (biases,) = cx.shape(bias, 1, "the bias")
+    return cx.equal(filters, biases, "numbers of filters and biases")
+
+
+def _applied(cx: Context, x: Tensor, plan: _Plan) -> Tensor:
+    """Return `x` on the sites that a rulebook leads to."""
+    _check_cloud(cx, x)
+    grid = cx.same_shape(x.shape[:4], plan.in_grid, "grid sizes of the input and the rulebook")
+    keeps_nnz = plan.subm and x.coalesced
+    nnz = cx.equal(stored(cx, x), plan.nnz, "site counts of the input and the rulebook") if keeps_nnz else plan.nnz
+    return coo(x.dtype, (grid[0], *plan.out_sizes, x.shape[4]), 4, nnz, coalesced=True)
+
+
 @op(keeps_dtype=True, sparse=True)
 def sparse_conv(cx: Context, x: Tensor, rulebook: OpaqueType, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Convolve with `weight[kD, kH, kW, C, M]`, by a rulebook for these sites. Only stored sites get the bias."""
+    plan = _Plan.of(cx, rulebook)
+    result = _applied(cx, x, plan)
+    filters = _filters(cx, x, plan, weight, bias)
+    return result.replace(dtype=cx.dtype(x, weight, bias, among=NUMBERS), dims=(*result.shape[:4], filters))
+
+
+@op(keeps_dtype=True, sparse=True)
+def sparse_inverse_conv(
+    cx: Context, x: Tensor, rulebook: OpaqueType, origin: Tensor, weight: Tensor, bias: Tensor | None = None
+) -> Tensor:
+    """Convolve by a rulebook's pairs in reverse, back onto the sites of `origin`, for which it was planned."""
+    plan = _Plan.of(cx, rulebook)
     _check_cloud(cx, x)
-    check_layout(cx, weight, "dense", what="the weight")
-    dtype, plan = cx.dtype(x, weight, bias, among=NUMBERS), _Plan.of(cx, rulebook)
-    *kernel, channels, filters = cx.shape(weight, 5, "the weight")
-    grid = cx.same_shape(x.shape[:4], plan.in_grid, "grid sizes of the input and the rulebook")
-    cx.same_shape(kernel, plan.kernel, "kernel sizes of the weight and the rulebook")
-    cx.equal(x.shape[4], channels, "channel counts of the input and the weight")
-    if bias is not None:
-        check_layout(cx, bias, "dense", what="the bias")
-        (biases,) = cx.shape(bias, 1, "the bias")
-        filters = cx.equal(filters, biases, "numbers of filters and biases")
-    keeps_nnz = plan.subm and x.coalesced
-    nnz = cx.equal(stored(cx, x), plan.nnz, "site counts of the input and the rulebook") if keeps_nnz else plan.nnz
-    return coo(dtype, (grid[0], *plan.out_sizes, filters), 4, nnz, coalesced=True)
+    _check_cloud(cx, origin)
+    grid = cx.same_shape(origin.shape[:4], plan.in_grid, "grid sizes of the origin and the rulebook")
+    cx.same_shape(x.shape[:4], (grid[0], *plan.out_sizes), "grid sizes of the input and the rulebook's result")
+    if x.coalesced:
+        cx.equal(stored(cx, x), plan.nnz, "site counts of the input and the rulebook's result")
+    shape = (*grid, _filters(cx, x, plan, weight, bias))
+    return coo(cx.dtype(x, weight, bias, among=NUMBERS), shape, 4, distinct_sites(cx, origin), coalesced=True)
+
+
+@op(keeps_dtype=True, sparse=True)
+def sparse_max_pool(cx: Context, x: Tensor, rulebook: OpaqueType) -> Tensor:
+    """The largest stored value in each window of a rulebook. Sites that are not stored do not count as 0."""
+    cx.dtype(x, among=REALS)
+    return _applied(cx, x, _Plan.of(cx, rulebook))
 
 
 @sparse_conv.macs
 def _macs(_result: Tensor, x: Tensor, _rulebook: OpaqueType, weight: Tensor, *_bias: Tensor | None) -> Dim:
     """At most: each stored site meets each tap once."""
     return (product(x.shape[:4]) if x.nnz is None else x.nnz) * weight.count
+
+
+@sparse_inverse_conv.macs
+def _inverse_macs(result: Tensor, x: Tensor, rulebook: OpaqueType, _origin: Tensor, weight: Tensor, *_bias: Tensor | None) -> Dim:
+    return _macs(result, x, rulebook, weight)

@@ -9,21 +9,34 @@ from xdsl.dialects.builtin import ModuleOp
 from symshape import files
 from symshape.errors import InputError
 from symshape.importers.paddle import (  # noqa: F401  (each registers its translations)
+    boxes,
     control,
     creation,
+    decoding,
+    detection,
+    diagonals,
     elementwise,
+    fused,
     indexing,
     layers,
     linalg,
     losses,
     pooling,
+    quantization,
     recurrent,
     reductions,
     resampling,
+    sampling,
+    searching,
     shaping,
+    signal,
+    solvers,
     sparse,
+    sparse_math,
+    special,
+    statistics,
 )
-from symshape.importers.paddle.saved import is_paddle_program, read_block
+from symshape.importers.paddle.saved import is_paddle_program, read_block, read_version
 from symshape.importers.paddle.translation import Translation
 
 __all__ = ["is_paddle_program", "read_paddle"]
@@ -36,6 +49,6 @@ def read_paddle(text: str, path: Path | None) -> ModuleOp:
     if not is_paddle_program(document):
         raise InputError(f"{label} is JSON, but not a program that paddle.jit.save wrote, nor an ONNX model")
     try:
-        return Translation(read_block(document), path).run()
+        return Translation(read_block(document), read_version(document), path).run()
     except InputError as error:
         raise type(error)(f"{label}: {error}") from None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.errors import InputError
+from symshape.importers.kit.emitter import payload_of
 from symshape.importers.paddle.node import Outputs, plain, translates
 from symshape.importers.paddle.translation import ProgramNode, as_tensors
 from symshape.ir import Payload, Tensor
@@ -102,8 +104,23 @@ def _while(node: ProgramNode) -> Outputs:
     def body(_index: SSAValue, *carried: SSAValue) -> list[SSAValue]:
         return translation.run_block(block, carried[:count], changed, carried[count:])
 
-    results = node.emitter.loop(node.constant(MAX_SIZE), node.input(0), initial, body)
-    return _finish(node, list(results), changed)
+    def loop(carried: list[SSAValue]) -> Sequence[SSAValue]:
+        return node.emitter.loop(node.constant(MAX_SIZE), node.input(0), carried, body)
+
+    def loop_from_empty() -> Sequence[SSAValue]:
+        empty = {at: node.one("full", [0] * len(block.arguments[at].type.dims), initial[at]) for at in unset}
+        return loop([empty.get(at, value) for at, value in enumerate(initial)])
+
+    if unset := [at for at in range(count) if _is_unset(node, at)]:
+        return _finish(node, list(node.emitter.branch(node.input(0), loop_from_empty, lambda: initial)), changed)
+    return _finish(node, list(loop(initial)), changed)
+
+
+def _is_unset(node: ProgramNode, position: int) -> bool:
+    """A variable that the body sets first starts as a scalar, whatever its rank, and stays one only without a trip."""
+    argument = node.op.blocks[0].arguments[position]
+    start = payload_of(node.input(1 + position))
+    return bool(start and not start.shape and argument.type.dims) and not node.translation.is_used(argument.id)
 
 
 @translates("assert")

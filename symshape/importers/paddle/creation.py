@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from symshape.importers.paddle.node import Node, Outputs, translates
 
 
-def _dtype(node: Node) -> str:
+def float_dtype(node: Node) -> str:
     return node.dtype() or "float32"
 
 
@@ -28,8 +28,8 @@ def _full(node: Node) -> Outputs:
     shape = node.integer_list("shape")
     value = node.number("value")
     if prod(shape) == 1:
-        return node.constant(np.full(shape, value), _dtype(node))
-    return node.one("full", shape, node.constant(value, _dtype(node)))
+        return node.constant(np.full(shape, value), float_dtype(node))
+    return node.one("full", shape, node.constant(value, float_dtype(node)))
 
 
 @translates("full_int_array")
@@ -39,29 +39,33 @@ def _full_int_array(node: Node) -> Outputs:
 
 @translates("assign_value")
 def _assign_value(node: Node) -> Outputs:
-    return listed_values(node, _dtype(node))
+    return listed_values(node, float_dtype(node))
 
 
 @translates("full_with_tensor")
 def _full_with_tensor(node: Node) -> Outputs:
-    return node.one("full", node.vector(1), node.scalar(0, _dtype(node)))
+    return node.one("full", node.vector(1), node.scalar(0, float_dtype(node)))
 
 
-@translates("full_like")
+@translates("full_like", "fill")
 def _full_like(node: Node) -> Outputs:
     return node.one("full", node.one("shape_of", node.input(0)), node.scalar(1, node.dtype() or node.input(0)))
 
 
 @translates("full_batch_size_like")
 def _full_batch_size_like(node: Node) -> Outputs:
+    return node.one("full", shape_with_batch(node), node.constant(node.number("value"), float_dtype(node)))
+
+
+def shape_with_batch(node: Node) -> SSAValue:
     sizes = list(map(node.constant, node.integer_list("shape")))
     sizes[node.integer("output_dim_idx")] = node.size(node.input(0), node.integer("input_dim_idx"))
-    return node.one("full", node.one("stack", *sizes), node.constant(node.number("value"), _dtype(node)))
+    return node.one("stack", *sizes)
 
 
 @translates("empty")
 def _empty(node: Node) -> Outputs:
-    return node.one("full", node.vector(0), node.constant(0, _dtype(node)))
+    return node.one("full", node.vector(0), node.constant(0, float_dtype(node)))
 
 
 @translates("empty_like")
@@ -75,7 +79,17 @@ def _arange(node: Node) -> Outputs:
     return node.one("arange", *(node.scalar(position, node.dtype() or node.input(0)) for position in range(3)))
 
 
-@translates("linspace")
+@translates("range_v2")
+def _range(node: Node) -> Outputs:
+    """The end is included, if a step lands on it."""
+    dtype = float_dtype(node)
+    start, end, step = (node.scalar(position, dtype) for position in range(3))
+    steps = node.one("cast", node.one("floor_div", node.one("sub", end, start), step), to="int64")
+    places = node.one("cast", node.one("arange", 0, node.one("add", steps, 1), 1), to=dtype)
+    return node.one("add", start, node.one("mul", places, step))
+
+
+@translates("linspace", "logspace")
 def _linspace(node: Node) -> Outputs:
     start = node.scalar(0, "float64")
     stop = node.scalar(1, "float64")
@@ -83,7 +97,10 @@ def _linspace(node: Node) -> Outputs:
     gaps = node.one("cast", node.one("maximum", node.one("sub", count, 1), 1), to="float64")
     step = node.one("div", node.one("sub", stop, start), gaps)
     offsets = node.one("mul", node.one("cast", node.one("arange", 0, count, 1), to="float64"), step)
-    return node.one("cast", node.one("add", start, offsets), to=_dtype(node))
+    points = node.one("add", start, offsets)
+    if node.op_type == "logspace":
+        points = node.one("pow", node.scalar(3, "float64"), points)
+    return node.one("cast", points, to=float_dtype(node))
 
 
 @translates("eye")
@@ -91,7 +108,7 @@ def _eye(node: Node) -> Outputs:
     rows = node.scalar(0, "int64")
     columns = rows if node.elements(1) == [-1] else node.scalar(1, "int64")
     shape = node.one("stack", rows, columns)
-    return node.one("eye_like", node.one("full", shape, node.constant(0, _dtype(node))))
+    return node.one("eye_like", node.one("full", shape, node.constant(0, float_dtype(node))))
 
 
 @translates("one_hot")
@@ -105,25 +122,3 @@ def _sequence_mask(node: Node) -> Outputs:
     longest = node.one("reduce_max", lengths) if node.elements(1) == [-1] else node.scalar(1, "int64")
     inside = node.one("less", node.one("arange", 0, longest, 1), node.one("unsqueeze", lengths, [-1]))
     return node.one("cast", inside, to=node.string("out_dtype"))
-
-
-@translates("randint")
-def _randint(node: Node) -> Outputs:
-    bounds = {name: node.integer(name) for name in ("low", "high")}
-    drawn = node.one("random_uniform", node.vector(0), dtype="float64", **bounds)
-    return node.one("cast", node.one("floor", drawn), to=node.dtype() or "int64")
-
-
-@translates("gaussian")
-def _gaussian(node: Node) -> Outputs:
-    mean = node.number("mean")
-    scale = node.number("std")
-    return node.one("random_normal", node.vector(0), dtype=_dtype(node), mean=mean, scale=scale)
-
-
-@translates("uniform")
-def _uniform(node: Node) -> Outputs:
-    unit = node.one("random_uniform", node.vector(0), dtype=_dtype(node))
-    low = node.scalar(1, unit)
-    high = node.scalar(2, unit)
-    return node.one("add", low, node.one("mul", unit, node.one("sub", high, low)))

@@ -13,7 +13,7 @@ from symshape.ir.dtypes import BOOL, INTEGERS
 _UNARY = {
     name: name
     for name in (
-        "abs", "acos", "acosh", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "cos", "cosh", "erf", "floor",
+        "acos", "acosh", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "cos", "cosh", "erf", "floor",
         "isinf", "isnan", "mish", "reciprocal", "relu", "rsqrt", "sigmoid", "sign", "silu", "sin", "sinh", "softsign",
         "sqrt", "square", "tan", "tanh",
     )
@@ -42,7 +42,8 @@ plain("softshrink", "shrink", "threshold", bias="threshold")
 plain("where", "where")
 
 
-@translates("assign", "assign_out", "share_data", "memcpy", "memcpy_d2h", "memcpy_h2d", "print")
+@translates("assign", "assign_out", "share_data", "memcpy", "memcpy_d2h", "memcpy_h2d", "print", "npu_identity")
+@translates("enable_check_model_nan_inf", "disable_check_model_nan_inf")
 def _copy(node: Node) -> Outputs:
     return node.input(0)
 
@@ -142,21 +143,25 @@ def _extreme_without_nan(node: Node) -> Outputs:
 
 @translates("atan2")
 def _atan2(node: Node) -> Outputs:
-    """Take the angle of (|x|, |y|), and mirror it by the signs, which zeros have too."""
     y = node.input(0)
     x = node.input(1)
     if node.has_dtype(0, INTEGERS):
         y = node.one("cast", y, to="float64")
         x = node.one("cast", x, to="float64")
+    return angle_of(node, y, x)
+
+
+def angle_of(node: Node, y: SSAValue, x: SSAValue) -> SSAValue:
+    """Take the angle of (|x|, |y|), and mirror it by the signs, which zeros have too."""
     rise = node.one("abs", y)
     run = node.one("abs", x)
     slope = node.one("where", node.one("equal", rise, run), node.one("sign", rise), node.one("div", rise, run))
     angle = node.one("atan", slope)
-    angle = node.one("where", _has_minus_sign(node, x), node.one("sub", math.pi, angle), angle)
-    return node.one("where", _has_minus_sign(node, y), node.one("neg", angle), angle)
+    angle = node.one("where", has_minus_sign(node, x), node.one("sub", math.pi, angle), angle)
+    return node.one("where", has_minus_sign(node, y), node.one("neg", angle), angle)
 
 
-def _has_minus_sign(node: Node, x: SSAValue) -> SSAValue:
+def has_minus_sign(node: Node, x: SSAValue) -> SSAValue:
     return node.one("less", node.one("add", x, node.one("reciprocal", x)), 0.0)
 
 
@@ -215,7 +220,10 @@ def _round(node: Node) -> Outputs:
 
 @translates("trunc")
 def _trunc(node: Node) -> Outputs:
-    x = node.input(0)
+    return truncated(node, node.input(0))
+
+
+def truncated(node: Node, x: SSAValue) -> SSAValue:
     return node.one("where", node.one("less", x, 0.0), node.one("ceil", x), node.one("floor", x))
 
 
@@ -243,6 +251,12 @@ def _softplus(node: Node) -> Outputs:
     return node.one("where", linear, node.input(0), node.one("div", node.one("softplus", sharpened), beta))
 
 
+@translates("soft_relu")
+def _soft_relu(node: Node) -> Outputs:
+    limit = node.number("threshold")
+    return node.one("softplus", node.one("clip", node.input(0), -limit, limit))
+
+
 @translates("logsigmoid")
 def _logsigmoid(node: Node) -> Outputs:
     return node.one("neg", node.one("softplus", node.one("neg", node.input(0))))
@@ -265,8 +279,10 @@ def _prelu(node: Node) -> Outputs:
     if node.string("mode") == "all":
         slope = node.one("reshape", slope, [])
     elif node.string("mode") == "channel":
-        later_axes = 0 if node.channels_last else node.rank_of(0) - 2
-        slope = node.one("reshape", slope, [-1] + [1] * later_axes)
+        slope = node.one("flatten", slope)
+        if not node.channels_last:
+            later_axes = node.filled_like(node.one("shape_of", node.input(0), start=2), 1)
+            slope = node.one("reshape", slope, node.one("concat", [-1], later_axes))
     return node.one("prelu", node.input(0), slope)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.dims import MAX_SIZE
 from symshape.importers.paddle.creation import listed_values
 from symshape.importers.paddle.node import Node, Outputs, plain, translates
 
@@ -28,7 +27,7 @@ def _slice(node: Node) -> Outputs:
             bounds = [node.one("gather", vector, kept) for vector in bounds]
         x = node.one("slice", x, *bounds, [axes[place] for place in kept])
     known = node.elements(1)
-    places = {axis if axis >= 0 else axis + node.rank_of(0): axes.index(axis) for axis in dropped}
+    places = {node.from_front(axis): axes.index(axis) for axis in dropped}
     for axis, place in sorted(places.items(), reverse=True):
         index = node.one("gather", starts, place) if known is None else int(known[place])
         x = node.one("gather", x, index, axis=axis)
@@ -100,6 +99,28 @@ def _index_select(node: Node) -> Outputs:
     return node.one("gather", node.input(0), _row_numbers(node), axis=node.integer("axis"))
 
 
+@translates("index_select_strided")
+def _select(node: Node) -> Outputs:
+    return node.one("gather", node.input(0), node.integer("index"), axis=node.integer("axis"))
+
+
+@translates("multiplex")
+def _multiplex(node: Node) -> Outputs:
+    """Each row comes from the candidate that its index names."""
+    candidates = node.one("stack", *node.input_list(0), axis=1)
+    node.demand_shape(node.input(1), node.shape(node.size(candidates, 0), 1), "each row must have one index")
+    return node.one("gather_nd", candidates, node.one("cast", node.input(1), to="int64"), batch_dims=1)
+
+
+@translates("shard_index")
+def _shard_index(node: Node) -> Outputs:
+    ids = node.input(0)
+    size = -(-node.integer("index_num") // node.integer("nshards"))
+    node.demand_equal(node.size(ids, -1), 1, "the last axis must have size 1")
+    is_own = node.one("equal", node.one("floor_div", ids, size), node.integer("shard_id"))
+    return node.one("where", is_own, node.one("mod", ids, size), node.integer("ignore_value"))
+
+
 @translates("embedding")
 def _embedding(node: Node) -> Outputs:
     ids = node.input(0)
@@ -121,52 +142,13 @@ def _nonzero(node: Node) -> Outputs:
     return node.one("transpose", node.one("nonzero", node.input(0)))
 
 
-@translates("tril", "triu")
-def _triangle(node: Node) -> Outputs:
-    return node.one("trilu", node.input(0), node.integer("diagonal"), upper=node.op_type == "triu")
-
-
-def _diagonal(node: Node, first: int, second: int) -> SSAValue:
-    """Return the elements `offset` above the diagonal of two axes, on a last axis."""
-    offset = node.integer("offset")
-    rank = node.rank_of(0)
-    axes = [first % rank, second % rank]
-    x = node.one("slice", node.input(0), [max(-offset, 0), max(offset, 0)], [MAX_SIZE] * 2, axes)
-    length = node.one("minimum", node.size(x, first), node.size(x, second))
-    square = node.one("slice", x, [0, 0], node.one("stack", length, length), axes)
-    moved = node.one("transpose", square, perm=[axis for axis in range(rank) if axis not in axes] + axes)
-    return node.one("einsum", moved, equation="...ii->...i")
-
-
-@translates("diagonal")
-def _diagonal_of_axes(node: Node) -> Outputs:
-    return _diagonal(node, node.integer("axis1"), node.integer("axis2"))
-
-
-@translates("trace")
-def _trace(node: Node) -> Outputs:
-    return node.one("reduce_sum", _diagonal(node, node.integer("axis1"), node.integer("axis2")), [-1])
-
-
-@translates("diag")
-def _diag(node: Node) -> Outputs:
-    """A matrix gives its diagonal, and a vector a matrix with that diagonal."""
-    if node.rank_of(0) == 2:
-        return _diagonal(node, 0, 1)
-    offset = node.integer("offset")
-    columns = node.one("pad", node.one("flatten", node.input(0)), [max(offset, 0), max(-offset, 0)])
-    places = node.one("arange", 0, node.size(columns, 0), 1)
-    on_diagonal = node.one("equal", node.one("unsqueeze", node.one("add", places, offset), [1]), places)
-    return node.one("where", on_diagonal, columns, node.number("padding_value", 0.0))
-
-
 @translates("scatter")
 def _scatter(node: Node) -> Outputs:
     """Without `overwrite`, the rows that are reached start from 0 and add up their updates."""
     rows = node.one("unsqueeze", _row_numbers(node), [-1])
     updates = node.input(2)
-    if not node.has_rank(1, 0):  # there may be more updates than indices
-        updates = node.one("slice", updates, [0], node.one("shape_of", rows, end=1))
+    counts = node.one("shape_of", rows, end=-1)  # a scalar index has none, and there may be more updates than indices
+    updates = node.one("slice", updates, node.filled_like(counts, 0), counts)
     if node.flag("overwrite"):
         return node.one("scatter_nd", node.input(0), rows, updates)
     cleared = node.one("scatter_nd", node.input(0), rows, node.filled_like(updates, 0))

@@ -109,6 +109,31 @@ def _batch_norm(node: Node) -> Outputs:
     return batch_normalized(node, node.input(0))
 
 
+@translates("lrn")
+def _lrn(node: Node) -> Outputs:
+    """Paddle does not divide `alpha` by the window's size."""
+    size = node.integer("n")
+    attributes = {"alpha": node.number("alpha") * size, "beta": node.number("beta"), "bias": node.number("k")}
+    x = node.channels_first(node.input(0))
+    return node.in_own_layout(node.one("local_response_norm", x, size=size, **attributes))
+
+
+@translates("spectral_norm")
+def _spectral_norm(node: Node) -> Outputs:
+    def unit(vector: SSAValue) -> SSAValue:
+        return node.one("div", vector, node.one("add", node.one("reduce_l2", vector), node.number("eps")))
+
+    weight = node.input(0)
+    matrix = node.one("as_matrix", node.one("move_axis", weight, source=node.integer("dim"), destination=0), axis=1)
+    u = node.one("flatten", node.input(1))
+    v = node.one("flatten", node.input(2))
+    node.demand_shape(matrix, node.shape(node.size(u, 0), node.size(v, 0)), "u and v must suit the weight")
+    for _ in range(node.integer("power_iters")):
+        v = unit(node.one("matmul", u, matrix))
+        u = unit(node.one("matmul", matrix, v))
+    return node.one("div", weight, node.one("matmul", u, node.one("matmul", matrix, v)))
+
+
 @translates("layer_norm")
 def _layer_norm(node: Node) -> Outputs:
     """The scale and the bias are flat, however many axes they cover."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.importers.paddle.node import Node, Outputs, shape_rule, translates
+from symshape.ir import Context, Tensor
+from symshape.rules.support.expectations import expect_shape
 
 _LEAST_LOG = -100.0
 """Where `bce_loss` cuts its logarithms off."""
@@ -67,3 +69,67 @@ def _huber_loss(node: Node) -> Outputs:
     distance = node.one("abs", residual)
     near = node.one("minimum", distance, node.number("delta"))
     return [node.one("mul", near, node.one("sub", distance, node.one("mul", near, 0.5))), residual]
+
+
+@translates("kldiv_loss")
+def _kldiv_loss(node: Node) -> Outputs:
+    """Paddle's own function saves the reduction as further ops."""
+    if node.string("reduction") != "none":
+        node.unknown("with a reduction")
+    x = node.input(0)
+    target = node.input(1)
+    node.demand_shape(target, node.one("shape_of", x), "the target must have the input's shape")
+    if node.flag("log_target"):
+        return node.one("mul", node.one("exp", target), node.one("sub", target, x))
+    losses = node.one("mul", target, node.one("sub", node.one("log", target), x))
+    return node.one("where", node.one("less_equal", target, 0), 0, losses)
+
+
+@translates("log_loss")
+def _log_loss(node: Node) -> Outputs:
+    def term(chance: SSAValue, label: SSAValue) -> SSAValue:
+        return node.one("mul", label, node.one("log", node.one("add", chance, node.number("epsilon"))))
+
+    for position in range(2):
+        column = node.shape(node.size(node.input(0), 0), 1)
+        node.demand_shape(node.input(position), column, "the chances and the labels must be columns of one length")
+    negative = term(node.one("sub", 1.0, node.input(0)), node.one("sub", 1.0, node.input(1)))
+    return node.one("neg", node.one("add", term(node.input(0), node.input(1)), negative))
+
+
+@translates("label_smooth")
+def _label_smooth(node: Node) -> Outputs:
+    labels = node.input(0)
+    classes = node.size(labels, -1)
+    if node.has(1):
+        prior = node.one("reshape", node.input(1), node.shape(classes))
+    else:
+        prior = node.one("reciprocal", node.one("cast_like", classes, labels))
+    epsilon = node.number("epsilon")
+    return node.one("add", node.one("mul", labels, 1 - epsilon), node.one("mul", prior, epsilon))
+
+
+@translates("identity_loss")
+def _identity_loss(node: Node) -> Outputs:
+    return node.one(("reduce_sum", "reduce_mean", "identity")[node.integer("reduction")], node.input(0))
+
+
+@translates("accuracy")
+def _accuracy(node: Node) -> Outputs:
+    guesses = node.input(1)
+    total = node.size(guesses, 0)
+    node.demand_shape(node.input(2), node.shape(total, 1), "each row must have one label")
+    hits = node.one("reduce_any", node.one("equal", guesses, node.input(2)), [1])
+    correct = node.one("reduce_sum", node.one("cast", hits, to="int32"))
+    share = node.one(
+        "div", *(node.one("cast", count, to="float32") for count in (correct, node.one("maximum", total, 1)))
+    )
+    return [share, correct, node.one("cast", total, to="int32")]
+
+
+@shape_rule("hsigmoid_loss")
+def _hsigmoid_loss(cx: Context, x: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
+    batch, features = cx.shape(x, 2, "the input")
+    expect_shape(cx, weight, (cx.shape(weight, 2, "the weight")[0], features), "the weight")
+    cx.check(labels.rank > 0, "the labels cannot be a scalar")
+    return Tensor(x.dtype, (cx.equal(batch, labels.shape[0], "numbers of rows and labels"), 1))

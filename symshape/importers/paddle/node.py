@@ -11,7 +11,7 @@ from xdsl.ir import SSAValue
 from symshape.errors import InputError
 from symshape.importers import kit
 from symshape.importers.digests import digest_of
-from symshape.importers.kit import Emitter, Item, Outputs, Translators
+from symshape.importers.kit import Emitter, Item, Operand, Outputs, Translators
 from symshape.importers.paddle.saved import SavedOp, SavedType, SavedValue
 from symshape.ir import Payload, SymOp, Tensor, dtypes
 from symshape.ir.types import ANY_SIZE, UNKNOWN
@@ -24,7 +24,7 @@ _BOOKKEEPING = frozenset({"name", "op_callstack", "place", "stop_gradient", "str
 
 
 class Node(kit.Node):
-    """Its `op_type` lacks the mark of an op that works in place."""
+    """Its `op_type` lacks the mark of an op that works in place, and its `opset` is the file format's version."""
 
     def __init__(
         self,
@@ -33,8 +33,9 @@ class Node(kit.Node):
         inputs: Sequence[Item | None],
         input_types: Sequence[SavedType | None],
         outputs: Sequence[str],
+        version: int,
     ) -> None:
-        super().__init__(emitter, op.name.removesuffix("_"), 0, inputs, outputs, op.attributes)
+        super().__init__(emitter, op.name.removesuffix("_"), version, inputs, outputs, op.attributes)
         self.op = op
         self.input_types = input_types
 
@@ -60,21 +61,20 @@ class Node(kit.Node):
         if isinstance(value.owner, SymOp) and value.owner.declaration.traits.opaque and _is_placeholder(saved):
             return UNKNOWN
         dtype = saved.dtype
-        if dtype in dtypes.INTEGERS:  # Paddle saves an integer's `exp` or `log`, and all that follows, as integers
+        if "dtype" in saved.doubts:
             dtype = _last_cast(value) or dtype
         return Tensor(dtype, [ANY_SIZE] * len(saved.dims))
 
     def has_rank(self, position: int, rank: int) -> bool:
-        """Whether an input is saved with this rank, where the usual translation would fail, or serve as well.
-
-        Only a yes is checked. Paddle saves too low a rank after a `squeeze` that leaves its axis, and still runs.
-        """
+        """Whether an input is saved with this rank, where the usual translation serves as well. A yes is checked."""
+        if "rank" in self.saved_type(position).doubts:
+            return False
         dims = self.declared_type(position).dims
         return dims is not None and len(dims) == rank and self.rank_of(position) == rank
 
     def has_dtype(self, position: int, among: frozenset[str]) -> bool:
         """Whether an input is saved with one of these dtypes, which the usual translation would refuse."""
-        return self.saved_type(position).dtype in among and self.dtype_of(position) in among
+        return self.declared_type(position).dtype in among and self.dtype_of(position) in among
 
     def saved_type(self, position: int) -> SavedType:
         if not self.has(position) or (saved := self.input_types[position]) is None:
@@ -127,12 +127,36 @@ class Node(kit.Node):
     def filled_like(self, x: SSAValue, value: float) -> SSAValue:
         return self.one("full", self.one("shape_of", x), self.constant_like(value, x))
 
-    def along_axis(self, compute: Callable[[SSAValue], Sequence[SSAValue]]) -> Sequence[SSAValue]:
-        """Apply `compute` to the first input. Paddle lets a scalar have the axes 0 and -1, and then gives scalars."""
-        if not self.has_rank(0, 0):
-            return compute(self.input(0))
-        results = compute(self.one("flatten", self.input(0)))
-        return [self.one("reshape", result, []) for result in results]
+    def places(self, x: SSAValue, axis: int) -> SSAValue:
+        """Return the indices of an axis."""
+        return self.one("arange", 0, self.size(x, axis), 1)
+
+    def shape(self, *sizes: SSAValue | int) -> SSAValue:
+        return self.one("stack", *(self.constant(size) if isinstance(size, int) else size for size in sizes))
+
+    def demand_equal(self, a: SSAValue, b: Operand, what: str) -> None:
+        self.add("demand", self.one("equal", a, b), what=what)
+
+    def demand_shape(self, x: SSAValue, shape: SSAValue, what: str) -> None:
+        self.demand_equal(self.one("shape_of", x), shape, what)
+
+    def from_front(self, axis: int) -> int:
+        """Return an axis of the first input. Only a negative one needs the saved rank."""
+        return axis if axis >= 0 else axis + self.rank_of(0)
+
+    def along_axis(
+        self, compute: Callable[[SSAValue], Sequence[SSAValue]], x: SSAValue | None = None
+    ) -> Sequence[SSAValue]:
+        """Apply `compute` to `x`, or the first input. Paddle lets a scalar have the axes 0 and -1, and gives scalars.
+
+        What is saved as a scalar may have a higher rank, so this serves for any.
+        """
+        x = x or self.input(0)
+        if self.saved_type(0).dims:
+            return compute(x)
+        rank = self.one("shape_of", self.one("shape_of", x))
+        results = compute(self.one("expand", x, [1]))
+        return [self.one("reshape", y, self.one("slice", self.one("shape_of", y), [0], rank)) for y in results]
 
     @property
     def channels_last(self) -> bool:
@@ -180,9 +204,10 @@ def _outline(saved: SavedType) -> Tensor:
     """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
     if _is_placeholder(saved):
         return UNKNOWN
+    dtype = None if "dtype" in saved.doubts else saved.dtype
     if saved.kind == "dense":
-        return Tensor(saved.dtype, [ANY_SIZE] * len(saved.dims))
-    return Tensor(saved.dtype) if saved.kind in ("coo", "csr") else UNKNOWN
+        return Tensor(dtype, None if "rank" in saved.doubts else [ANY_SIZE] * len(saved.dims))
+    return Tensor(dtype) if saved.kind in ("coo", "csr") else UNKNOWN
 
 
 TRANSLATORS: Translators[Node] = Translators("paddle")

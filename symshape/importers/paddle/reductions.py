@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import SSAValue
 
 from symshape.importers.paddle.node import Node, Outputs, translates
-from symshape.ir.dtypes import BOOL
+from symshape.ir.dtypes import BOOL, FLOATS
 
 _REDUCTIONS = {
     "all": "reduce_all", "amax": "reduce_max", "amin": "reduce_min", "any": "reduce_any", "max": "reduce_max",
     "logsumexp": "reduce_log_sum_exp", "mean": "reduce_mean", "mean_all": "reduce_mean", "min": "reduce_min",
-    "frobenius_norm": "reduce_l2", "prod": "reduce_prod", "sum": "reduce_sum",
+    "frobenius_norm": "reduce_l2", "nansum": "reduce_sum", "prod": "reduce_prod", "sum": "reduce_sum",
 }  # fmt: skip
 
 
@@ -26,22 +26,23 @@ def _reduce(node: Node) -> Outputs:
     x = _in_result_dtype(node)
     axes = node.vector(1) if node.has(1) else node.integer_list("axis")
     has_no_axes = node.elements(1) == [] if node.has(1) else not axes
-    if node.flag("reduce_all") or has_no_axes or node.has_rank(0, 0):  # Paddle lets a scalar have the axes 0 and -1
+    if node.flag("reduce_all") or has_no_axes:
         return node.one(op, x, keepdims=keepdims)
-    return node.one(op, x, axes, keepdims=keepdims)
+    return node.along_axis(lambda x: node.add(op, x, axes, keepdims=keepdims), x)
 
 
 def _in_result_dtype(node: Node) -> SSAValue:
     x = node.input(0)
     if node.op_type in ("all", "any"):
         return node.one("cast", x, to="bool")
-    if node.op_type == "sum" and (node.dtype() or node.dtype_of(0) in ("bool", "int32")):
+    if node.op_type == "nansum" and node.has_dtype(0, FLOATS):
+        x = node.one("where", node.one("isnan", x), 0, x)
+    if node.op_type in ("sum", "nansum") and (node.dtype() or node.dtype_of(0) in ("bool", "int32")):
         return node.one("cast", x, to=node.dtype() or "int64")
     return x
 
 
-def _norm(node: Node, x: SSAValue, order: float, axes: list[int]) -> SSAValue:
-    keepdims = node.flag("keepdim")
+def norm(node: Node, x: SSAValue, order: float, axes: list[int], keepdims: bool = False) -> SSAValue:
     if order in (1, 2):
         return node.one(f"reduce_l{order:.0f}", x, axes, keepdims=keepdims)
     magnitudes = node.one("abs", x)
@@ -55,13 +56,13 @@ def _norm(node: Node, x: SSAValue, order: float, axes: list[int]) -> SSAValue:
 
 @translates("p_norm")
 def _p_norm(node: Node) -> Outputs:
-    axes = [] if node.flag("asvector") or node.has_rank(0, 0) else [node.integer("axis")]
-    return _norm(node, node.input(0), node.number("porder"), axes)
+    axes = [] if node.flag("asvector") else [node.integer("axis")]
+    return node.along_axis(lambda x: [norm(node, x, node.number("porder"), axes, node.flag("keepdim"))])
 
 
 @translates("dist")
 def _dist(node: Node) -> Outputs:
-    return _norm(node, node.one("sub", node.input(0), node.input(1)), node.number("p"), [])
+    return norm(node, node.one("sub", node.input(0), node.input(1)), node.number("p"), [])
 
 
 @translates("equal_all")
@@ -80,12 +81,13 @@ def _equal_all(node: Node) -> Outputs:
 
 @translates("argmax", "argmin")
 def _arg_extreme(node: Node) -> Outputs:
-    if node.flag("flatten") or node.has_rank(0, 0):
+    keepdims = node.flag("keepdims")
+    if node.flag("flatten"):
         place = node.one(node.op_type, node.one("flatten", node.input(0)))
-        if node.flag("keepdims"):
-            place = node.one("reshape", place, [1] * node.rank_of(0))
+        if keepdims:
+            place = node.one("reshape", place, node.filled_like(node.one("shape_of", node.input(0)), 1))
     else:
-        place = node.one(node.op_type, node.input(0), axis=node.axis(1), keepdims=node.flag("keepdims"))
+        (place,) = node.along_axis(lambda x: node.add(node.op_type, x, axis=node.axis(1), keepdims=keepdims))
     return node.one("cast", place, to="int32") if node.dtype() == "int32" else place
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from symshape.importers.kit import Operand
@@ -13,6 +14,8 @@ from symshape.importers.paddle.node import Node, Outputs, translates
 _MODES = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear", "bicubic": "cubic"}
 _OUT_SIZE, _SIZE_LIST, _SCALE = 1, 2, 3
 _MAX_DENOMINATOR = 1000
+_DOUBLE_SCALES = 4
+"""The first version of the format that saves a scale as a double."""
 
 
 def _written_scales(node: Node, rank: int) -> list[Fraction] | None:
@@ -21,7 +24,11 @@ def _written_scales(node: Node, rank: int) -> list[Fraction] | None:
     if any(map(node.has, (_OUT_SIZE, _SIZE_LIST, _SCALE))) or not scales or min(scales) <= 0:
         return None
     simple = (Fraction(scale).limit_denominator(_MAX_DENOMINATOR) for scale in scales)
-    return [near if float(near) == scale else Fraction(scale) for near, scale in zip(simple, scales, strict=True)]
+    rounded = np.float64 if node.opset >= _DOUBLE_SCALES else np.float32
+    return [
+        near if float(rounded(float(near))) == scale else Fraction(scale)
+        for near, scale in zip(simple, scales, strict=True)
+    ]
 
 
 def _rounded_up(scale: Fraction) -> float:
@@ -73,6 +80,16 @@ def _interpolate(node: Node) -> Outputs:
             return _nearest_by_fractions(node, scales, axes)
         attributes["rounding"] = "floor"
     return node.one("resize", node.input(0), None, *_target(node, rank), axes=axes, **attributes)
+
+
+@translates("interp_antialias")
+def _antialiased(node: Node) -> Outputs:
+    """As in Pillow, taps outside the image do not count, and the cubic's coefficient is -0.5."""
+    if node.flag("align_corners"):
+        node.unknown("with align_corners")
+    mode = _MODES[node.string("interp_method")]
+    filtering = {"antialias": True, "exclude_outside": True, "cubic_coefficient": -0.5}
+    return node.one("resize", node.input(0), None, *_target(node, 2), axes=node.spatial_axes(2), mode=mode, **filtering)
 
 
 @translates("grid_sample")

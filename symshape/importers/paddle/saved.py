@@ -39,6 +39,8 @@ class SavedType(NamedTuple):
     dtype: str | None = None
     dims: tuple[int, ...] = ()
     items: tuple[SavedType, ...] = ()
+    doubts: frozenset[str] = frozenset()
+    """Which of `dtype` and `rank` may be false."""
 
 
 class SavedValue(NamedTuple):
@@ -69,6 +71,10 @@ class SavedBlock(NamedTuple):
 def is_paddle_program(document: object) -> bool:
     header = document.get("base_code") if isinstance(document, dict) else None
     return isinstance(header, dict) and header.get("magic") == "pir"
+
+
+def read_version(document: object) -> int:
+    return _field(_field(document, "base_code", dict, "the file"), "version", int, "the header")
 
 
 def read_block(document: object) -> SavedBlock:

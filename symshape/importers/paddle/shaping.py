@@ -15,6 +15,7 @@ plain("flip", "flip", axes="axis")
 plain("numel", "element_count")
 plain("shape64", "shape_of")
 plain("transpose", "transpose", "perm")
+plain("trans_layout", "transpose", "perm")
 
 
 @translates("shape")
@@ -39,6 +40,16 @@ def _unsqueeze(node: Node) -> Outputs:
     for axis in node.fixed(1, "axes"):  # each counts in the shape that the one before it gave
         x = node.one("unsqueeze", x, [axis])
     return x
+
+
+@translates("reverse")
+def _reverse(node: Node) -> Outputs:
+    return node.one("flip", node.input(0), axes=node.fixed(1, "axes"))
+
+
+@translates("is_empty")
+def _is_empty(node: Node) -> Outputs:
+    return node.one("equal", node.one("element_count", node.input(0)), 0)
 
 
 @translates("roll")
@@ -143,6 +154,9 @@ def _pad3d(node: Node) -> Outputs:
     """The amounts are pairs, from the last spatial axis to the first."""
     amounts = node.one("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
     mode = _PAD_MODES[node.string("mode")]
+    if mode == "reflect":
+        sizes = node.one("gather", node.one("shape_of", node.input(0)), [*node.spatial_axes(3)] * 2)
+        node.add("demand", node.one("less", amounts, sizes), what="a reflection must be shorter than its axis")
     return node.one("pad", node.input(0), amounts, node.number("pad_value"), node.spatial_axes(3), mode=mode)
 
 
@@ -163,11 +177,29 @@ def _channel_table(node: Node, axis: int, shape: list[int]) -> SSAValue:
     return node.one("reshape", node.one("arange", 0, node.size(node.input(0), axis), 1), shape)
 
 
-@translates("channel_shuffle")
+@translates("channel_shuffle", "shuffle_channel")
 def _channel_shuffle(node: Node) -> Outputs:
     axis = -1 if node.channels_last else 1
-    order = node.one("transpose", _channel_table(node, axis, [node.integer("groups"), -1]))
+    groups = node.integer("groups" if node.op_type == "channel_shuffle" else "group")
+    order = node.one("transpose", _channel_table(node, axis, [groups, -1]))
     return node.one("gather", node.input(0), node.one("flatten", order), axis=axis)
+
+
+@translates("temporal_shift")
+def _temporal_shift(node: Node) -> Outputs:
+    """A first share of the channels comes from the segment before, and a second from the one after."""
+    x = node.channels_first(node.input(0))
+    segments = node.integer("seg_num")
+    clips = node.shape(node.one("floor_div", node.size(x, 0), segments), segments)
+    node.demand_equal(node.one("mod", node.size(x, 0), segments), 0, "the batch must divide into segments")
+    padded = node.one("reshape", x, node.one("concat", clips, node.one("shape_of", x, start=1)))
+    padded = node.one("pad", padded, [1, 1], None, [1])
+    earlier, shifted, later = (node.one("slice", padded, [start], [start + segments], [1]) for start in range(3))
+    share = node.one("mul", node.one("cast", node.size(x, 1), to="float32"), node.number("shift_ratio"))
+    counts = node.one("cast", node.one("unsqueeze", node.one("add", node.places(x, 1), 1), [1, 2]), to="float32")
+    shifted = node.one("where", node.one("less_equal", counts, node.one("mul", share, 2)), later, shifted)
+    shifted = node.one("where", node.one("less_equal", counts, share), earlier, shifted)
+    return node.in_own_layout(node.one("reshape", shifted, node.one("shape_of", x)))
 
 
 @translates("maxout")

@@ -91,13 +91,20 @@ def _add_bias(node: Node) -> Outputs:
     return _with_values(node, node.input(0), lambda values: node.one("add", values, node.input(1)))
 
 
-@translates("add_coo_coo_sp", "subtract_coo_coo_sp")
+@translates("add_coo_coo_sp", "subtract_coo_coo_sp", "add_csr_csr_sp", "subtract_csr_csr_sp")
 def _add(node: Node) -> Outputs:
-    """A residual connection keeps its sites, and so their number and their rulebooks."""
     x = node.input(0)
     y = node.input(1)
+    node.demand_shape(y, node.one("shape_of", x), "the operands must have one shape")
     if node.op_type.startswith("subtract"):
         y = node.one("neg", y)
+    if "csr" in node.op_type:
+        return node.one("to_csr", _sum_of(node, node.one("to_coo", x), node.one("to_coo", y)))
+    return _sum_of(node, x, y)
+
+
+def _sum_of(node: Node, x: SSAValue, y: SSAValue) -> SSAValue:
+    """A residual connection keeps its sites, and so their number and their rulebooks."""
     if source_of_sites(x) is source_of_sites(y):
         others = node.one("sparse_values", node.one("coalesce", y))
         return _with_values(node, node.one("coalesce", x), lambda values: node.one("add", values, others))

@@ -13,6 +13,7 @@ from xdsl.ir import SSAValue
 from symshape.dims import Symbol, is_symbol_name
 from symshape.errors import InputError
 from symshape.importers.kit import Emitter, InputSymbols, Item
+from symshape.importers.paddle.doubts import with_doubts
 from symshape.importers.paddle.node import TRANSLATORS, Node
 from symshape.importers.paddle.saved import ABSENT, SavedBlock, SavedOp, SavedType, SavedValue
 from symshape.importers.paddle.weights import Weights
@@ -22,7 +23,7 @@ from symshape.ir.provenance import name_of, node_label, set_name
 _OVERWRITTEN = {"assign_out_": 1, "batch_norm_": None, "batch_norm_sp_": None, "sync_batch_norm_": None, "rnn_": None}
 """The operand that an op's first result overwrites, for those ops that work in place where it is not the first."""
 _REAL_ONLY = frozenset({
-    "abs", "allclose", "dist", "frobenius_norm", "greater_equal", "greater_than", "hardswish", "isclose", "isfinite",
+    "allclose", "dist", "frobenius_norm", "greater_equal", "greater_than", "hardswish", "isclose", "isfinite",
     "isinf", "less_equal", "less_than", "p_norm", "remainder", "round", "sigmoid", "sign", "silu", "softsign",
 })  # fmt: skip
 """Paddle runs these on complex numbers too, which our rules would take for a contradiction."""
@@ -35,12 +36,13 @@ class ProgramNode(Node):
 
 
 class Translation:
-    def __init__(self, program: SavedBlock, path: Path | None) -> None:
+    def __init__(self, program: SavedBlock, version: int, path: Path | None) -> None:
         self.emitter = Emitter()
         self.outputs: dict[int, SSAValue] = {}
         self.types: dict[int, SavedType] = {}
         self.producers: dict[int, SavedOp] = {}
         self._program = program
+        self._version = version
         self._values: dict[int, Item] = {}
         self._storage: dict[int, int] = {}
         """For the result of an op that works in place, the value whose memory it shares."""
@@ -76,6 +78,9 @@ class Translation:
         stem = re.sub(r"\W+", "_", f"{input_name}_", flags=re.ASCII).removesuffix("_")
         return self._symbols.made_up(stem if is_symbol_name(f"{stem}_{axis}") else f"input_{stem}", axis)
 
+    def is_used(self, value_id: int) -> bool:
+        return value_id in self._used
+
     def changed_in(self, *blocks: SavedBlock) -> list[int]:
         """Return the outer values that ops in these blocks overwrite. A branch or a loop must pass them on."""
         overwritten = (self._overwritten_by(op) for block in blocks for op in block.walk())
@@ -108,6 +113,7 @@ class Translation:
         self._values[self._storage.get(saved.id, saved.id)] = item
 
     def _translate(self, op: SavedOp) -> None:
+        op = with_doubts(op, self.types)
         kind = op.name.removesuffix("_")
         name = f"{kind}_{self._counts[kind]}"
         self._counts[kind] += 1
@@ -130,7 +136,7 @@ class Translation:
         inputs = [None if value_id == ABSENT else self.lookup(value_id) for value_id in op.operands]
         types = [self.types.get(value_id) for value_id in op.operands]
         outputs = [name if saved.id != ABSENT and saved.id in self._used else "" for saved in op.results]
-        node = ProgramNode(self.emitter, op, inputs, types, outputs)
+        node = ProgramNode(self.emitter, op, inputs, types, outputs, self._version)
         node.translation = self
         return node
 

@@ -87,7 +87,7 @@ def _checked_csr(x: Csr) -> Csr:
     crows = x.crows.reshape(batches, rows + 1)
     if crows[:, 0].any() or (crows[:, 1:] < crows[:, :-1]).any() or int(crows[:, -1].sum()) != len(x.cols):
         raise ValueError(f"CSR crows must start at 0, never decrease, and count all {len(x.cols)} stored values")
-    check_sites(_csr_as_coo(x).indices, x.shape)
+    check_sites(csr_as_coo(x).indices, x.shape)
     return x
 
 
@@ -141,7 +141,7 @@ def coalesce(x: Coo) -> Coo:
     return Coo(x.indices.take(order, axis=1), values, x.shape)
 
 
-def _csr_as_coo(x: Csr) -> Coo:
+def csr_as_coo(x: Csr) -> Coo:
     rows = x.shape[-2]
     row_ends = xp.cumsum(xp.diff(x.crows.reshape(-1, rows + 1), axis=1))
     flat_rows = xp.searchsorted(row_ends, xp.arange(len(x.cols)), side="right")
@@ -149,10 +149,10 @@ def _csr_as_coo(x: Csr) -> Coo:
     return Coo(xp.stack([*leading, x.cols]).astype(x.cols.dtype), x.values, x.shape)
 
 
-def _scalar_entries(x: Coo | Csr) -> Coo:
+def scalar_entries(x: Coo | Csr) -> Coo:
     """The stored values as COO without dense dims."""
     if isinstance(x, Csr):
-        return _csr_as_coo(x)
+        return csr_as_coo(x)
     nnz, *dense_shape = x.values.shape
     if not dense_shape:
         return x
@@ -177,7 +177,7 @@ def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
     """From dense, a site is stored if any of its values is not zero. From CSR, the stored entries carry over."""
     sparse_dims = sparse_dims or len(x.shape)
     if isinstance(x, Csr):
-        return _csr_as_coo(x) if sparse_dims == len(x.shape) else to_coo(to_dense(x), sparse_dims=sparse_dims)
+        return csr_as_coo(x) if sparse_dims == len(x.shape) else to_coo(to_dense(x), sparse_dims=sparse_dims)
     sites = xp.nonzero((x != 0).any(axis=tuple(range(sparse_dims, x.ndim))))
     return Coo(xp.stack(sites).astype(np.int64, copy=False), x[sites], x.shape)
 
@@ -185,7 +185,7 @@ def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
 @implements("to_csr")
 def to_csr(x: Array | Coo) -> Csr:
     """Columns come out sorted, and duplicates merged."""
-    indices, values, shape = coalesce(_scalar_entries(x)) if isinstance(x, Coo) else to_coo(x)
+    indices, values, shape = coalesce(scalar_entries(x)) if isinstance(x, Coo) else to_coo(x)
     batches, rows = math.prod(shape[:-2]), shape[-2]
     boundaries = xp.arange(batches)[:, None] * rows + xp.arange(rows + 1)
     crows = xp.searchsorted(site_keys(indices[:-1], shape[:-1]), boundaries)
@@ -194,7 +194,7 @@ def to_csr(x: Array | Coo) -> Csr:
 
 @implements("to_dense", fresh=True)
 def to_dense(x: Coo | Csr) -> Array:
-    indices, values, shape = coalesce(_csr_as_coo(x) if isinstance(x, Csr) else x)
+    indices, values, shape = coalesce(csr_as_coo(x) if isinstance(x, Csr) else x)
     dense = xp.zeros(shape, dtype=values.dtype)
     dense[tuple(indices)] = values
     return dense
@@ -216,7 +216,7 @@ def with_values(x: Coo | Csr, values: Array) -> Coo | Csr:
 @implements("sparse_indices")
 def sparse_indices(x: Coo | Csr) -> Array:
     """A tensor's type does not say how wide its indices are, so these are always int64."""
-    return (_csr_as_coo(x) if isinstance(x, Csr) else x).indices.astype(np.int64, copy=False)
+    return (csr_as_coo(x) if isinstance(x, Csr) else x).indices.astype(np.int64, copy=False)
 
 
 def map_stored(function: Callable[..., Array], x: Coo | Csr, /, **attributes: Any) -> Coo | Csr:
@@ -229,7 +229,7 @@ def sparse_matmul(x: Coo | Csr, y: Array) -> Array:
     """`[..., M, K] @ [..., K, N]` with a dense result; a matrix `y` serves the whole batch."""
     if y.shape[:-1] not in ((x.shape[-1],), (*x.shape[:-2], x.shape[-1])):
         raise ValueError(f"cannot multiply a sparse tensor of shape {x.shape} by a dense one of shape {y.shape}")
-    indices, values, shape = coalesce(_scalar_entries(x))
+    indices, values, shape = coalesce(scalar_entries(x))
     width = y.shape[-1]
     out = xp.zeros((math.prod(shape[:-1]), width), dtype=np.result_type(values.dtype, y.dtype))
     out_rows = site_keys(indices[:-1], shape[:-1])

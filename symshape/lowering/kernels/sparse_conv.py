@@ -76,7 +76,7 @@ def sparse_rulebook(
         taps = _submanifold_taps(site_keys(sites, padded_grid), axes)
         return Rulebook(sites, sites, out_grid, window, taps)
     out_keys, taps = _regular_taps(sites.astype(site_key_dtype(padded_grid), copy=False), axes)
-    return Rulebook(sites, _sites_of_keys(out_keys, out_grid, sites.dtype), out_grid, window, taps)
+    return Rulebook(sites, sites_of_keys(out_keys, out_grid, sites.dtype), out_grid, window, taps)
 
 
 def _sparse_conv_axes(
@@ -162,7 +162,7 @@ def _rank_sorted_runs(keys: Array) -> tuple[Array, Array]:
     return ordered.compress(first), ranks
 
 
-def _sites_of_keys(keys: Array, grid: Sequence[int], dtype: np.dtype[np.signedinteger]) -> Array:
+def sites_of_keys(keys: Array, grid: Sequence[int], dtype: np.dtype[np.signedinteger]) -> Array:
     sites = xp.empty((len(grid), len(keys)), dtype=np.int64)
     for axis in reversed(range(len(grid))):
         outer = keys // grid[axis]
@@ -170,8 +170,16 @@ def _sites_of_keys(keys: Array, grid: Sequence[int], dtype: np.dtype[np.signedin
         keys = outer
     limit = np.iinfo(dtype).max
     if max(grid) > limit and (sites > limit).any():
-        raise ValueError(f"an output index of sparse conv3d does not fit in {dtype}: use int64 indices")
+        raise ValueError(f"a sparse result's index does not fit in {dtype}: use int64 indices")
     return sites.astype(dtype, copy=False)
+
+
+def on_planned_sites(x: Coo, rulebook: Rulebook) -> Coo:
+    if x.indices is not rulebook.in_sites:
+        x = coalesce(x)
+    if x.indices.shape != rulebook.in_sites.shape:
+        raise ValueError(f"the rulebook is for {rulebook.in_sites.shape[1]} sites, not {x.indices.shape[1]}")
+    return x
 
 
 @implements("sparse_conv")
@@ -179,10 +187,7 @@ def sparse_conv(x: Coo, rulebook: Rulebook, weight: Array, bias: Array | None = 
     """Convolve with `weight[kD, kH, kW, C, M]`. Output sites are sorted and unique, and only they get the bias."""
     if weight.shape[:-1] != (*rulebook.kernel, x.shape[-1]):
         raise ValueError(f"weight {weight.shape} does not suit kernel {rulebook.kernel} and {x.shape[-1]} channels")
-    if x.indices is not rulebook.in_sites:
-        x = coalesce(x)
-    if x.indices.shape != rulebook.in_sites.shape:
-        raise ValueError(f"the rulebook is for {rulebook.in_sites.shape[1]} sites, not {x.indices.shape[1]}")
+    x = on_planned_sites(x, rulebook)
     dtype, filters = np.result_type(x.values.dtype, weight.dtype), weight.shape[-1]
     matrices = xp.ascontiguousarray(weight, dtype=dtype).reshape(math.prod(rulebook.kernel), x.shape[-1], filters)
     out = xp.zeros((rulebook.out_sites.shape[1], filters), dtype=dtype)

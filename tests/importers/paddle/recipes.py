@@ -27,6 +27,12 @@ INPUTS = {
     "ids": "int64 N W",
     "picks": "int64 D",
     "labels": "int64 N",
+    "tall": "float32 N W S",
+    "columns": "float32 N S 2",
+    "boxes": "float32 N W 4",
+    "classes": "float32 N S W",
+    "regions": "float32 W 4",
+    "heads": "float32 N S 2 4",
 }
 """A function's parameters say which of these it takes. Floats are drawn from a normal, and integers are 0, 1 or 2."""
 

@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 import paddle
 
+from tests.importers.paddle.applied import APPLIED
 from tests.importers.paddle.functions import FUNCTIONS
 from tests.importers.paddle.models import MODELS
+from tests.importers.paddle.numerics import NUMERICS
 from tests.importers.paddle.recipes import SIZES, as_recipe
 from tests.importers.recordings import Recording, read_recordings, write_recordings
 
@@ -105,9 +107,11 @@ def flattened(results):
 
 
 def main(names):
-    if twice := MODELS.keys() & FUNCTIONS.keys():
-        raise ValueError(f"two cases share a name: {sorted(twice)}")
-    cases = MODELS | FUNCTIONS
+    cases = {}
+    for table in (MODELS, FUNCTIONS, NUMERICS, APPLIED):
+        if twice := cases.keys() & table.keys():
+            raise ValueError(f"two cases share a name: {sorted(twice)}")
+        cases |= table
     recordings = read_recordings(ARCHIVE) if names else {}
     for name in names or cases:
         recordings[name] = record(name, as_recipe(cases[name]))
