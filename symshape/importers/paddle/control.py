@@ -120,7 +120,7 @@ def _is_unset(node: ProgramNode, position: int) -> bool:
     """A variable that the body sets first starts as a scalar, whatever its rank, and stays one only without a trip."""
     argument = node.op.blocks[0].arguments[position]
     start = payload_of(node.input(1 + position))
-    return bool(start and not start.shape and argument.type.dims) and not node.translation.is_used(argument.id)
+    return bool(start and not start.shape and argument.type.dims) and argument.id not in node.translation.readers
 
 
 @translates("assert")

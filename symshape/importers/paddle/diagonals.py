@@ -111,7 +111,7 @@ def _fill_diagonal(node: Node) -> Outputs:
 
 @translates("tril_indices", "triu_indices")
 def _triangle_indices(node: Node) -> Outputs:
-    """The number of places is a sum of clipped row lengths, which `nonzero` alone would leave to the data."""
+    """A stable sort brings the triangle's places to the front. `nonzero` would lose their number."""
     is_upper = node.op_type == "triu_indices"
     rows, columns = map(node.integer, ("row", "col") if is_upper else ("rows", "cols"))
     offset = node.integer("offset")
@@ -119,7 +119,9 @@ def _triangle_indices(node: Node) -> Outputs:
     if is_upper:
         count = rows * columns - count
     triangle = node.one("trilu", node.one("full", [rows, columns], 1), offset, upper=is_upper)
-    places = node.one("gather", node.one("nonzero", triangle), node.one("arange", 0, count, 1), axis=1)
+    order = node.one("argsort", node.one("neg", node.one("flatten", triangle)))
+    numbers = node.one("slice", order, [0], [count])
+    places = node.one("stack", *(node.one(part, numbers, max(columns, 1)) for part in ("floor_div", "mod")))
     return node.one("cast", places, to=node.dtype() or "int64")
 
 

@@ -251,12 +251,6 @@ def _softplus(node: Node) -> Outputs:
     return node.one("where", linear, node.input(0), node.one("div", node.one("softplus", sharpened), beta))
 
 
-@translates("soft_relu")
-def _soft_relu(node: Node) -> Outputs:
-    limit = node.number("threshold")
-    return node.one("softplus", node.one("clip", node.input(0), -limit, limit))
-
-
 @translates("logsigmoid")
 def _logsigmoid(node: Node) -> Outputs:
     return node.one("neg", node.one("softplus", node.one("neg", node.input(0))))

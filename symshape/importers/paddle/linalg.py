@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import reduce
 
 from xdsl.ir import SSAValue
@@ -50,9 +51,7 @@ def _baddbmm(node: Node) -> Outputs:
 
 @translates("multi_dot")
 def _multi_dot(node: Node) -> Outputs:
-    """Paddle gives the product of a chain between two vectors one axis."""
-    product = reduce(lambda left, right: node.one("matmul", left, right), node.input_list(0))
-    return node.one("expand", product, [1])
+    return reduce(lambda left, right: node.one("matmul", left, right), node.input_list(0))
 
 
 @translates("matmul_with_flatten")
@@ -66,21 +65,25 @@ def _matmul_with_flatten(node: Node) -> Outputs:
 
 @translates("cross")
 def _cross(node: Node) -> Outputs:
-    """Without an axis, Paddle takes the first whose size is 3. We follow that only where the file fixes the sizes."""
+    """Without an axis, Paddle takes the first whose size is 3."""
     x = node.input(0)
     y = node.input(1)
-    if (axis := node.integer("axis")) == _NO_AXIS:
-        sizes = node.saved_type(0).dims
-        axis = next((axis for axis, size in enumerate(sizes) if size in (3, -1)), -1)
-        if sizes[axis] != 3 and {3, -1}.intersection(sizes[axis + 1 :]):
-            node.unknown("without an axis, on dynamic sizes")
     node.demand_shape(y, node.one("shape_of", x), "the operands must have one shape")
-    node.demand_equal(node.size(x, axis), 3, "the vectors must have 3 elements")
 
-    def term(first: list[int], second: list[int]) -> SSAValue:
-        return node.one("mul", node.one("gather", x, first, axis=axis), node.one("gather", y, second, axis=axis))
+    def along(axis: int) -> list[SSAValue]:
+        node.demand_equal(node.size(x, axis), 3, "the vectors must have 3 elements")
+        rolled = [[node.one("roll", factor, [shift], axes=[axis]) for shift in (-1, 1)] for factor in (x, y)]
+        (x_next, x_last), (y_next, y_last) = rolled
+        return [node.one("sub", node.one("mul", x_next, y_last), node.one("mul", x_last, y_next))]
 
-    return node.one("sub", term([1, 2, 0], [2, 0, 1]), term([2, 0, 1], [1, 2, 0]))
+    def along_first(axes: range) -> Sequence[SSAValue]:
+        if len(axes) == 1:
+            return along(axes[0])
+        fits = node.one("equal", node.size(x, axes[0]), 3)
+        return node.emitter.branch(fits, lambda: along(axes[0]), lambda: along_first(axes[1:]))
+
+    axis = node.integer("axis")
+    return along_first(range(node.rank_of(0))) if axis == _NO_AXIS else along(axis)
 
 
 @translates("einsum")

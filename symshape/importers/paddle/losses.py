@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
+from symshape.dims import maximum
 from symshape.importers.paddle.node import Node, Outputs, shape_rule, translates
 from symshape.ir import Context, Tensor
 from symshape.rules.support.expectations import expect_shape
@@ -133,3 +134,12 @@ def _hsigmoid_loss(cx: Context, x: Tensor, labels: Tensor, weight: Tensor) -> Te
     expect_shape(cx, weight, (cx.shape(weight, 2, "the weight")[0], features), "the weight")
     cx.check(labels.rank > 0, "the labels cannot be a scalar")
     return Tensor(x.dtype, (cx.equal(batch, labels.shape[0], "numbers of rows and labels"), 1))
+
+
+@shape_rule("class_center_sample")
+def _class_center_sample(cx: Context, labels: Tensor, *, num_classes: int, num_samples: int) -> tuple[Tensor, Tensor]:
+    """Every class among the labels is kept, and others are drawn until there are enough."""
+    (count,) = cx.shape(labels, 1, "the labels")
+    cx.check(num_samples <= num_classes, f"{num_samples} of {num_classes} classes cannot be drawn")
+    sampled = cx.fresh("sampled", at_least=num_samples, at_most=maximum(count, num_samples))
+    return Tensor(labels.dtype, (count,)), Tensor(labels.dtype, (sampled,))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.dims import minimum
+from symshape.dims import eq, minimum, ne, product
 from symshape.importers.paddle.node import Node, Outputs, plain, shape_rule, translates
-from symshape.ir import Context, Tensor
+from symshape.ir import Context, Tensor, UnresolvedError
 from symshape.rules.complex_numbers import COMPLEX_DTYPES
 from symshape.rules.solvers import matrices, solve, square_matrices
 from symshape.rules.support.expectations import expect_shape
@@ -151,4 +151,8 @@ def _lstsq(cx: Context, a: Tensor, b: Tensor) -> Tensor:
     batch, rows, unknowns = matrices(cx, a)
     columns = matrices(cx, b)[2]
     expect_shape(cx, b, (*batch, rows, columns), "the right-hand side")
+    if cx.prove(eq(product(batch), 1)):  # Paddle drops the batch axes of one problem
+        batch = ()
+    elif not cx.prove(ne(product(batch), 1)):
+        raise UnresolvedError("the result's rank hangs on whether the batch has one matrix")
     return Tensor(cx.dtype(a, b), (*batch, unknowns, columns))

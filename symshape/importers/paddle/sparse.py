@@ -15,6 +15,7 @@ from symshape.importers.paddle.translation import ProgramNode, as_tensors
 from symshape.ir import dtypes
 
 _LAYOUTS = ("coo", "csr")
+_BINARY = {"add": "add", "subtract": "sub", "multiply": "mul"}
 _UNARY = (
     "abs", "asin", "asinh", "atan", "atanh", "expm1", "isnan", "log1p", "relu", "sin", "sinh", "sqrt", "square", "tan",
     "tanh",
@@ -91,25 +92,31 @@ def _add_bias(node: Node) -> Outputs:
     return _with_values(node, node.input(0), lambda values: node.one("add", values, node.input(1)))
 
 
-@translates("add_coo_coo_sp", "subtract_coo_coo_sp", "add_csr_csr_sp", "subtract_csr_csr_sp")
-def _add(node: Node) -> Outputs:
+@translates(*(f"{name}_{layout}_{layout}_sp" for name in _BINARY for layout in _LAYOUTS))
+def _binary(node: Node) -> Outputs:
+    name, layout, *_ = node.op_type.split("_")
     x = node.input(0)
     y = node.input(1)
     node.demand_shape(y, node.one("shape_of", x), "the operands must have one shape")
-    if node.op_type.startswith("subtract"):
-        y = node.one("neg", y)
-    if "csr" in node.op_type:
-        return node.one("to_csr", _sum_of(node, node.one("to_coo", x), node.one("to_coo", y)))
-    return _sum_of(node, x, y)
+    if layout == "csr":
+        return node.one("to_csr", _combined(node, _BINARY[name], node.one("to_coo", x), node.one("to_coo", y)))
+    return _combined(node, _BINARY[name], x, y)
 
 
-def _sum_of(node: Node, x: SSAValue, y: SSAValue) -> SSAValue:
-    """A residual connection keeps its sites, and so their number and their rulebooks."""
+def _combined(node: Node, op: str, x: SSAValue, y: SSAValue) -> SSAValue:
+    """Paddle stores the sites of both operands, in a product too.
+
+    A residual connection keeps its sites, and so their number and their rulebooks.
+    """
     if source_of_sites(x) is source_of_sites(y):
         others = node.one("sparse_values", node.one("coalesce", y))
-        return _with_values(node, node.one("coalesce", x), lambda values: node.one("add", values, others))
-    indices = node.one("concat", node.one("sparse_indices", x), node.one("sparse_indices", y), axis=1)
-    values = node.one("concat", node.one("sparse_values", x), node.one("sparse_values", y))
+        return _with_values(node, node.one("coalesce", x), lambda values: node.one(op, values, others))
+    terms = [x, node.one("neg", y) if op == "sub" else y]
+    if op == "mul":
+        terms = [_with_values(node, term, lambda values: node.filled_like(values, 0)) for term in terms]
+        terms.append(node.one("sparse_multiply", x, y))
+    indices = node.one("concat", *(node.one("sparse_indices", term) for term in terms), axis=1)
+    values = node.one("concat", *(node.one("sparse_values", term) for term in terms))
     return node.one("coalesce", node.one("sparse_coo", indices, values, node.one("shape_of", x)))
 
 

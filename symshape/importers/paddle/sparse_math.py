@@ -7,10 +7,10 @@ from xdsl.ir import SSAValue
 from symshape.importers.kit.rulebooks import add_sparse_max_pool
 from symshape.importers.paddle.layers import padding_of
 from symshape.importers.paddle.node import Node, Outputs, plain, translates
+from symshape.importers.paddle.translation import ProgramNode
 
 for _layout in ("coo", "csr"):
     plain(f"matmul_{_layout}_{_layout}_sp", "sparse_sparse_matmul")
-    plain(f"multiply_{_layout}_{_layout}_sp", "sparse_multiply")
     plain(f"softmax_{_layout}_sp", "sparse_softmax", "axis")
     plain(f"transpose_{_layout}_sp", "sparse_transpose", "perm")
 
@@ -38,8 +38,8 @@ def _slice(node: Node) -> Outputs:
 
 
 @translates("sum_coo_sp", "sum_csr_sp")
-def _sum(node: Node) -> Outputs:
-    """The sum of everything is one stored entry. A CSR result keeps its axes, and its total is a matrix."""
+def _sum(node: ProgramNode) -> Outputs:
+    """The sum of everything is one stored entry."""
     x = node.input(0)
     is_csr = node.op_type == "sum_csr_sp"
     if node.dtype() or node.dtype_of(0) in ("bool", "int32"):
@@ -51,6 +51,8 @@ def _sum(node: Node) -> Outputs:
         return node.one("sparse_sum", x, axis=axis, keepdims=node.flag("keepdim"))
     if is_csr:
         node.unknown("over all axes")
+    if not node.flag("keepdim") and node.translation.readers.get(node.op.results[0].id) != {"coo_to_dense_sp"}:
+        node.unknown("over all axes, without keepdim")  # its values have no axis for the entries
     shape = node.filled_like(node.one("shape_of", x), 1) if node.flag("keepdim") else node.constant([1], "int64")
     total = node.one("reshape", node.one("reduce_sum", node.one("sparse_values", x)), [1])
     return node.one("sparse_coo", node.one("unsqueeze", node.filled_like(shape, 0), [1]), total, shape)

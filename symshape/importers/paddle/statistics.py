@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.node import Node, Outputs, translates
+from symshape.importers.paddle.node import Node, Outputs, shape_rule, translates
 from symshape.importers.paddle.reductions import norm
+from symshape.ir import Context, Tensor
 
 
 @translates("var", "std", "variance")
@@ -121,3 +122,9 @@ def _renorm(node: Node) -> Outputs:
     x = node.one("move_axis", node.input(0), source=axis, destination=-1)
     lengths = norm(node, node.one("as_matrix", x, axis=-1), node.number("p"), [0])
     return node.one("move_axis", _limited(node, x, lengths), source=-1, destination=axis)
+
+
+@shape_rule("check_numerics")
+def _check_numerics(cx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
+    """The numbers of NaNs, infinities and zeros, and the maximum, minimum and mean."""
+    return Tensor("int64", (3,)), Tensor("float32", (3,))

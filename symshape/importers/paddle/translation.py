@@ -46,12 +46,14 @@ class Translation:
         self._values: dict[int, Item] = {}
         self._storage: dict[int, int] = {}
         """For the result of an op that works in place, the value whose memory it shares."""
-        self._used: set[int] = set()
+        self.readers: dict[int, set[str]] = {}
+        """For each value that is used, the kinds of op that use it."""
         self._counts: Counter[str] = Counter()
         self._symbols = InputSymbols()
         saved_weights = {}
         for op in program.walk():
-            self._used.update(op.operands)
+            for value_id in op.operands:
+                self.readers.setdefault(value_id, set()).add(op.name)
             if (overwritten := self._overwritten_by(op)) is not None:
                 self._storage[op.results[0].id] = overwritten
             if op.name == "parameter" and op.attributes.get("persistable") and op.results:
@@ -77,9 +79,6 @@ class Translation:
         """Make up the symbol for a dynamic dim of an input."""
         stem = re.sub(r"\W+", "_", f"{input_name}_", flags=re.ASCII).removesuffix("_")
         return self._symbols.made_up(stem if is_symbol_name(f"{stem}_{axis}") else f"input_{stem}", axis)
-
-    def is_used(self, value_id: int) -> bool:
-        return value_id in self._used
 
     def changed_in(self, *blocks: SavedBlock) -> list[int]:
         """Return the outer values that ops in these blocks overwrite. A branch or a loop must pass them on."""
@@ -135,7 +134,7 @@ class Translation:
     def _node(self, op: SavedOp, name: str) -> ProgramNode:
         inputs = [None if value_id == ABSENT else self.lookup(value_id) for value_id in op.operands]
         types = [self.types.get(value_id) for value_id in op.operands]
-        outputs = [name if saved.id != ABSENT and saved.id in self._used else "" for saved in op.results]
+        outputs = [name if saved.id != ABSENT and saved.id in self.readers else "" for saved in op.results]
         node = ProgramNode(self.emitter, op, inputs, types, outputs, self._version)
         node.translation = self
         return node

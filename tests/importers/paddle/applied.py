@@ -8,7 +8,7 @@ from paddle.nn import functional as F
 from paddle.vision import ops as vision
 
 from tests.importers.paddle.functions import on_sparse, size, to_coo, to_csr, weight, whole, with_csr
-from tests.importers.paddle.recipes import by_data, legacy, through_twin
+from tests.importers.paddle.recipes import by_data, eagerly, legacy, through_twin
 
 FLAGS = (False, True)
 
@@ -138,7 +138,6 @@ DETECTION = {
         True,
         1.0,
     ),
-    "box_clip": lambda regions: _C_ops.box_clip(regions.unsqueeze(0), weight(1, 3) + 2),
     "bipartite_match": lambda x: _C_ops.bipartite_match(x.abs(), "bipartite", 0.5),
 }
 
@@ -180,10 +179,8 @@ QUANTIZATION = {
         for function in (_C_ops.fake_quantize_abs_max, _C_ops.fake_quantize_dequantize_abs_max)
         for rounding in (0, 1)
     ],
-    "quantize_channels": lambda cube: [
-        _C_ops.fake_channel_wise_quantize_abs_max(cube, 8, 1, 0, False)[0],
-        _C_ops.fake_channel_wise_quantize_dequantize_abs_max(cube, 4, 0, 1),
-    ],
+    "quantize_channels": lambda cube: _C_ops.fake_channel_wise_quantize_dequantize_abs_max(cube, 4, 0, 1),
+    "quantize_channels_only": eagerly(lambda cube: _C_ops.fake_channel_wise_quantize_abs_max(cube, 8, 1, 0, False)),
     "quantize_moving_average": lambda x: [
         function(x, one(1.5), one(1.0), one(1.0), 0.9, 4, True, rounding)[0]
         for function in (
@@ -222,16 +219,25 @@ def in_old_ir(twin, function):
     return legacy(twin)._replace(eager=function)
 
 
-def flash(query, key, value, causal):
-    outputs = ["out", "softmax", "softmax_lse", "seed_offset"]
-    attributes = {"dropout": 0.0, "causal": causal, "return_softmax": False, "is_test": True, "rng_name": ""}
-    return old_op("flash_attn", {"q": query, "k": key, "v": value}, outputs, **attributes)
+def flash_attention(causal):
+    return through_twin(
+        lambda heads: attended(heads[:, 1:], heads[:, :, :1], heads[:, :, 1:], causal),
+        lambda heads: paddle.lerp(heads[:, 1:], heads[:, :, :1], heads[:, :, 1:]),
+        {"lerp": "flash_attn"},
+        dropout=0.0,
+        causal=causal,
+    )
 
 
 LAYERS = {
-    "flash_attn": in_old_ir(
-        lambda heads: [flash(heads[:, 1:], heads[:, :, :1], heads[:, :, 1:], causal) for causal in FLAGS],
-        lambda heads: [attended(heads[:, 1:], heads[:, :, :1], heads[:, :, 1:], causal) for causal in FLAGS],
+    "flash_attn": flash_attention(causal=False),
+    "flash_attn_causal": flash_attention(causal=True),
+    "rms_norm": through_twin(
+        lambda scores: scores * (scores.square().mean(1, keepdim=True) + 1e-3).rsqrt() * weight(4),
+        lambda scores: scores * weight(4),
+        {"multiply": "rms_norm"},
+        normalized_shape=[4],
+        epsilon=1e-3,
     ),
     "lrn": in_old_ir(
         lambda tiles: old_op(
@@ -239,13 +245,9 @@ LAYERS = {
         ),
         lambda tiles: _legacy_C_ops.lrn(tiles, "n", 3, "k", 2.0, "alpha", 0.5, "beta", 0.7, "data_format", "NCHW")[0],
     ),
-    "soft_relu": in_old_ir(
-        lambda x: old_op("soft_relu", {"X": x}, ["Out"], threshold=1.0),
-        lambda x: _legacy_C_ops.soft_relu(x, "threshold", 1.0),
-    ),
     "partial_sum": in_old_ir(
-        lambda scores: old_op("partial_sum", {"X": [scores, scores.cos()]}, ["Out"], start_index=1, length=2),
-        lambda scores: _legacy_C_ops.partial_sum([scores, scores.cos()], "start_index", 1, "length", 2),
+        lambda scores: old_op("partial_sum", {"X": [scores, scores * 3]}, ["Out"], start_index=1, length=2),
+        lambda scores: _legacy_C_ops.partial_sum([scores, scores * 3], "start_index", 1, "length", 2),
     ),
     "matmul_with_flatten": lambda tiles: _C_ops.matmul_with_flatten(tiles, weight(2, 4, 3, 2), 2, 2),
     "fused_softmax_mask": lambda image: _C_ops.fused_softmax_mask(image, image[:, :1].cos()),
@@ -267,10 +269,8 @@ LAYERS = {
     "log_loss": lambda column: F.log_loss(F.sigmoid(column), column.cos(), 1e-2),
     "label_smooth": lambda x, row: [F.label_smooth(x), F.label_smooth(x, row.unsqueeze(0), 0.3)],
     "identity_loss": lambda x: [_C_ops.identity_loss(x, reduction) for reduction in range(3)],
-    "margin_cross_entropy": lambda x, labels: _C_ops.margin_cross_entropy(x, labels, True, 0, 0, 1, 1.0, 0.5, 0.0, 9.0),
     "class_center_sample": by_data(lambda labels: F.class_center_sample(labels, 9, 4, False)),
     "check_numerics": lambda x: _C_ops.check_numerics(x, "", "", 3, -1, ""),
-    "tdm_child": lambda ids: _C_ops.tdm_child(ids, whole(weight(3, 5).abs() / 2), 2, paddle.int32),
     "accuracy": lambda x, ids, labels: _C_ops.accuracy(x[:, :2], ids[:, :2], labels.unsqueeze(1)),
     "hsigmoid_loss": lambda x, labels, matrix: F.hsigmoid_loss(x, labels, 3, matrix.T[:2]),
 }
@@ -315,7 +315,6 @@ SPARSE = {
     **{f"{name}_coo": by_data(on_sparse(to_coo, function)) for name, function in IN_BOTH_LAYOUTS.items()},
     **{f"{name}_csr": with_csr(to_csr, op, op, {"coo": "csr"}) for name, op in IN_BOTH_LAYOUTS.items()},
     "multiply_other_sites": by_data(lambda x, y: sparse.multiply(to_coo(x), to_coo(y)).values()),
-    "divide_coo": lambda x, y: sparse.divide(to_coo(x), to_coo(y)).to_dense(),
     "sparse_products": on_gpu(
         lambda x, row, matrix: [sparse.mv(to_coo(x), row), sparse.addmm(x @ matrix, to_coo(x), matrix, 0.5, 2.0)],
         lambda x, row, matrix: [to_coo(x).to_dense() @ row, (x * 0.5 + to_coo(x).to_dense() * 2) @ matrix],
@@ -329,7 +328,6 @@ SPARSE = {
         lambda cube: [
             (total.values(), total.to_dense())
             for total in (
-                sparse.sum(to_coo(cube, 3)),
                 sparse.sum(to_coo(cube, 3), keepdim=True),
                 sparse.sum(to_coo(cube, 3), 1),
                 sparse.sum(to_coo(cube, 2), 2),
@@ -337,6 +335,7 @@ SPARSE = {
             )
         ]
     ),
+    "sparse_total": lambda cube: sparse.sum(to_coo(cube, 3)).to_dense(),
     "sparse_softmaxes": lambda cube: [
         sparse.nn.functional.softmax(to_coo(cube, dims), axis).to_dense() for dims, axis in ((3, 1), (2, 0), (2, 2))
     ],

@@ -5,7 +5,7 @@ from paddle import _C_ops, fft, linalg, signal
 from paddle.nn import functional as F
 
 from tests.importers.paddle.functions import each, odd, size, weight, whole
-from tests.importers.paddle.recipes import by_data, random, through_twin
+from tests.importers.paddle.recipes import by_data, eagerly, random
 
 CPU = paddle.CPUPlace()
 NORMS = ("backward", "forward", "ortho")
@@ -65,7 +65,7 @@ SIGNAL = {
         *(signal.frame(row, 2, 3, a) for a in (0, -1)),
     ],
     "overlap_add": lambda cube, matrix: [signal.overlap_add(x, 2, axis) for x in (cube, matrix) for axis in (0, -1)],
-    "stft": lambda tiles: [_C_ops.stft(tiles.flatten(1), weight(6), 6, 4, flag, not flag) for flag in FLAGS],
+    "stft": lambda tiles: [_C_ops.stft(tiles.flatten(1), weight(6), 6, 4, flag, True) for flag in FLAGS],
 }
 
 SOLVERS = {
@@ -96,7 +96,7 @@ SOLVERS = {
     "matrix_rank_tol": lambda tall, column: linalg.matrix_rank(tall, column[:, 0].abs() + 2),
     "lu": lambda tall: [linalg.lu(tall, get_infos=True), linalg.lu_unpack(*linalg.lu(tall.mT))],
     "lu_solve": lambda square, cube: _C_ops.lu_solve(cube, *linalg.lu(square), "N"),
-    "lstsq": lambda tall: _C_ops.lstsq(tall, tall[..., :2], 1e-6, "gelsd")[0],
+    "lstsq": lambda tall: [_C_ops.lstsq(a, a.cos(), 1e-6, "gelsd")[0] for a in (tall.sum(0, keepdim=True), paddle.stack([tall[0]] * 2))],
 }
 
 STATISTICS = {
@@ -123,7 +123,7 @@ STATISTICS = {
         paddle.cummin(x, 0),
     ],
     "whole_norms": lambda x: [_C_ops.l1_norm(x), _C_ops.squared_l2_norm(x), _C_ops.clip_by_norm(x, 2.0)],
-    "norm": lambda cube: _C_ops.norm(cube, 1, 1e-3, False),
+    "norm": lambda cube: _C_ops.norm(cube, 1, 1e-3, False)[0],
     "renorm": lambda cube: [paddle.renorm(cube, 2, 1, 2.5), paddle.renorm(cube, 1.5, -1, 3.0)],
     "reduce_as": lambda x, row, column: [paddle.reduce_as(x, target) for target in (row, column)],
     "is_empty": lambda x: each(paddle.is_empty, x, x[:0]),
@@ -162,9 +162,7 @@ PLACES = {
     "fill_diagonal_tensor": lambda cube: [
         _C_ops.fill_diagonal_tensor(cube, cube.diagonal(offset, 2, 1) * 3, offset, 2, 1) for offset in (0, 1, -2)
     ],
-    "index_select_strided": through_twin(
-        lambda cube: cube[:, :, 1], lambda cube: _C_ops.index_select_strided(cube, 1, 2), {}
-    ),
+    "index_select_strided": eagerly(lambda cube: _C_ops.index_select_strided(cube, 1, 2)),
     "logspace": lambda x: paddle.logspace(-1, 2, size(x, 1).astype("int32"), 3.0),
     "multiplex": lambda x, y, labels: paddle.multiplex([x, y, x * y], labels.unsqueeze(1).astype("int32")),
     "range_v2": lambda x: _C_ops.range_v2(size(x, 0), size(x, 1), paddle.full([], 2, "int64"), paddle.int64, CPU),

@@ -46,6 +46,8 @@ class Recipe(NamedTuple):
     """The flags of `harness.Case` to set."""
     legacy: bool = False
     renamed: Mapping[str, str] = {}
+    attributes: Mapping[str, object] = {}
+    """For the op that `renamed` makes, in place of its twin's."""
     eager: Callable | None = None
     """What gives the results, where the saved program cannot."""
 
@@ -75,6 +77,11 @@ def legacy(case):
     return as_recipe(case)._replace(legacy=True, eager=case)
 
 
-def through_twin(function, twin, renamed):
+def eagerly(case):
+    """For a function that Paddle saves, and runs only as it is."""
+    return as_recipe(case)._replace(eager=case)
+
+
+def through_twin(function, twin, renamed, **attributes):
     """For a function that Paddle runs but cannot save: save its twin, and replace parts of ops' and types' names."""
-    return as_recipe(twin)._replace(eager=function, renamed=renamed)
+    return as_recipe(twin)._replace(eager=function, renamed=renamed, attributes=attributes)

@@ -30,7 +30,7 @@ def record(name, recipe):
             save_converted(recipe, str(stem))
         else:
             save(recipe, str(stem), rng)
-        files = {f"{name}.json": program_text(stem.with_suffix(".json"), recipe.renamed).encode()}
+        files = {f"{name}.json": program_text(stem.with_suffix(".json"), recipe).encode()}
         if (weights := stem.with_suffix(".pdiparams")).exists():
             files[weights.name] = weights.read_bytes()
         function = recipe.eager or paddle.jit.load(str(stem))
@@ -70,14 +70,16 @@ def save_converted(recipe, stem):
         paddle.disable_static()
 
 
-def program_text(path, renamed):
+def program_text(path, recipe):
     """Return the saved JSON without its call stacks, which hold this machine's paths."""
 
     def clean(entry):
         if "A" in entry and entry["#"] != "p":
             entry["A"] = [attribute for attribute in entry["A"] if attribute["N"] != "op_callstack"]
         if isinstance(entry.get("#"), str):
-            for old, new in renamed.items():
+            for old, new in recipe.renamed.items():
+                if recipe.attributes and old in entry["#"]:
+                    entry["A"] = [{"N": name, "AT": {"D": value}} for name, value in recipe.attributes.items()]
                 entry["#"] = entry["#"].replace(old, new)
         return entry
 

@@ -8,7 +8,7 @@ from tests.importers.harness import assert_all_exercised, check, recorded_case
 from tests.importers.paddle.saved import RECORDINGS
 
 EXCEPTIONS = dict.fromkeys(
-    ["sync_batch_norm", "matmul_coo_dense_sp", "matmul_csr_dense_sp"],
+    ["sync_batch_norm", "matmul_coo_dense_sp", "matmul_csr_dense_sp", "masked_matmul_sp"],
     "Paddle 3.3.1 has only GPU kernels for it, and its build for CPUs can neither run nor save it.",
 )
 
