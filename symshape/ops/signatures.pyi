@@ -157,6 +157,18 @@ def pack(x: Any, *, radix: int, group_size: int = ..., axis: int = ..., dtype: A
 def unpack(x: Any, count: Any, *, radix: int, group_size: int = ..., axis: int = ...) -> Value:
     """Undo `pack`, which was given `count` codes along the axis."""
 
+def conj(x: Any) -> Value:
+    """The complex conjugates. A real number is its own."""
+
+def imag(x: Any) -> Value:
+    """The imaginary parts, which are 0 for real numbers."""
+
+def real(x: Any) -> Value:
+    """The real parts. A real number is its own."""
+
+def to_complex(real: Any, imag: Any) -> Value:
+    """The complex numbers with these parts, which broadcast."""
+
 def arange(start: Any, stop: Any, step: Any) -> Value:
     """The numbers from `start` up to `stop`, which is left out."""
 
@@ -198,6 +210,15 @@ def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., 
 
 def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., output_padding: Sequence[int] = ..., output_size: Sequence[int] = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
+
+def box_proposals(boxes: Any, scores: Any, usable: Any, *, max_overlap: float | None = ..., eta: float = ..., candidates: int = ..., per_image: int = ..., inclusive: bool = ...) -> tuple[Value, Value, Value]:
+    """Of each image's best `candidates`, the usable boxes that overlap no better one, their scores, and counts."""
+
+def matrix_nms(boxes: Any, scores: Any, *, min_score: float = ..., min_decayed: float = ..., sigma: float | None = ..., per_class: int = ..., per_image: int = ..., background: int = ..., inclusive: bool = ...) -> tuple[Value, Value, Value]:
+    """Like `multiclass_nms`, but an overlap lowers a score: in proportion, or by a Gaussian with `sigma`."""
+
+def multiclass_nms(boxes: Any, scores: Any, counts: Any = None, *, min_score: float = ..., max_overlap: float = ..., eta: float = ..., per_class: int = ..., per_image: int = ..., background: int = ..., inclusive: bool = ...) -> tuple[Value, Value, Value]:
+    """Rows of class, score and box for the boxes that overlap no better one of their class, their places, and counts."""
 
 def foreign_op(*operands: Any, importer: str, kind: str, results: int = ..., layout: Sequence[int] = ..., attributes: tuple[tuple[Any, Any], ...] = ...) -> tuple[Value, ...]:
     """Stands for an imported op that has a shape rule and no kernel. `layout` marks lists and absent operands."""
@@ -514,6 +535,12 @@ def set_slice(x: Any, value: Any, starts: Any, ends: Any, steps: Any, *, axes: S
 def tensor_scatter(cache: Any, update: Any, starts: Any = None, *, axis: int = ..., mode: Literal['linear', 'circular'] = ...) -> Value:
     """Write an update into a cache along an axis, from a start for each item of the batch."""
 
+def running_extreme(x: Any, *, axis: int = ..., largest: bool = ...) -> tuple[Value, Value]:
+    """The largest or least element so far, and the last place at which it occurs. NaN beats any number."""
+
+def searchsorted(ordered: Any, values: Any, *, right: bool = ...) -> Value:
+    """Where each value belongs on the last axis of `ordered`, which is one vector, or one for each row of values."""
+
 def argsort(x: Any, *, axis: int = ..., descending: bool = ...) -> Value:
     """The indices that sort along an axis. Ties keep their order."""
 
@@ -574,6 +601,24 @@ def mel_weight_matrix(bands: Any, dft_length: Any, sample_rate: Any, lowest: Any
 def stft(signal: Any, step: Any, window: Any = None, frame_length: Any = None, *, onesided: bool = ...) -> Value:
     """The Fourier transforms of windowed frames, as batch, frame, frequency, and real and imaginary part."""
 
+def cholesky(x: Any) -> Value:
+    """The lower triangular factor of a positive definite matrix, of which only the lower triangle is read."""
+
+def eigh(x: Any, *, upper: bool = ...) -> tuple[Value, Value]:
+    """The rising eigenvalues and the eigenvectors of a Hermitian matrix, of which one triangle is read."""
+
+def qr(x: Any, *, complete: bool = ...) -> tuple[Value, Value]:
+    """An orthonormal factor, which is square if `complete`, and an upper triangular one."""
+
+def slogdet(x: Any) -> tuple[Value, Value]:
+    """The determinant's sign, and the logarithm of its magnitude."""
+
+def solve(a: Any, b: Any) -> Value:
+    """The `x` with `a @ x == b`. Batches broadcast, and a `b` of rank 1 is a vector."""
+
+def svd(x: Any, *, complete: bool = ...) -> tuple[Value, Value, Value]:
+    """`u`, the falling singular values, and `vh`. With `complete`, `u` and `vh` are square."""
+
 def coalesce(x: Any) -> Value:
     """Sort a COO tensor's sites, and add up its duplicates."""
 
@@ -607,8 +652,47 @@ def with_values(x: Any, values: Any) -> Value:
 def sparse_conv(x: Any, rulebook: Any, weight: Any, bias: Any = None) -> Value:
     """Convolve with `weight[kD, kH, kW, C, M]`, by a rulebook for these sites. Only stored sites get the bias."""
 
+def sparse_inverse_conv(x: Any, rulebook: Any, origin: Any, weight: Any, bias: Any = None) -> Value:
+    """Convolve by a rulebook's pairs in reverse, back onto the sites of `origin`, for which it was planned."""
+
+def sparse_max_pool(x: Any, rulebook: Any) -> Value:
+    """The largest stored value in each window of a rulebook. Sites that are not stored do not count as 0."""
+
 def sparse_rulebook(x: Any, kernel: Any, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., subm: bool = ...) -> Value:
     """Plan a convolution over the sites of `x`, for a kernel of three sizes. `subm` ignores stride and padding."""
+
+def sparse_multiply(x: Any, y: Any) -> Value:
+    """Multiply the elements of two sparse tensors, at the sites that both store."""
+
+def sparse_reshape(x: Any, shape: Any, *, copy_zero: bool = ...) -> Value:
+    """Reshape the sparse dims, as `reshape` does. The shape ends in the dense dims, which stay."""
+
+def sparse_slice(x: Any, starts: Any, ends: Any, axes: Any) -> Value:
+    """The entries within bounds, which clamp as in Python."""
+
+def sparse_softmax(x: Any, *, axis: int = ...) -> Value:
+    """Softmax over the stored entries along an axis, as if the others were minus infinity."""
+
+def sparse_sparse_matmul(x: Any, y: Any) -> Value:
+    """Multiply sparse `[..., M, K]` by sparse `[..., K, N]`. A site is stored if some pair of entries reaches it."""
+
+def sparse_sum(x: Any, *, axis: int, keepdims: bool = ...) -> Value:
+    """Sum along an axis. Sites that differ only on it merge."""
+
+def sparse_transpose(x: Any, *, perm: Sequence[int]) -> Value:
+    """Permute the sparse dims among themselves, and likewise the dense ones. COO entries keep their order."""
+
+def bessel_i0(x: Any) -> Value:
+    """The modified Bessel function of the first kind and order 0."""
+
+def lgamma(x: Any) -> Value:
+    """The logarithm of the gamma function's magnitude."""
+
+def nextafter(x: Any, toward: Any) -> Value:
+    """The next float after `x` in the direction of `toward`."""
+
+def polygamma(x: Any, *, order: int = ...) -> Value:
+    """A derivative of the digamma function, which is the one of order 0."""
 
 def regex_full_match(x: Any, *, pattern: str) -> Value:
     """Whether each string matches a pattern, in RE2's syntax, from its start to its end."""

@@ -3,7 +3,7 @@
 All images' boxes come out as one list, with their number in each image. A limit of -1 is none.
 """
 
-from symshape.dims import Dim, any_of, eq, maximum, minimum
+from symshape.dims import Dim, any_of, eq, le, maximum
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES
 from symshape.rules.support.expectations import expect_shape
@@ -11,12 +11,15 @@ from symshape.rules.support.expectations import expect_shape
 Detections = tuple[Tensor, Tensor, Tensor]
 
 
-def _limited(count: Dim, limit: int) -> Dim:
-    return count if limit < 0 else minimum(count, limit)
+def _bound(cx: Context, kept: Dim, groups: Dim, limit: int) -> None:
+    """Each limit is a bound of its own, which reads and proves better than their minimum."""
+    if limit >= 0:
+        cx.bound(le(kept, groups * limit))
 
 
-def _detections(cx: Context, dtype: str | None, batch: Dim, width: Dim, at_most: Dim) -> Detections:
-    kept = cx.fresh("detections", at_most=cx.simplify(at_most))
+def _detections(cx: Context, dtype: str | None, batch: Dim, width: Dim, scored: Dim, per_image: int) -> Detections:
+    kept = cx.fresh("detections", at_most=scored)
+    _bound(cx, kept, batch, per_image)
     return Tensor(dtype, (kept, width + 2)), Tensor("int32", (kept, 1)), Tensor("int32", (batch,))
 
 
@@ -24,8 +27,9 @@ def _of_shared_boxes(cx: Context, boxes: Tensor, scores: Tensor, per_class: int,
     batch, count, width = cx.shape(boxes, 3, "the boxes")
     classes = cx.shape(scores, 3, "the scores")[1]
     expect_shape(cx, scores, (batch, classes, count), "the scores")
-    at_most = batch * _limited(classes * _limited(count, per_class), per_image)
-    return _detections(cx, cx.dtype(boxes, scores, among=FLOATS), batch, width, at_most)
+    results = _detections(cx, cx.dtype(boxes, scores, among=FLOATS), batch, width, batch * classes * count, per_image)
+    _bound(cx, results[0].shape[0], batch * classes, per_class)
+    return results
 
 
 @op
@@ -54,10 +58,7 @@ def multiclass_nms(
     cx.dtype(counts, among=INDICES)
     regions, classes = cx.shape(scores, 2, "the scores")
     expect_shape(cx, boxes, (regions, classes, 4), "the boxes")
-    at_most = regions * classes
-    if per_image >= 0:
-        at_most = minimum(at_most, counts.count * per_image)
-    return _detections(cx, cx.dtype(boxes, scores, among=FLOATS), counts.count, 4, at_most)
+    return _detections(cx, cx.dtype(boxes, scores, among=FLOATS), counts.count, 4, regions * classes, per_image)
 
 
 @op
@@ -101,6 +102,7 @@ def box_proposals(
     batch, count = cx.shape(scores, 2, "the scores")
     expect_shape(cx, boxes, (batch, count, 4), "the boxes")
     expect_shape(cx, usable, (batch, count), "the flags")
-    each = maximum(_limited(_limited(count, candidates), per_image), 1)
-    kept = cx.fresh("proposals", at_least=batch, at_most=cx.simplify(batch * each))
+    kept = cx.fresh("proposals", at_least=batch, at_most=cx.simplify(batch * maximum(count, 1)))
+    for limit in (candidates, per_image):
+        _bound(cx, kept, batch, limit or 1)
     return Tensor(dtype, (kept, 4)), Tensor(dtype, (kept, 1)), Tensor("int32", (batch,))

@@ -2,6 +2,7 @@
 
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import REALS
+from symshape.rules.support.patterns import positions_below
 
 
 @op(dtype_peers=[("ordered", "values")])
@@ -9,9 +10,10 @@ def searchsorted(cx: Context, ordered: Tensor, values: Tensor, *, right: bool = 
     """Where each value belongs on the last axis of `ordered`, which is one vector, or one for each row of values."""
     cx.dtype(ordered, values, among=REALS)
     cx.check(ordered.rank > 0, "a scalar cannot be searched")
-    if ordered.rank == 1:
-        return Tensor("int64", values.dims)
-    return Tensor("int64", cx.same_shape(ordered.shape[:-1], values.shape[:-1], "batch sizes") + values.shape[-1:])
+    shape = values.shape
+    if ordered.rank > 1:
+        shape = cx.same_shape(ordered.shape[:-1], shape[:-1], "batch sizes") + shape[-1:]
+    return Tensor("int64", shape, None, positions_below(ordered.shape[-1] + 1))
 
 
 @op

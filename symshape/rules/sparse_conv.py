@@ -1,4 +1,4 @@
-"""Sparse 3-D convolution and pooling. A rulebook plans which sites each tap connects, and any number of layers apply it."""
+"""Sparse 3-D convolution and pooling. A rulebook plans which sites each tap connects, for any number of layers."""
 
 from math import gcd
 from typing import Literal, NamedTuple

@@ -84,7 +84,7 @@ def _range(node: Node) -> Outputs:
     """The end is included, if a step lands on it."""
     dtype = float_dtype(node)
     start, end, step = (node.scalar(position, dtype) for position in range(3))
-    steps = node.one("cast", node.one("floor_div", node.one("sub", end, start), step), to="int64")
+    steps = node.one("cast", node.one("div", node.one("sub", end, start), step), to="int64")
     places = node.one("cast", node.one("arange", 0, node.one("add", steps, 1), 1), to=dtype)
     return node.one("add", start, node.one("mul", places, step))
 
@@ -99,6 +99,7 @@ def _linspace(node: Node) -> Outputs:
     offsets = node.one("mul", node.one("cast", node.one("arange", 0, count, 1), to="float64"), step)
     points = node.one("add", start, offsets)
     if node.op_type == "logspace":
+        node.demand_elements(points)
         points = node.one("pow", node.scalar(3, "float64"), points)
     return node.one("cast", points, to=float_dtype(node))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symshape.dims import Dim
+from symshape.dims import Dim, gt
 from symshape.importers.paddle.node import shape_rule
 from symshape.ir import Context, Tensor, UnresolvedError
 from symshape.rules.support.demands import require_between
@@ -26,6 +26,7 @@ def _viterbi_decode(cx: Context, potentials: Tensor, transitions: Tensor, length
     batch, steps, tags = cx.shape(potentials, 3, "the potentials")
     expect_shape(cx, transitions, (tags, tags), "the transitions")
     expect_shape(cx, lengths, (batch,), "the lengths")
+    cx.require(gt(potentials.count, 0), "the potentials cannot be empty")
     return Tensor(potentials.dtype, (batch,)), Tensor("int64", (batch, cx.fresh("longest", at_most=steps)))
 
 
@@ -71,6 +72,7 @@ def _ctc_loss(
     label_batch, label_steps = cx.shape(labels, 2, "the labels")
     _check_lengths(cx, lengths, batch, steps)
     _check_lengths(cx, label_lengths, label_batch, label_steps)
+    cx.require(gt(logits.count, 0), "the logits cannot be empty")
     return Tensor(logits.dtype, (cx.equal(batch, label_batch, "batch sizes"), 1))
 
 
@@ -80,4 +82,5 @@ def _transducer_loss(cx: Context, logits: Tensor, labels: Tensor, lengths: Tenso
     cx.equal(batch, cx.shape(labels, 2, "the labels")[0], "batch sizes")
     _check_lengths(cx, lengths, batch, steps)
     _check_lengths(cx, label_lengths, batch, label_steps - 1)
+    cx.require(gt(logits.count, 0), "the logits cannot be empty")
     return Tensor(logits.dtype, (batch,))

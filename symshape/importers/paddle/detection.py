@@ -78,7 +78,10 @@ def _images_of(node: Node, regions: SSAValue, position: int) -> SSAValue:
     """Return the image of each region, from the input that has each image's count."""
     if not node.has(position):
         node.unknown("without each image's number of boxes")
-    return owners(node, node.input(position), node.size(regions, 0))
+    counts = node.one("cast", node.input(position), to="int64")
+    total = node.size(regions, 0)
+    node.demand_equal(node.one("reduce_sum", counts), total, "the images' counts must add up to the number of boxes")
+    return owners(node, counts, total)
 
 
 @translates("distribute_fpn_proposals")

@@ -44,6 +44,7 @@ def _addmm(node: Node) -> Outputs:
 
 @translates("baddbmm")
 def _baddbmm(node: Node) -> Outputs:
+    node.demand_elements(node.input(0))
     product = node.one("mul", node.one("bmm", node.input(1), node.input(2)), node.number("alpha"))
     addend = node.one("broadcast_to", node.input(0), node.one("shape_of", product))
     return node.one("add", product, node.one("mul", addend, node.number("beta")))

@@ -120,6 +120,7 @@ def _accuracy(node: Node) -> Outputs:
     guesses = node.input(1)
     total = node.size(guesses, 0)
     node.demand_shape(node.input(2), node.shape(total, 1), "each row must have one label")
+    node.demand_equal(node.size(node.input(0), 0), total, "each row of guesses must have its scores")
     hits = node.one("reduce_any", node.one("equal", guesses, node.input(2)), [1])
     correct = node.one("reduce_sum", node.one("cast", hits, to="int32"))
     share = node.one(

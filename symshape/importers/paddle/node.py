@@ -140,6 +140,10 @@ class Node(kit.Node):
     def demand_shape(self, x: SSAValue, shape: SSAValue, what: str) -> None:
         self.demand_equal(self.one("shape_of", x), shape, what)
 
+    def demand_elements(self, x: SSAValue) -> None:
+        """For the kernels that fail on an empty tensor."""
+        self.add("demand", self.one("greater", self.one("shape_of", x), 0), what="the operand cannot be empty")
+
     def from_front(self, axis: int) -> int:
         """Return an axis of the first input. Only a negative one needs the saved rank."""
         return axis if axis >= 0 else axis + self.rank_of(0)

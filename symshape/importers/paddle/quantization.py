@@ -1,4 +1,4 @@
-"""Simulated quantisation, whose integers stay in floats. A scale is the magnitude that the largest integer stands for."""
+"""Simulated quantisation, whose integers stay in floats. A scale is what the largest integer stands for."""
 
 from __future__ import annotations
 
@@ -59,6 +59,7 @@ def _linear(node: Node) -> Outputs:
 
 @translates("fake_quantize_abs_max", "fake_quantize_dequantize_abs_max")
 def _by_largest(node: Node) -> Outputs:
+    node.demand_elements(node.input(0))
     scale = node.one("reduce_max", node.one("abs", node.input(0)))
     return [_simulated(node, scale), node.one("reshape", scale, [1])]
 
@@ -66,6 +67,7 @@ def _by_largest(node: Node) -> Outputs:
 @translates("fake_channel_wise_quantize_abs_max", "fake_channel_wise_quantize_dequantize_abs_max")
 def _by_largest_of_channel(node: Node) -> Outputs:
     axis = node.integer("quant_axis")
+    node.demand_elements(node.input(0))
     channels = node.one("as_matrix", node.one("move_axis", node.input(0), source=axis, destination=0), axis=1)
     scales = node.one("reduce_max", node.one("abs", channels), [1])
     return [_simulated(node, _per_channel(node, scales, axis)), scales]

@@ -11,7 +11,8 @@ from symshape.importers.paddle.node import Node, Outputs, translates
 def owners(node: Node, counts: SSAValue, total: SSAValue) -> SSAValue:
     """Return each item's group, for groups that follow each other with these numbers of items."""
     ends = node.one("cumsum", node.one("cast", counts, to="int64"), 0)
-    return node.one("searchsorted", ends, node.one("arange", 0, total, 1), right=True)
+    borders = node.one("slice", ends, [0], [-1])
+    return node.one("searchsorted", borders, node.one("arange", 0, total, 1), right=True)
 
 
 def tallied(node: Node, bins: SSAValue | int, places: SSAValue, weights: SSAValue | None = None) -> SSAValue:
@@ -47,6 +48,7 @@ def _repeat_by_counts(node: Node) -> Outputs:
     axis = node.integer("axis")
     counts = node.one("cast", node.input(1), to="int64")
     node.demand_shape(counts, node.shape(node.size(node.input(0), axis)), "each slice must have a count")
+    node.demand_elements(counts)
     given = node.integer("output_size", -1)
     total = node.constant(given) if given > 0 else node.one("reduce_sum", counts)
     return node.one("gather", node.input(0), owners(node, counts, total), axis=axis)
@@ -95,6 +97,7 @@ def _segment_pool(node: Node) -> Outputs:
     """A segment without rows gives zeros."""
     x = node.input(0)
     ids = node.one("reshape", node.one("cast", node.input(1), to="int64"), node.one("shape_of", x, end=1))
+    node.demand_elements(ids)
     segments = _bins_for(node, ids, [0])
     sums = tallied(node, segments, ids, x)
     how = node.string("pooltype").lower()
@@ -111,6 +114,7 @@ def _unique_consecutive(node: Node) -> Outputs:
     axes = node.integer_list("axis")
     x = node.input(0) if axes else node.one("flatten", node.input(0))
     axis = axes[0] if axes else 0
+    node.demand_elements(x)
     slices = node.one("as_matrix", node.one("move_axis", x, source=axis, destination=0), axis=1)
     differs = node.one("reduce_any", node.one("not_equal", slices, node.one("roll", slices, [1], axes=[0])), [1])
     starts = node.one("logical_or", differs, node.one("equal", node.places(slices, 0), 0))

@@ -156,7 +156,8 @@ def _pad3d(node: Node) -> Outputs:
     mode = _PAD_MODES[node.string("mode")]
     if mode == "reflect":
         sizes = node.one("gather", node.one("shape_of", node.input(0)), [*node.spatial_axes(3)] * 2)
-        node.add("demand", node.one("less", amounts, sizes), what="a reflection must be shorter than its axis")
+        fits = node.one("less", amounts, node.one("maximum", sizes, 1))
+        node.add("demand", fits, what="a reflection must be shorter than its axis")
     return node.one("pad", node.input(0), amounts, node.number("pad_value"), node.spatial_axes(3), mode=mode)
 
 

@@ -54,13 +54,12 @@ def _angle(node: Node) -> Outputs:
 
 def _normalized(node: Node, pairs: SSAValue, signal: SSAValue, axes: list[int], applied: float) -> SSAValue:
     """Scale a transform that is divided by the power `applied` of its number of points already."""
-    sizes = node.one("gather", node.one("shape_of", signal), axes)
-    node.add("demand", node.one("greater", sizes, 0), what="a transform needs a point")
     power = _FORWARD_POWERS[node.string("normalization")]
     excess = applied - (power if node.flag("forward") else 1 - power)
     if not excess:
         return pairs
-    points = node.one("cast", node.one("reduce_prod", sizes), to="float64")
+    sizes = node.one("gather", node.one("shape_of", signal), axes)
+    points = node.one("cast", node.one("maximum", node.one("reduce_prod", sizes), 1), to="float64")
     return node.one("mul", pairs, node.one("cast_like", node.one("pow", points, excess), pairs))
 
 
@@ -127,12 +126,14 @@ def _frame(node: Node) -> Outputs:
 @translates("overlap_add")
 def _overlap_add(node: Node) -> Outputs:
     x = node.input(0)
+    node.demand_elements(x)
     if is_last := node.integer("axis") != 0:
         for _ in range(2):
             x = node.one("move_axis", x, source=-1, destination=0)
         x = node.one("move_axis", x, source=1, destination=0)
     frames = node.size(x, 0)
     length = node.size(x, 1)
+    node.add("demand", node.one("greater_equal", length, node.integer("hop_length")), what="frames must leave no gaps")
     samples = node.one("add", node.one("mul", node.one("sub", frames, 1), node.integer("hop_length")), length)
     shape = node.one("concat", node.shape(samples), node.one("shape_of", x, start=2))
     places = node.one("unsqueeze", _frame_places(node, frames, length), [-1])

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.dims import eq, minimum, ne, product
+from symshape.dims import gt, minimum, ne, product
 from symshape.importers.paddle.node import Node, Outputs, plain, shape_rule, translates
 from symshape.ir import Context, Tensor, UnresolvedError
 from symshape.rules.complex_numbers import COMPLEX_DTYPES
-from symshape.rules.solvers import matrices, solve, square_matrices
+from symshape.rules.solvers import matrices, square_matrices
 from symshape.rules.support.expectations import expect_shape
 
 plain("slogdet_v2", "slogdet")
@@ -142,7 +142,10 @@ def _lu_unpack(cx: Context, x: Tensor, pivots: Tensor) -> tuple[Tensor, Tensor, 
 @shape_rule("lu_solve")
 def _lu_solve(cx: Context, b: Tensor, factors: Tensor, pivots: Tensor) -> Tensor:
     expect_shape(cx, pivots, factors.shape[:-1], "the pivots")
-    return solve(cx, factors, b)
+    batch, size = square_matrices(cx, factors)
+    expect_shape(cx, b, (*batch, size, matrices(cx, b)[2]), "the right-hand side")
+    cx.require(gt(b.count, 0), "the right-hand side cannot be empty")
+    return Tensor(cx.dtype(b, factors), b.shape)
 
 
 @shape_rule("lstsq")
@@ -151,8 +154,6 @@ def _lstsq(cx: Context, a: Tensor, b: Tensor) -> Tensor:
     batch, rows, unknowns = matrices(cx, a)
     columns = matrices(cx, b)[2]
     expect_shape(cx, b, (*batch, rows, columns), "the right-hand side")
-    if cx.prove(eq(product(batch), 1)):  # Paddle drops the batch axes of one problem
-        batch = ()
-    elif not cx.prove(ne(product(batch), 1)):
-        raise UnresolvedError("the result's rank hangs on whether the batch has one matrix")
+    if batch and not cx.prove(ne(product(batch), 1)):
+        raise UnresolvedError("Paddle drops the batch axes if they hold one matrix")
     return Tensor(cx.dtype(a, b), (*batch, unknowns, columns))

@@ -56,8 +56,9 @@ def _mode(node: Node) -> Outputs:
         lines = node.one("move_axis", x, source=axis, destination=-1)
         ordered = node.one("sort", lines, axis=-1)
         counts = node.one("sub", *(node.one("searchsorted", ordered, ordered, right=side) for side in (True, False)))
+        ordered, counts = (node.one("pad", part, [0, 1], None, [-1]) for part in (ordered, counts))  # for an empty line
         value = node.one("gather_elements", ordered, node.one("argmax", counts, axis=-1, keepdims=True), axis=-1)
-        matches = node.one("cast", node.one("equal", lines, value), to="int32")
+        matches = node.one("pad", node.one("cast", node.one("equal", lines, value), to="int32"), [0, 1], None, [-1])
         results = [value, node.one("argmax", matches, axis=-1, keepdims=True, last=True)]
         if node.flag("keepdim"):
             return [node.one("move_axis", result, source=-1, destination=axis) for result in results]

@@ -40,7 +40,7 @@ def polygamma(x: Array, *, order: int = 0) -> Array:
     for step in range(_GAMMA_STEPS + order):
         total = total + factorial * (z + step) ** (-1.0 - order)
     reflected = -total - math.pi ** (order + 1) * _cotangent_derivative(math.pi * (wide - xp.rint(wide)), order)
-    return xp.where(wide < 0, reflected, total if order % 2 else -total).astype(x.dtype)
+    return xp.asarray(xp.where(wide < 0, reflected, total if order % 2 else -total), dtype=x.dtype)
 
 
 def _cotangent_derivative(angle: Array, order: int) -> Array:

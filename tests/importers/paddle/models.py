@@ -205,3 +205,11 @@ class Arrays(nn.Layer):
             paddle.tensor.array_write(item, position, array)
         joined, _ = paddle.tensor.manipulation.tensor_array_to_tensor(array, axis=1)
         return paddle.tensor.array_length(array), paddle.tensor.array_read(array, first), array[1], joined
+
+
+@model(x="float32 N W")
+class LastRow(nn.Layer):
+    def forward(self, x):
+        for row in range(paddle.shape(x)[0] + 1):
+            last = x.sum(0) * row.astype("float32")
+        return last

@@ -81,7 +81,7 @@ SOLVERS = {
         for flags in ((True, False, False), (False, True, False), (True, True, True))
     ],
     "matrix_power": lambda pair: [linalg.matrix_power(pair + weight(3, 2, 2) * 3, power) for power in (0, 1, 5, -2)],
-    "slogdet": lambda square: [_C_ops.slogdet(square), _C_ops.slogdet(square[0])],
+    "slogdet": lambda square: [_C_ops.slogdet(square).abs(), _C_ops.slogdet(square[0])],
     "slogdet_v2": lambda square: [_C_ops.slogdet_v2(square), _C_ops.slogdet_v2(square[0])],
     "eigh": lambda square: [unsigned(linalg.eigh(square, side)) for side in "LU"],
     "eigvalsh": lambda square: linalg.eigvalsh(square, "U"),
@@ -96,7 +96,7 @@ SOLVERS = {
     "matrix_rank_tol": lambda tall, column: linalg.matrix_rank(tall, column[:, 0].abs() + 2),
     "lu": lambda tall: [linalg.lu(tall, get_infos=True), linalg.lu_unpack(*linalg.lu(tall.mT))],
     "lu_solve": lambda square, cube: _C_ops.lu_solve(cube, *linalg.lu(square), "N"),
-    "lstsq": lambda tall: [_C_ops.lstsq(a, a.cos(), 1e-6, "gelsd")[0] for a in (tall.sum(0, keepdim=True), paddle.stack([tall[0]] * 2))],
+    "lstsq": lambda tall: [_C_ops.lstsq(a, a.cos(), 1e-6, "gelsd")[0] for a in (tall[0], paddle.stack([tall[0]] * 2))],
 }
 
 STATISTICS = {
@@ -126,6 +126,10 @@ STATISTICS = {
     "norm": lambda cube: _C_ops.norm(cube, 1, 1e-3, False)[0],
     "renorm": lambda cube: [paddle.renorm(cube, 2, 1, 2.5), paddle.renorm(cube, 1.5, -1, 3.0)],
     "reduce_as": lambda x, row, column: [paddle.reduce_as(x, target) for target in (row, column)],
+    "of_saved_scalar": lambda x: [  # Paddle saves the squeezed total as a scalar
+        function(paddle.concat([x.sum(0), weight(2)]).squeeze(0), 0)
+        for function in (paddle.sum, paddle.argmax, paddle.cumsum, F.softmax)
+    ],
     "is_empty": lambda x: each(paddle.is_empty, x, x[:0]),
     "bincount": by_data(lambda picks: [paddle.bincount(picks), paddle.bincount(picks, picks * 0.3, minlength=5)]),
     "histogram": lambda x: [
@@ -154,6 +158,8 @@ STATISTICS = {
 
 PLACES = {
     "diag_embed": lambda x: [paddle.diag_embed(x), paddle.diag_embed(x, 2, 0, 2), paddle.diag_embed(x, -1, -1, 1)],
+    "diagonal_of_transpose": lambda x: x.transpose([1, 0]).diagonal(1),
+    "pad_reflect": lambda signal: F.pad(signal, [1, 2], "reflect", data_format="NCL"),
     "fill": lambda x: _C_ops.fill(x * 1, 2.5),
     "fill_diagonal": lambda matrix, square: [
         *(_C_ops.fill_diagonal(matrix, 9.0, offset, wrap) for offset in (0, 1, -1) for wrap in FLAGS),

@@ -92,8 +92,8 @@ def test_a_false_rank_is_refused_only_where_a_translation_rests_on_it(tmp_path):
                 op["O"][0]["TT"]["D"][1] = [-1]
 
     with pytest.raises(InputError, match="operand of rank 1, as the file says, not 2"):
-        symshape.infer(unpack("linear_v2", tmp_path, falsify))
-    for name in ("gather", "tile"):
+        symshape.infer(unpack("diagonal_of_transpose", tmp_path, falsify))
+    for name in ("gather", "tile", "linear_v2"):
         expected = symshape.infer(unpack(name, tmp_path)).to_dict()
         assert symshape.infer(unpack(name, tmp_path, falsify)).to_dict() == expected
 

@@ -1,10 +1,11 @@
 """The formulas, names and rulebooks that Paddle's programs get."""
 
+import numpy as np
 import pytest
 
 import symshape
 from symshape.ir.syntax.program import parse_program, print_program
-from tests.importers.paddle.saved import unpack
+from tests.importers.paddle.saved import attribute, first_op, ops_of, unpack
 
 
 def shapes_of(analysis):
@@ -59,3 +60,40 @@ def test_sparse_layers_share_a_rulebook_through_bias_norm_and_residual(tmp_path)
     assert [attributes.get("subm", False) for attributes in rulebooks] == [True, False, False]
     assert analysis.type("conv3d_sp_2").nnz == analysis.type("dense_to_coo_sp_0").nnz
     assert shapes_of(analysis)[0] == ["x_0", "(x_1 + 1) // 2", "(x_2 + 1) // 2", "(x_3 + 1) // 2", 1]  # Paddle saves 0s
+
+
+def test_an_older_format_holds_a_scale_in_single_precision(tmp_path):
+    def in_first_version(document):
+        document["base_code"]["version"] = 1
+        for op in ops_of(document):
+            for scale in attribute(op, "scale")["D"] if op["#"].endswith("_interp") else ():
+                scale["D"] = float(np.float32(scale["D"]))
+
+    expected = shapes_of(symshape.infer(unpack("resampling", tmp_path)))
+    assert shapes_of(symshape.infer(unpack("resampling", tmp_path, in_first_version))) == expected
+
+
+def test_detections_are_bounded_by_their_limits(tmp_path):
+    analysis = symshape.infer(unpack("multiclass_nms3", tmp_path))
+    assert shapes_of(analysis)[:3] == [["detections", 6], ["detections", 1], ["boxes_0"]]
+    assert analysis.prove("detections <= 5*boxes_0")
+    assert analysis.prove("detections <= 4*boxes_0") is None
+
+
+def test_the_levels_of_a_pyramid_share_all_regions(tmp_path):
+    analysis = symshape.infer(unpack("distribute_fpn_proposals", tmp_path))
+    assert analysis.prove(" + ".join(f"({rows})" for rows, _ in shapes_of(analysis)[:4]) + " == regions_0")
+
+
+def test_an_unknown_op_keeps_no_saved_type_that_may_be_false(tmp_path):
+    def unknown_after(name, label):
+        path = unpack(name, tmp_path, lambda document: first_op(document, label).update({"#": "1.novelty"}))
+        return symshape.infer(path).type("novelty_0")
+
+    assert unknown_after("slogdet", "1.abs").dims is None
+    assert unknown_after("exp_of_integers", "1.exp").dtype is None
+
+
+def test_a_reflection_must_be_shorter_than_its_axis(tmp_path):
+    path = unpack("pad_reflect", tmp_path)
+    assert symshape.infer(path).prove("signal_2 >= 3")

@@ -159,7 +159,7 @@ def test_a_shared_rulebook_serves_an_unsorted_input():
 def test_the_lidar_example_prints_its_bounds_and_runs(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "lidar_backbone.py"), run_name="__main__")
     printed = capsys.readouterr().out
-    assert "stage1: float32[N, D, H, W, 8] coo(4) nnz(points) coalesced" in printed
+    assert "up1: float32[N, D, H, W, 8] coo(4) nnz(points) coalesced" in printed
     assert "8*points" in printed
-    assert "9 layers use 5 rulebooks" in printed
+    assert "13 layers use 5 rulebooks" in printed
     assert "sites in (1, 11, 400, 352, 32)" in printed
