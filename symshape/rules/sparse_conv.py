@@ -144,5 +144,7 @@ def _macs(_result: Tensor, x: Tensor, _rulebook: OpaqueType, weight: Tensor, *_b
 
 
 @sparse_inverse_conv.macs
-def _inverse_macs(result: Tensor, x: Tensor, rulebook: OpaqueType, _origin: Tensor, weight: Tensor, *_bias: Tensor | None) -> Dim:
+def _inverse_macs(
+    result: Tensor, x: Tensor, rulebook: OpaqueType, _origin: Tensor, weight: Tensor, *_bias: Tensor | None
+) -> Dim:
     return _macs(result, x, rulebook, weight)

@@ -111,3 +111,9 @@ def sparse_sparse_matmul(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     cx.equal(x.shape[-1], y.shape[-2], "inner sizes")
     shape = (*cx.same_shape(x.shape[:-2], y.shape[:-2], "batch sizes"), x.shape[-2], y.shape[-1])
     return _like(cx, x, shape, x.rank, fresh_nnz(cx, product(counts), product(shape)))
+
+
+@sparse_sparse_matmul.macs
+def _macs(_result: Tensor, x: Tensor, y: Tensor) -> Dim:
+    """At most: each entry of `x` meets a full row of `y`."""
+    return x.stored_count * y.shape[-1]

@@ -33,6 +33,7 @@ SPECIAL = {
     "gamma": lambda x: [function(x * 3) for function in (paddle.lgamma, paddle.gammaln, paddle.digamma)],
     "i0": lambda x: paddle.i0(x * 9),
     "bessel": lambda x: [paddle.i0e(x), paddle.i1(x), paddle.i1e(x)],
+    "exp_of_integers_reshaped": eagerly(lambda ids: ids.exp().reshape([-1])),
     "rint": lambda x: _C_ops.rint(x * 3),
     "polygamma": lambda x: [paddle.polygamma(x.abs() * 3, order) for order in (1, 2, 5)],
     "erfinv": lambda x: paddle.erfinv(x.tanh()),

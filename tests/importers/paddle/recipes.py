@@ -85,3 +85,8 @@ def eagerly(case):
 def through_twin(function, twin, renamed, **attributes):
     """For a function that Paddle runs but cannot save: save its twin, and replace parts of ops' and types' names."""
     return as_recipe(twin)._replace(eager=function, renamed=renamed, attributes=attributes)
+
+
+def on_gpu(twin, function):
+    """For an op that Paddle saves anywhere, and runs only on a GPU: `function` says the same in other ops."""
+    return through_twin(function, twin, {})

@@ -16,6 +16,7 @@ from tests.importers.paddle.functions import FUNCTIONS
 from tests.importers.paddle.models import MODELS
 from tests.importers.paddle.numerics import NUMERICS
 from tests.importers.paddle.recipes import SIZES, as_recipe
+from tests.importers.paddle.sparse_networks import SPARSE_NETWORKS
 from tests.importers.recordings import Recording, read_recordings, write_recordings
 
 ARCHIVE = Path(__file__).with_name("recordings.tar.xz")
@@ -110,7 +111,7 @@ def flattened(results):
 
 def main(names):
     cases = {}
-    for table in (MODELS, FUNCTIONS, NUMERICS, APPLIED):
+    for table in (MODELS, FUNCTIONS, NUMERICS, APPLIED, SPARSE_NETWORKS):
         if twice := cases.keys() & table.keys():
             raise ValueError(f"two cases share a name: {sorted(twice)}")
         cases |= table

@@ -91,7 +91,7 @@ def test_an_unknown_op_keeps_no_saved_type_that_may_be_false(tmp_path):
         return symshape.infer(path).type("novelty_0")
 
     assert unknown_after("slogdet", "1.abs").dims is None
-    assert unknown_after("exp_of_integers", "1.exp").dtype is None
+    assert unknown_after("exp_of_integers_reshaped", "1.reshape").dtype is None
 
 
 def test_a_reflection_must_be_shorter_than_its_axis(tmp_path):
