@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from symshape.importers.paddle.node import Node, Outputs, translates
 
 
-def float_dtype(node: Node) -> str:
+def result_dtype(node: Node) -> str:
     return node.dtype() or "float32"
 
 
@@ -28,8 +28,8 @@ def _full(node: Node) -> Outputs:
     shape = node.integer_list("shape")
     value = node.number("value")
     if prod(shape) == 1:
-        return node.constant(np.full(shape, value), float_dtype(node))
-    return node.one("full", shape, node.constant(value, float_dtype(node)))
+        return node.constant(np.full(shape, value), result_dtype(node))
+    return node.one("full", shape, node.constant(value, result_dtype(node)))
 
 
 @translates("full_int_array")
@@ -39,12 +39,12 @@ def _full_int_array(node: Node) -> Outputs:
 
 @translates("assign_value")
 def _assign_value(node: Node) -> Outputs:
-    return listed_values(node, float_dtype(node))
+    return listed_values(node, result_dtype(node))
 
 
 @translates("full_with_tensor")
 def _full_with_tensor(node: Node) -> Outputs:
-    return node.one("full", node.vector(1), node.scalar(0, float_dtype(node)))
+    return node.one("full", node.vector(1), node.scalar(0, result_dtype(node)))
 
 
 @translates("full_like", "fill")
@@ -54,7 +54,7 @@ def _full_like(node: Node) -> Outputs:
 
 @translates("full_batch_size_like")
 def _full_batch_size_like(node: Node) -> Outputs:
-    return node.one("full", shape_with_batch(node), node.constant(node.number("value"), float_dtype(node)))
+    return node.one("full", shape_with_batch(node), node.constant(node.number("value"), result_dtype(node)))
 
 
 def shape_with_batch(node: Node) -> SSAValue:
@@ -65,7 +65,7 @@ def shape_with_batch(node: Node) -> SSAValue:
 
 @translates("empty")
 def _empty(node: Node) -> Outputs:
-    return node.one("full", node.vector(0), node.constant(0, float_dtype(node)))
+    return node.one("full", node.vector(0), node.constant(0, result_dtype(node)))
 
 
 @translates("empty_like")
@@ -82,7 +82,7 @@ def _arange(node: Node) -> Outputs:
 @translates("range_v2")
 def _range(node: Node) -> Outputs:
     """The end is included, if a step lands on it."""
-    dtype = float_dtype(node)
+    dtype = result_dtype(node)
     start, end, step = (node.scalar(position, dtype) for position in range(3))
     steps = node.one("cast", node.one("div", node.one("sub", end, start), step), to="int64")
     places = node.one("cast", node.one("arange", 0, node.one("add", steps, 1), 1), to=dtype)
@@ -101,7 +101,7 @@ def _linspace(node: Node) -> Outputs:
     if node.op_type == "logspace":
         node.demand_elements(points)
         points = node.one("pow", node.scalar(3, "float64"), points)
-    return node.one("cast", points, to=float_dtype(node))
+    return node.one("cast", points, to=result_dtype(node))
 
 
 @translates("eye")
@@ -109,7 +109,7 @@ def _eye(node: Node) -> Outputs:
     rows = node.scalar(0, "int64")
     columns = rows if node.elements(1) == [-1] else node.scalar(1, "int64")
     shape = node.one("stack", rows, columns)
-    return node.one("eye_like", node.one("full", shape, node.constant(0, float_dtype(node))))
+    return node.one("eye_like", node.one("full", shape, node.constant(0, result_dtype(node))))
 
 
 @translates("one_hot")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.paddle.creation import float_dtype, shape_with_batch
+from symshape.importers.paddle.creation import result_dtype, shape_with_batch
 from symshape.importers.paddle.node import Node, Outputs, plain, shape_rule, translates
 from symshape.ir import Context, Tensor
 
@@ -24,12 +24,12 @@ def _randint(node: Node) -> Outputs:
 def _gaussian(node: Node) -> Outputs:
     mean = node.number("mean")
     scale = node.number("std")
-    return node.one("random_normal", node.vector(0), dtype=float_dtype(node), mean=mean, scale=scale)
+    return node.one("random_normal", node.vector(0), dtype=result_dtype(node), mean=mean, scale=scale)
 
 
 @translates("uniform")
 def _uniform(node: Node) -> Outputs:
-    unit = node.one("random_uniform", node.vector(0), dtype=float_dtype(node))
+    unit = node.one("random_uniform", node.vector(0), dtype=result_dtype(node))
     low = node.scalar(1, unit)
     high = node.scalar(2, unit)
     return node.one("add", low, node.one("mul", unit, node.one("sub", high, low)))
@@ -38,7 +38,7 @@ def _uniform(node: Node) -> Outputs:
 @translates("uniform_random_batch_size_like")
 def _uniform_like_batch(node: Node) -> Outputs:
     bounds = {"low": node.number("min"), "high": node.number("max")}
-    return node.one("random_uniform", shape_with_batch(node), dtype=float_dtype(node), **bounds)
+    return node.one("random_uniform", shape_with_batch(node), dtype=result_dtype(node), **bounds)
 
 
 @translates("random")
