@@ -27,6 +27,12 @@ INPUTS = {
     "ids": "int64 N W",
     "picks": "int64 D",
     "labels": "int64 N",
+    "tall": "float32 N W S",
+    "columns": "float32 N S 2",
+    "boxes": "float32 N W 4",
+    "classes": "float32 N S W",
+    "regions": "float32 W 4",
+    "heads": "float32 N S 2 4",
 }
 """A function's parameters say which of these it takes. Floats are drawn from a normal, and integers are 0, 1 or 2."""
 
@@ -40,6 +46,8 @@ class Recipe(NamedTuple):
     """The flags of `harness.Case` to set."""
     legacy: bool = False
     renamed: Mapping[str, str] = {}
+    attributes: Mapping[str, object] = {}
+    """For the op that `renamed` makes, in place of its twin's."""
     eager: Callable | None = None
     """What gives the results, where the saved program cannot."""
 
@@ -69,6 +77,16 @@ def legacy(case):
     return as_recipe(case)._replace(legacy=True, eager=case)
 
 
-def through_twin(function, twin, renamed):
+def eagerly(case):
+    """For a function that Paddle saves, and runs only as it is."""
+    return as_recipe(case)._replace(eager=case)
+
+
+def through_twin(function, twin, renamed, **attributes):
     """For a function that Paddle runs but cannot save: save its twin, and replace parts of ops' and types' names."""
-    return as_recipe(twin)._replace(eager=function, renamed=renamed)
+    return as_recipe(twin)._replace(eager=function, renamed=renamed, attributes=attributes)
+
+
+def on_gpu(twin, function):
+    """For an op that Paddle saves anywhere, and runs only on a GPU: `function` says the same in other ops."""
+    return through_twin(function, twin, {})

@@ -11,9 +11,12 @@ from pathlib import Path
 import numpy as np
 import paddle
 
+from tests.importers.paddle.applied import APPLIED
 from tests.importers.paddle.functions import FUNCTIONS
 from tests.importers.paddle.models import MODELS
+from tests.importers.paddle.numerics import NUMERICS
 from tests.importers.paddle.recipes import SIZES, as_recipe
+from tests.importers.paddle.sparse_networks import SPARSE_NETWORKS
 from tests.importers.recordings import Recording, read_recordings, write_recordings
 
 ARCHIVE = Path(__file__).with_name("recordings.tar.xz")
@@ -28,7 +31,7 @@ def record(name, recipe):
             save_converted(recipe, str(stem))
         else:
             save(recipe, str(stem), rng)
-        files = {f"{name}.json": program_text(stem.with_suffix(".json"), recipe.renamed).encode()}
+        files = {f"{name}.json": program_text(stem.with_suffix(".json"), recipe).encode()}
         if (weights := stem.with_suffix(".pdiparams")).exists():
             files[weights.name] = weights.read_bytes()
         function = recipe.eager or paddle.jit.load(str(stem))
@@ -68,14 +71,16 @@ def save_converted(recipe, stem):
         paddle.disable_static()
 
 
-def program_text(path, renamed):
+def program_text(path, recipe):
     """Return the saved JSON without its call stacks, which hold this machine's paths."""
 
     def clean(entry):
         if "A" in entry and entry["#"] != "p":
             entry["A"] = [attribute for attribute in entry["A"] if attribute["N"] != "op_callstack"]
         if isinstance(entry.get("#"), str):
-            for old, new in renamed.items():
+            for old, new in recipe.renamed.items():
+                if recipe.attributes and old in entry["#"]:
+                    entry["A"] = [{"N": name, "AT": {"D": value}} for name, value in recipe.attributes.items()]
                 entry["#"] = entry["#"].replace(old, new)
         return entry
 
@@ -105,9 +110,11 @@ def flattened(results):
 
 
 def main(names):
-    if twice := MODELS.keys() & FUNCTIONS.keys():
-        raise ValueError(f"two cases share a name: {sorted(twice)}")
-    cases = MODELS | FUNCTIONS
+    cases = {}
+    for table in (MODELS, FUNCTIONS, NUMERICS, APPLIED, SPARSE_NETWORKS):
+        if twice := cases.keys() & table.keys():
+            raise ValueError(f"two cases share a name: {sorted(twice)}")
+        cases |= table
     recordings = read_recordings(ARCHIVE) if names else {}
     for name in names or cases:
         recordings[name] = record(name, as_recipe(cases[name]))
