@@ -7,12 +7,6 @@ sym.func @main(
       : float32[B, S, 16], float32[B, 2, P + T, 4], float32[B, 2, P + T, 4], float32[B, 4, S, P + T]
   %y4, %keys4, %values4, %scores4 = sym.attention %q4, %k4, %v4, %mask {scores = "masked"}
       : float32[B, 4, S, V], float32[B, 2, T, 6], float32[B, 2, T, V], float32[B, 4, S, T]
-  %total = sym.sizes {value = dim(P + S)} : int64[]
-  %last = sym.sizes {value = dim(P + S - 1)} : int64[]
-  %each = sym.sizes {value = [dim(B)]} : int64[1]
-  %lasts = sym.full %each, %last : int64[B]
-  %cached, %key_cache, %value_cache = sym.cached_attention %q, %past, %past, %lasts, %total, %k, %k
-      {heads = 4, key_heads = 2} : float32[B, S, 16], float32[B, 2, P + S, 4], float32[B, 2, P + S, 4]
   %rotated = sym.rotary_embedding %q, %angles, %angles {heads = 4} : float32[B, S, 16]
   %linear, %state, %states = sym.linear_attention %q, %k, %v, _, %gate, %gate
       {heads = 4, key_heads = 2, every_state = true} : float32[B, S, 12], float32[B, 2, 4, 3], float32[B, S, 2, 4, 3]

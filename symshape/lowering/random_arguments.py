@@ -19,6 +19,7 @@ from symshape.ir import OptionalType, SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import COMPLEX, FLOATS, numpy_dtype
 from symshape.ir.provenance import describe_source
 from symshape.limits import MAX_RANDOM_ELEMENTS
+from symshape.lowering.cache_arguments import cache_arguments
 from symshape.lowering.codegen.kernel_lookup import library_kernel
 from symshape.lowering.kernels.arrays import Array
 from symshape.lowering.kernels.sparse import Coo, to_csr
@@ -35,13 +36,17 @@ _FREE_SIZE = 2
 def random_inputs(analysis: Analysis, sizes: Mapping[str, int], rng: np.random.Generator) -> list[Any]:
     """Return an argument for each input. Symbols that `sizes` leaves out get small sizes that meet the constraints.
 
-    Integers are 0 or 1, so that they can index, and all 0 if an op may index an axis of size 1.
+    Integers are 0 or 1, so that they can index, and all 0 if an op may index an axis of size 1. Those that say
+    how full an attention cache is agree with the sizes.
     """
     types = list(analysis.input_types.values())
     chosen = _choose_sizes(analysis, types, sizes)
     can_index_one = all(size >= 2 for size in _indexed_sizes(analysis.main, chosen))
     maker = _Maker(chosen, rng, largest_integer=int(can_index_one))
-    return [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
+    arguments = [maker.value(name, given) for name, given in zip(analysis.inputs, types, strict=True)]
+    for position, element in cache_arguments(analysis.main, chosen).items():
+        arguments[position][...] = element
+    return arguments
 
 
 def _choose_sizes(analysis: Analysis, types: list[Type], given: Mapping[str, int]) -> dict[Symbol, int]:

@@ -46,9 +46,6 @@ def thresholded_relu(x: Any, *, alpha: float = ...) -> Value:
 def attention(query: Any, key: Any, value: Any, mask: Any = None, past_key: Any = None, past_value: Any = None, key_lengths: Any = None, *, heads: int = ..., key_heads: int = ..., scale: float | None = ..., causal: bool = ..., window: Sequence[int] = ..., softcap: float = ..., scores: Literal['scaled', 'capped', 'masked', 'softmax'] = ...) -> tuple[Value, Value, Value, Value]:
     """Scaled dot-product attention. Also gives all keys and values so far, and the scores after the named step."""
 
-def cached_attention(query: Any, past_key: Any, past_value: Any, last_positions: Any, total_length: Any, key: Any = None, value: Any = None, cos: Any = None, sin: Any = None, *, heads: int, key_heads: int, scale: float | None = ..., window: int = ..., softcap: float = ..., interleaved: bool = ...) -> tuple[Value, Value, Value]:
-    """Causal attention on a cache that may have spare room, and which grows to `total_length` where it has none."""
-
 def causal_conv(x: Any, weight: Any, bias: Any = None, state: Any = None, *, dilation: int = ...) -> tuple[Value, Value]:
     """Convolve each channel of `[batch, channel, step]` with its past. Also gives the past of the next call."""
 
@@ -58,7 +55,7 @@ def grouped_matmul(x: Any, weights: Any, choices: Any, bias: Any = None, *, tran
 def linear_attention(query: Any, key: Any, value: Any, state: Any = None, decay: Any = None, rate: Any = None, *, heads: int, key_heads: int, value_heads: int = ..., scale: float | None = ..., every_state: bool = ...) -> tuple[Value, ...]:
     """Attend through a state matrix, gated if there is a `decay` and by the delta rule if there is a `rate`."""
 
-def rotary_embedding(x: Any, cos: Any, sin: Any, positions: Any = None, *, heads: int = ..., rotated: int = ..., interleaved: bool = ...) -> Value:
+def rotary_embedding(x: Any, cos: Any, sin: Any, positions: Any = None, *, heads: int = ..., rotated: int = ..., interleaved: bool = ..., onnxruntime: bool = ...) -> Value:
     """Rotate pairs among the first `rotated` features of each head, or among all, by each token's angles."""
 
 def add(x: Any, y: Any) -> Value:
@@ -202,6 +199,15 @@ def conv_transpose(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[in
 def foreign_op(*operands: Any, importer: str, kind: str, results: int = ..., layout: Sequence[int] = ..., attributes: tuple[tuple[Any, Any], ...] = ...) -> tuple[Value, ...]:
     """Stands for an imported op that has a shape rule and no kernel. `layout` marks lists and absent operands."""
 
+def cached_attention(query: Any, past_key: Any, past_value: Any, last_positions: Any, total_length: Any, key: Any = None, value: Any = None, cos: Any = None, sin: Any = None, positions: Any = None, bias: Any = None, sinks: Any = None, *, heads: int, key_heads: int, scale: float | None = ..., window: int = ..., softcap: float = ..., interleaved: bool = ..., causal: bool = ..., onnxruntime: bool = ...) -> tuple[Value, Value, Value]:
+    """Attention on a cache that may have spare room, and which grows to `total_length` where it has none."""
+
+def score_bias(query: Any, key: Any, past_key: Any = None, padding: Any = None, bias: Any = None, *, penalty: float = ..., causal: bool = ..., more_forms: bool = ...) -> Value:
+    """A `mask` for `attention`: the bias, plus a penalty for padding. If `causal`, only the last query sees ahead."""
+
+def split_heads(x: Any, bias: Any = None, *, heads: int) -> Value:
+    """Add a bias to `[batch, step, head * feature]`, and give `[batch, head, step, feature]`. Rank 4 stays as it is."""
+
 def gather(x: Any, indices: Any, *, axis: int = ...) -> Value:
     """Take the slices at these indices along an axis, as `numpy.take` does."""
 
@@ -306,6 +312,9 @@ def optional_has_element(x: Any) -> Value:
 
 def optional_of(x: Any = None, *, element: Any = ...) -> Value:
     """An optional that holds the operand. Without one it is missing, and `element` says what it would hold."""
+
+def expect_shapes(*xs: Any, patterns: Sequence[str]) -> tuple[()]:
+    """Fail unless each operand fits its pattern, such as `bias: 3 width`. Axes of one name have one size."""
 
 def adaptive_average_pool(x: Any, *, size: Sequence[int]) -> Value:
     """Cut each spatial axis into `size` bins, and take the mean of each."""

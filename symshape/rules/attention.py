@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
+from symshape.dims import Dim, all_of, any_of, eq, ge, le
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
 from symshape.rules.linalg import product_macs
@@ -11,19 +11,19 @@ from symshape.rules.support.demands import on_axis, require_between, require_ele
 from symshape.rules.support.expectations import expect_one_element, expect_shape
 
 
-def _head_size(cx: Context, packed: Dim, heads: int, what: str) -> Dim:
+def head_size(cx: Context, packed: Dim, heads: int, what: str) -> Dim:
     cx.check(heads > 0, f"{what} packs its heads, so their number must be given, and above 0")
     cx.require(eq(packed % heads, 0), f"{what}'s {packed} features must divide into {heads} heads")
     return packed // heads
 
 
-def _by_head(cx: Context, x: Tensor, rank: int, heads: int, what: str) -> Shape:
+def by_head(cx: Context, x: Tensor, rank: int, heads: int, what: str) -> Shape:
     """Return `[batch, head, step, feature]`, for a tensor of that shape or of `[batch, step, head * feature]`."""
     cx.check(rank in (3, 4), f"{what} must have rank 3 or 4, not {rank}")
     if rank == 4:
         return cx.shape(x, 4, what)
     batch, steps, packed = cx.shape(x, 3, what)
-    return batch, heads, steps, _head_size(cx, packed, heads, what)
+    return batch, heads, steps, head_size(cx, packed, heads, what)
 
 
 @op
@@ -52,9 +52,9 @@ def attention(
     cx.check((past_key is None) == (past_value is None), "past keys and past values must come together")
     cx.check(min(window) >= -1, f"each side of the window must be at least 0, or -1 for no limit, not {list(window)}")
     rank = next((x for x in (query, key, value) if x.dims is not None), query).rank
-    batch, query_heads, queries, width = _by_head(cx, query, rank, heads, "the query")
-    _, groups, keys, _ = key_shape = _by_head(cx, key, rank, key_heads, "the key")
-    *_, value_width = value_shape = _by_head(cx, value, rank, key_heads, "the value")
+    batch, query_heads, queries, width = by_head(cx, query, rank, heads, "the query")
+    _, groups, keys, _ = key_shape = by_head(cx, key, rank, key_heads, "the key")
+    *_, value_width = value_shape = by_head(cx, value, rank, key_heads, "the value")
     expect_shape(cx, Tensor(dtype, key_shape), (batch, groups, keys, width), "the key, split by head,")
     expect_shape(cx, Tensor(dtype, value_shape), (batch, groups, keys, value_width), "the value, split by head,")
     cx.require(ge(groups, 1), "there must be at least one head of keys")
@@ -80,50 +80,6 @@ def attention(
 
 
 @op(keeps_dtype=True)
-def cached_attention(
-    cx: Context,
-    query: Tensor,
-    past_key: Tensor,
-    past_value: Tensor,
-    last_positions: Tensor,
-    total_length: Tensor,
-    key: Tensor | None = None,
-    value: Tensor | None = None,
-    cos: Tensor | None = None,
-    sin: Tensor | None = None,
-    *,
-    heads: int,
-    key_heads: int,
-    scale: float | None = None,
-    window: int = -1,
-    softcap: float = 0.0,
-    interleaved: bool = False,
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Causal attention on a cache that may have spare room, and which grows to `total_length` where it has none.
-
-    Without `key` and `value`, the query packs all three. With `cos` and `sin`, queries and new keys are rotated.
-    """
-    dtype = cx.dtype(query, key, value, past_key, past_value, cos, sin, among=FLOATS)
-    cx.dtype(last_positions, among=INDICES)
-    cx.check((key is None) == (value is None), "keys and values must come together")
-    cx.check((cos is None) == (sin is None), "cosines and sines must come together")
-    cx.check(
-        heads > 0 and key_heads > 0 and heads % key_heads == 0,
-        f"{heads} heads must divide among {key_heads} heads of keys",
-    )
-    batch, _, steps, width = _by_head(cx, query, 3, heads + 2 * key_heads * (key is None), "the query")
-    room = cx.shape(past_key, 4, "the past keys")[2]
-    for new, past, what in ((key, past_key, "key"), (value, past_value, "value")):
-        expect_shape(cx, new, (batch, steps, key_heads * width), f"the {what}")
-        expect_shape(cx, past, (batch, key_heads, room, width), f"the past {what}s")
-    cx.check(total_length.count == 1, "the total length must have one element")
-    total = cx.sizes(total_length)[0]
-    cx.unchecked("the new tokens must continue the cache at their positions", unless_data=last_positions)
-    cache = Tensor(dtype, (batch, key_heads, cx.simplify(maximum(room, total)), width))
-    return Tensor(dtype, (batch, steps, heads * width)), cache, cache
-
-
-@op(keeps_dtype=True)
 def rotary_embedding(
     cx: Context,
     x: Tensor,
@@ -134,10 +90,12 @@ def rotary_embedding(
     heads: int = 0,
     rotated: int = 0,
     interleaved: bool = False,
+    onnxruntime: bool = False,
 ) -> Tensor:
     """Rotate pairs among the first `rotated` features of each head, or among all, by each token's angles.
 
-    With `positions`, the angles are rows of tables. A vector of one position is that of the first token.
+    With `positions`, the angles are rows of tables. A vector of one position is that of the first token. As
+    `onnxruntime` has it, positions do not broadcast, and a table may have room for rotating the whole head.
     """
     dtype = cx.dtype(x, cos, sin, among=FLOATS)
     cx.dtype(positions, among=INDICES)
@@ -147,19 +105,25 @@ def rotary_embedding(
         width = 2 * cx.shape(cos, 3 if positions is None else 2, "the cosines")[-1]
         cx.require(all_of(ge(width, 1), eq(packed % width, 0)), f"{packed} features must divide into heads of {width}")
     else:
-        batch, _, steps, width = _by_head(cx, x, x.rank, heads, "the input")
+        batch, _, steps, width = by_head(cx, x, x.rank, heads, "the input")
     features = rotated or width
     cx.require(le(features, width), f"a head of {width} has no {features} features to rotate")
     cx.require(eq(features % 2, 0), "the rotated features must pair up")
-    *tokens, _ = cx.shape(cos, 3 if positions is None else 2, "the cosines")
-    expect_shape(cx, cos, (*tokens, features // 2), "the cosines")
-    expect_shape(cx, sin, (*tokens, features // 2), "the sines")
+    *tokens, pairs = cx.shape(cos, 3 if positions is None else 2, "the cosines")
+    if onnxruntime and rotated:
+        fits = any_of(eq(pairs, rotated // 2), eq(pairs, width // 2))
+        cx.agree(fits, "the cosines have {} columns, but must have {} or {}", pairs, rotated // 2, width // 2)
+    else:
+        expect_shape(cx, cos, (*tokens, features // 2), "the cosines")
+    expect_shape(cx, sin, (*tokens, pairs), "the sines")
     if positions is None:
         cx.broadcast_to(tokens, (batch, steps))
     elif positions.dims is not None and positions.rank < 2:
         expect_one_element(cx, positions, "a first position")
         require_between(cx, positions, 0, tokens[0] - steps, "the first position")
     elif positions.dims is not None:
+        if onnxruntime:
+            expect_shape(cx, positions, (batch, steps), "the positions")
         cx.broadcast_to(positions.dims, (batch, steps))
         require_elements(cx, positions, on_axis(tokens[0], from_end=False))
     return Tensor(dtype, x.dims)
@@ -185,8 +149,8 @@ def linear_attention(
     dtype = cx.dtype(query, key, value, decay, rate, among=FLOATS)
     state_dtype = dtype if state is None else cx.dtype(state, among=FLOATS)
     state_heads = value_heads or key_heads
-    batch, _, steps, width = _by_head(cx, query, 3, heads, "the query")
-    value_width = _by_head(cx, value, 3, state_heads, "the value")[3]
+    batch, _, steps, width = by_head(cx, query, 3, heads, "the query")
+    value_width = by_head(cx, value, 3, state_heads, "the value")[3]
     result_heads = max(heads, state_heads)
     cx.check(key_heads > 0 and heads % key_heads == 0, f"{heads} heads must divide among {key_heads} heads of keys")
     cx.check(state_heads % key_heads == 0, f"{state_heads} heads of values must divide among {key_heads} of keys")

@@ -19,7 +19,7 @@ from symshape.ir import Type
 from symshape.ir.dtypes import FLOATS
 from symshape.ir.types import UNKNOWN
 
-__all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
+__all__ = ["MICROSOFT", "ML", "TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
 
 T = TypeVar("T")
 
@@ -62,6 +62,9 @@ class Node(kit.Node):
             raise InputError(f"the attribute {name!r} must hold {dtype} numbers, not {value!r:.60}")
         return self.constant(value, dtype)
 
+
+MICROSOFT = "com.microsoft"
+ML = "ai.onnx.ml"
 
 TRANSLATORS: Translators[Node] = Translators("onnx")
 translates = TRANSLATORS.translates

@@ -16,6 +16,8 @@ from symshape.importers.onnx.element_types import DTYPES, dtype_name
 from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
 from symshape.ir.types import ANY_SIZE, UNKNOWN
 
+MAP_OF = "map_of_"
+"""Before the dtype of a map's values, in the kind of its opaque type."""
 _PLACEHOLDERS = frozenset({"", "?", "*", "-1", "None"})
 """What exporters write for any dim that has no name. Two such dims need not be equal."""
 _ARITHMETIC = re.compile(r"[\w\s]*[-+*/%(][-+*/%(),\w\s]*")
@@ -50,6 +52,9 @@ def plain_type(declared: TypeProto) -> Type:
             return SequenceType(item.dtype, shared)
         case "optional_type":
             return OptionalType(plain_type(declared.optional_type.elem_type))
+        case "map_type":
+            dtype = DTYPES.get(declared.map_type.value_type.tensor_type.elem_type)
+            return OpaqueType(f"{MAP_OF}{dtype}" if dtype else "map")
         case None:
             return UNKNOWN
         case other:

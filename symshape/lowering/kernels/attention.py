@@ -31,7 +31,7 @@ def attention(
     scores: str = "softmax",
 ) -> tuple[Array, Array, Array, Array]:
     """A query that may see no key gives zeros."""
-    asking, keys, values = _split_heads(query, heads), _split_heads(key, key_heads), _split_heads(value, key_heads)
+    asking, keys, values = by_head(query, heads), by_head(key, key_heads), by_head(value, key_heads)
     batch, query_heads, queries, width = asking.shape
     first_position = xp.zeros((), np.int64) if key_lengths is None else key_lengths.reshape(batch, 1, 1, 1) - queries
     if past_key is not None and past_value is not None:
@@ -58,54 +58,7 @@ def attention(
     return y if query.ndim == 4 else _join_heads(y), keys, values, shown.astype(query.dtype, copy=False)
 
 
-@implements("cached_attention", host=["last_positions", "total_length"], fresh=True)
-def cached_attention(
-    query: Array,
-    past_key: Array,
-    past_value: Array,
-    last_positions: Array,
-    total_length: Array,
-    key: Array | None = None,
-    value: Array | None = None,
-    cos: Array | None = None,
-    sin: Array | None = None,
-    *,
-    heads: int,
-    key_heads: int,
-    scale: float | None = None,
-    window: int = -1,
-    softcap: float = 0.0,
-    interleaved: bool = False,
-) -> tuple[Array, Array, Array]:
-    """Each item's new tokens end at its last position. A prompt starts at 0, and may be padded past it."""
-    batch, _, room, width = past_key.shape
-    if key is None or value is None:
-        query, key, value = xp.split(query, [heads * width, (heads + key_heads) * width], axis=2)
-    steps, total = query.shape[1], int(total_length.item())
-    y = xp.empty(query.shape, query.dtype)
-    keys, values = (xp.zeros((batch, key_heads, max(room, total), width), query.dtype) for _ in range(2))
-    for index, last in enumerate(last_positions.ravel().tolist()):
-        item, start = slice(index, index + 1), 0 if steps == total else last + 1 - steps
-        if not 0 <= start <= room or last >= keys.shape[2]:
-            raise ValueError(f"{steps} tokens that end at position {last} do not continue a cache of {room}")
-        asking, new_keys = query[item], key[item]
-        behind = xp.minimum(xp.arange(start, start + steps), last)[:, None] - xp.arange(start + steps)
-        visible = (behind >= 0) & (behind < (window if window > 0 else math.inf))
-        if cos is not None and sin is not None:
-            first = xp.asarray([start])
-            asking = rotary_embedding(asking, cos, sin, first, heads=heads, interleaved=interleaved)
-            new_keys = rotary_embedding(new_keys, cos, sin, first, heads=key_heads, interleaved=interleaved)
-        y[item], keys[item, :, : start + steps], values[item, :, : start + steps], _ = attention(
-            *(asking, new_keys, value[item], visible, past_key[item, :, :start], past_value[item, :, :start]),
-            heads=heads,
-            key_heads=key_heads,
-            scale=scale,
-            softcap=softcap,
-        )
-    return y, keys, values
-
-
-def _split_heads(x: Array, heads: int) -> Array:
+def by_head(x: Array, heads: int) -> Array:
     """`[batch, step, head * feature]` as `[batch, head, step, feature]`, unless it is so already."""
     return x if x.ndim == 4 else x.reshape(*x.shape[:2], heads, x.shape[2] // heads).swapaxes(1, 2)
 
@@ -153,11 +106,14 @@ def rotary_embedding(
     heads: int = 0,
     rotated: int = 0,
     interleaved: bool = False,
+    onnxruntime: bool = False,
 ) -> Array:
     source = in_working_precision(x)
     out = source.copy()
     heads = heads or x.shape[-1] // max(2 * cos.shape[-1], 1) or 1
-    before, after = _split_heads(source, heads), _split_heads(out, heads)
+    before, after = by_head(source, heads), by_head(out, heads)
+    if onnxruntime and rotated and positions is not None:  # which reads a wider table as if its rows were short
+        cos, sin = (table.ravel()[: len(table) * (rotated // 2)].reshape(-1, rotated // 2) for table in (cos, sin))
     if positions is not None and positions.ndim < 2:
         positions = positions.reshape(1, 1) + xp.arange(before.shape[2])
     cos, sin = (in_working_precision(table if positions is None else table[positions])[:, None] for table in (cos, sin))
@@ -188,14 +144,14 @@ def linear_attention(
     state_heads = value_heads or key_heads
     result_heads = max(heads, state_heads)
 
-    def by_head(x: Array, own: int, wanted: int) -> Array:
-        return xp.repeat(_split_heads(in_working_precision(x), own), wanted // own, axis=1)
+    def repeated(x: Array, own: int, wanted: int) -> Array:
+        return xp.repeat(by_head(in_working_precision(x), own), wanted // own, axis=1)
 
-    queries, keys = by_head(query, heads, result_heads), by_head(key, key_heads, state_heads)
-    values = by_head(value, state_heads, state_heads)
+    queries, keys = repeated(query, heads, result_heads), repeated(key, key_heads, state_heads)
+    values = repeated(value, state_heads, state_heads)
     (batch, _, steps, width), value_width = keys.shape, values.shape[3]
-    retained = None if decay is None else xp.exp(by_head(decay, state_heads, state_heads))
-    rates = None if rate is None else by_head(rate, rate.shape[2], state_heads)
+    retained = None if decay is None else xp.exp(repeated(decay, state_heads, state_heads))
+    rates = None if rate is None else repeated(rate, rate.shape[2], state_heads)
     queries = queries.reshape(batch, state_heads, result_heads // state_heads, steps, width)
     queries *= 1 / math.sqrt(width) if scale is None else scale
 

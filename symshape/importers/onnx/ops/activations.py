@@ -10,7 +10,7 @@ plain("HardSigmoid", "hard_sigmoid", "alpha", "beta")
 plain("HardSwish", "hard_swish")
 plain("LeakyRelu", "leaky_relu", "alpha")
 plain("Mish", "mish")
-plain("PRelu", "prelu")
+plain("PRelu", "prelu", since=7)
 plain("Selu", "selu", "alpha", "gamma")
 plain("Shrink", "shrink", "bias", threshold="lambd")
 plain("Softplus", "softplus")
@@ -27,7 +27,7 @@ def gelu(node: Node) -> Outputs:
     return node.one(node.op_type.lower(), *node.inputs, approximate=approximation == "tanh")
 
 
-@translates("Dropout")
+@translates("Dropout", since=7)
 def dropout_with_a_mask_of_numbers(node: Node) -> Outputs:
     y, mask = node.add("dropout", *node.inputs)
     return [y, node.one("cast_like", mask, node.input(0)) if node.wants(1) else None]

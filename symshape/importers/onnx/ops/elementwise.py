@@ -2,6 +2,7 @@
 
 from functools import partial, reduce
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
@@ -25,13 +26,12 @@ _BINARY = {
     "BitwiseAnd": "bitwise_and", "BitwiseOr": "bitwise_or", "BitwiseXor": "bitwise_xor",
 }  # fmt: skip
 _FOLDS = {"Sum": "add", "Mean": "add", "Max": "maximum", "Min": "minimum"}
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 _SHIFTS = {"LEFT": "shift_left", "RIGHT": "shift_right"}
 
 
-@translates(*_BINARY)
+@translates(*_BINARY, since=7)
 def binary(node: Node) -> Outputs:
-    if "axis" in node.attributes:
-        node.unknown("broadcasting from an axis, as before opset 7")
     return node.add(_BINARY[node.op_type], *node.inputs)
 
 
@@ -59,10 +59,11 @@ plain("Clip", "clip", since=11)
 
 @translates("Clip")
 def clip_by_attributes(node: Node) -> SSAValue:
-    return node.one("clip", node.input(0), node.number("min", None), node.number("max", None))
+    low, high = (None, None) if node.opset < 6 else (-_LARGEST_FLOAT32, _LARGEST_FLOAT32)
+    return node.one("clip", node.input(0), node.number("min", low), node.number("max", high))
 
 
-@translates("Cast", "CastLike")
+@translates("Cast", "CastLike", since=6)
 def cast(node: Node) -> SSAValue:
     saturate = node.flag("saturate", True)
     rounding = node.string("round_mode", "up")

@@ -10,7 +10,7 @@ from symshape.importers.onnx.node import Node, plain, translates
 plain("Flatten", "as_matrix", "axis")
 plain("Transpose", "transpose", "perm")
 plain("Expand", "expand")
-plain("Tile", "tile")
+plain("Tile", "tile", since=6)
 plain("Gather", "gather", "axis")
 plain("GatherElements", "gather_elements", "axis")
 plain("Slice", "slice", since=10)
@@ -40,6 +40,8 @@ def concat_along_channels(node: Node) -> SSAValue:
 def split(node: Node) -> Sequence[SSAValue]:
     parts = len(node.outputs)
     sizes = node.input_or_attribute(1, "split")
+    if node.opset == 1 and sizes is not None:  # which gave them the tensor's own dtype
+        sizes = node.one("cast", sizes, to="int64")
     if node.integer("num_outputs", parts) != parts:
         raise InputError(f"num_outputs is {node.integer('num_outputs')}, but there are {parts} outputs")
     uneven = "num_outputs" in node.attributes

@@ -40,13 +40,13 @@ def rms_normalization(node: Node) -> Outputs:
     return node.one("cast_like", y, node.input(1))
 
 
-@translates("MeanVarianceNormalization")
+@translates("MeanVarianceNormalization", since=9)
 def mean_variance_normalization(node: Node) -> Outputs:
     axes = node.integers("axes", (0, 2, 3))
     return node.one("standardize", *node.inputs, axes=axes, epsilon=node.number("epsilon", 1e-9))
 
 
-@translates("BatchNormalization")
+@translates("BatchNormalization", since=7)
 def batch_normalization(node: Node) -> Outputs:
     x, *parameters = map(node.input, range(5))
     if node.flag("spatial", True):

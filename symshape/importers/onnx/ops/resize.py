@@ -3,7 +3,7 @@
 from symshape.importers.onnx.node import Node, Outputs, translates
 
 
-@translates("Resize", "Upsample")
+@translates("Resize", "Upsample", since=7)
 def upsample(node: Node) -> Outputs:
     """These versions do not say where they sample. This is what onnxruntime does."""
     scales = node.input_or_attribute(1, "scales", "float32")

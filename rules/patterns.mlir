@@ -1,0 +1,6 @@
+sym.func @main(%x: float32[B, S, 8], %skip: float32[1, T, 8], %gain: float32[H]) {
+  sym.expect_shapes %x, %skip, %gain
+      {patterns = ["input: *batch steps hidden", "skip: *batch|1 steps _", "gain: hidden"]}
+  %y = sym.mul %skip, %gain : float32[1, S, 8]
+  sym.return %y
+}

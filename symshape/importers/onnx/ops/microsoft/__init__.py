@@ -1,0 +1,1 @@
+"""onnxruntime's own ops, which its optimisers, quantisers and model builders write, taken apart again."""
