@@ -216,13 +216,6 @@ def _attention_macs(results: Sequence[Tensor], *_operands: Any, **_attributes: A
     return scores.count * (keys.shape[-1] + values.shape[-1])
 
 
-@cached_attention.macs
-def _cached_attention_macs(results: Sequence[Tensor], *_operands: Any, **_attributes: Any) -> Dim:
-    """As if the cache were full."""
-    output, keys, _ = results
-    return 2 * output.count * keys.shape[2]
-
-
 @linear_attention.macs
 def _linear_attention_macs(
     results: Sequence[Tensor], _query: Tensor, *operands: Tensor | None, **_attributes: Any

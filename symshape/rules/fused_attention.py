@@ -1,4 +1,7 @@
-"""What the fused attention layers of inference runtimes need besides `attention`: caches, and operands of many forms."""
+"""What runtimes' fused attention layers need besides `attention`: caches, and operands of many forms."""
+
+from collections.abc import Sequence
+from typing import Any
 
 from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Tensor, op
@@ -173,3 +176,10 @@ def _require_what_onnxruntime_does(
     if cx.depends_on_data(total):  # what the next demand leaves of the inputs' sizes, whatever the total
         cx.require(any_of(is_simple, le(steps, room), eq(room, 0)), "a batch's prompts must fit a cache that has room")
     cx.require(any_of(is_simple, eq(total, steps)), "only a batch of 1 may add several tokens to earlier ones")
+
+
+@cached_attention.macs
+def _cached_attention_macs(results: Sequence[Tensor], *_operands: Any, **_attributes: Any) -> Dim:
+    """As if the cache were full."""
+    output, keys, _ = results
+    return 2 * output.count * keys.shape[2]

@@ -73,6 +73,6 @@ def test_group_query_attention(steps, room, lasts, total, fused):
 
 
 def test_a_variant_without_a_rule_is_unknown_and_not_an_error():
-    operands = "float32[S, 16]", packed(3, 1, 8), "float32[3]", None, "int32[16]"
-    (warning,) = symshape.infer(contrib("MatMulNBits", *operands, K=16, N=3, block_size=16)).warnings
-    assert "com.microsoft.MatMulNBits" in warning
+    model = contrib("CausalConvWithState", "float32[B, 2, H, W]", "float32[2, 1, 3, 3]", ndim=2, outputs=2)
+    (warning,) = symshape.infer(model).warnings
+    assert "com.microsoft.CausalConvWithState over several axes" in warning

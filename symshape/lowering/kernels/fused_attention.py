@@ -45,9 +45,9 @@ def score_bias(
 def _is_padding(padding: Array, batch: int, past: int, queries: int, keys: Array) -> Array:
     if padding.ndim == 1:
         starts = padding[batch:, None, None, None] if len(padding) == 2 * batch else 0
-        return (keys >= padding[:batch, None, None, None]) | (keys < starts)
+        return xp.asarray((keys >= padding[:batch, None, None, None]) | (keys < starts))
     if padding.ndim == 2:
-        return (padding[:, None, None] <= 0) & (padding.shape[1] != 1)
+        return xp.asarray((padding[:, None, None] <= 0) & (padding.shape[1] != 1))
     if padding.ndim == 3:
         return padding[:, None] <= 0
     return padding[:, :, past : past + queries, : len(keys)] <= 0
@@ -123,4 +123,4 @@ def _share_beside_sinks(scores: Array, sinks: Array) -> Array:
     sinks = in_working_precision(sinks)[:, None]
     peaks = xp.maximum(scores.max(axis=-1), sinks)
     totals = xp.exp(scores - peaks[..., None]).sum(axis=-1)
-    return totals / (totals + xp.exp(sinks - peaks))
+    return xp.asarray(totals / (totals + xp.exp(sinks - peaks)))

@@ -58,8 +58,9 @@ MACHINE_LEARNING = [
     ml("TreeEnsembleRegressor", ROWS, n_targets=2, **NODES, **leaves("target")),
     ml("TreeEnsembleClassifier", ROWS, classlabels_strings=["a", "b", "c"], **NODES, **leaves("class"), outputs=2),
     ml("TreeEnsemble", "float64[N, F]", version=5, n_targets=2, tree_roots=[0], nodes_featureids=[1],
-       nodes_modes=tensor([0], "uint8"), nodes_splits=tensor([0], "float64"), nodes_truenodeids=[0], nodes_trueleafs=[1],
-       nodes_falsenodeids=[1], nodes_falseleafs=[1], leaf_targetids=[0, 1], leaf_weights=tensor([1, 2], "float64")),
+       nodes_modes=tensor([0], "uint8"), nodes_splits=tensor([0], "float64"), nodes_truenodeids=[0],
+       nodes_trueleafs=[1], nodes_falsenodeids=[1], nodes_falseleafs=[1],
+       leaf_targetids=[0, 1], leaf_weights=tensor([1, 2], "float64")),
     ml("SVMRegressor", ROWS, coefficients=SIX[:2], rho=[0.0], **KERNEL),
     ml("SVMRegressor", ROWS, n_supports=2, support_vectors=SIX, coefficients=SIX[:2], rho=[0.0], **KERNEL),
     ml("SVMClassifier", ROWS, classlabels_ints=[0, 1, 2], coefficients=SIX, rho=SIX[:3], outputs=2, **KERNEL),
@@ -73,8 +74,8 @@ ARITHMETIC = {"Add": "float32", "Sub": "float32", "Mul": "float32", "Div": "floa
 LOGIC = {"Equal": "int32", "Less": "float32", "Greater": "float32", "And": "bool", "Or": "bool", "Xor": "bool"}
 
 OLD_OPSETS = [
-    *(old(6, op_type, f"{dtype}[N, 3, H, 2]", f"{dtype}[3]", broadcast=1, axis=1).like(f"{ALIGN} out0 = {op_type} (in0, y)")
-      for op_type, dtype in (ARITHMETIC | LOGIC).items()),
+    *(old(6, op_type, f"{dtype}[N, 3, H, 2]", f"{dtype}[3]", broadcast=1, axis=1)
+      .like(f"{ALIGN} out0 = {op_type} (in0, y)") for op_type, dtype in (ARITHMETIC | LOGIC).items()),
     old(6, "Add", ROWS, "float32[F]", broadcast=1).like("out0 = Add (in0, in1)"),
     old(6, "PRelu", IMAGE, "float32[C]").like(f"{ALIGN} out0 = PRelu (in0, y)").at(1, 2),
     old(6, "BatchNormalization", ROWS, *["float32[F]"] * 3, np.float32([1, 2]), is_test=1).like("""

@@ -5,11 +5,19 @@ import pytest
 
 from symshape.importers.onnx import ops  # noqa: F401  (declares the translators)
 from symshape.importers.onnx.node import TRANSLATORS
-from tests.importers.harness import assert_all_exercised, check
+from tests.importers.harness import Case, assert_all_exercised, check
+from tests.importers.onnx import classical_cases, device_cases, microsoft_cases
 from tests.importers.onnx.operator_cases import operator_cases
 from tests.importers.onnx.runtime_cases import MODELS, runtime_case
 
-CONTRIBUTED_TO_THE_DEFAULT_DOMAIN = {"SimplifiedLayerNormalization"}
+CONTRIBUTED_TO_THE_DEFAULT_DOMAIN = {
+    "Affine", "Crop", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh", "SimplifiedLayerNormalization",
+}  # fmt: skip
+EXCEPTIONS = {
+    f"com.microsoft.{given.model.graph.name}": "onnxruntime cannot run it on a CPU, or only on bound buffers."
+    for given, _ in device_cases.SHAPES
+} | {f"ai.onnx.ml.{name}": "A case has no maps." for name in ("CastMap", "DictVectorizer", "ZipMap")}
+"""`test_layers.py` holds their shapes against other sources."""
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -25,4 +33,6 @@ def is_newer_than_onnx(key):
 
 def test_every_translator_has_a_case():
     exceptions = {str(key): "The installed onnx lacks it." for key in TRANSLATORS.built_in() if is_newer_than_onnx(key)}
-    assert_all_exercised(TRANSLATORS, [*operator_cases().values(), *map(runtime_case, MODELS)], exceptions)
+    layers = [Case(given.model, []) for given in (*microsoft_cases.LAYERS, *classical_cases.LAYERS)]
+    cases = [*operator_cases().values(), *map(runtime_case, MODELS), *layers]
+    assert_all_exercised(TRANSLATORS, cases, exceptions | EXCEPTIONS)

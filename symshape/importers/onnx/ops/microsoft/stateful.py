@@ -187,7 +187,8 @@ def packed_n_gram_hashes(
     (tokens,) = cx.shape(ids, 1, "the ids")
     batch = requests(cx, offsets)
     cx.require(ge(tokens, batch), "each sequence must have a token")
-    operands = Tensor(ids.dtype, (batch, tokens)), multipliers, vocabularies, past, *others
+    operands = Tensor(ids.dtype, (batch, tokens)), multipliers, vocabularies, past
     hashes, present = n_gram_hashes(cx, *operands, max_ngram_size=max_ngram_size, n_head_per_ngram=n_head_per_ngram)
+    leave_unchecked(cx, others)
     update = Tensor(ids.dtype, (batch, state_update_capacity, max_ngram_size - 1))
     return Tensor(ids.dtype, hashes.shape[1:]), present, present.like("int32"), update
