@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument, SSAValue
 
 from symshape.dims import Dim, Expr, Symbol, evaluate, symbols_of
 from symshape.inference import Activation
-from symshape.ir import SymOp, Tensor
+from symshape.ir import BUILT_IN, SymOp, Tensor
 from symshape.ir.dtypes import BOOL, INTEGERS
 from symshape.rules.fused_attention import cached_attention
 
@@ -16,7 +16,7 @@ from symshape.rules.fused_attention import cached_attention
 def cache_arguments(main: Activation, sizes: Mapping[Symbol, int]) -> dict[int, int]:
     """Return, by their positions, what to fill arguments with so that nothing is padding.
 
-    The lengths are either arguments themselves, or are counted in a mask, which has an axis for the tokens too.
+    The lengths are either arguments themselves, or are counted in a mask.
     """
     fillings: dict[int, int] = {}
     for step in main.steps():
@@ -25,8 +25,7 @@ def cache_arguments(main: Activation, sizes: Mapping[Symbol, int]) -> dict[int, 
         if (total := _total_length(main, op, sizes)) is None:
             continue
         for name, length in (("last_positions", total - 1), ("total_length", total)):
-            for position, given in _integer_sources(main, *op.operands_named([name])):
-                is_mask = given.rank > 1 and given.shape[-1] != 1
+            for position, is_mask in _integer_sources(main, *op.operands_named([name])):
                 fillings.setdefault(position, 1 if is_mask else length)
     return fillings
 
@@ -51,20 +50,20 @@ def _is_known(dim: Dim, sizes: Mapping[Symbol, int]) -> bool:
     return set(symbols_of([dim])) <= sizes.keys()
 
 
-def _integer_sources(main: Activation, value: SSAValue) -> Iterator[tuple[int, Tensor]]:
-    """Yield the positions and types of the arguments whose elements a value is computed from."""
-    pending = [value]
+def _integer_sources(main: Activation, length: SSAValue) -> Iterator[tuple[int, bool]]:
+    """Yield the positions of the arguments whose elements a length is computed from, and whether they are summed."""
+    pending = [(length, False)]
     seen = set()
     while pending:
-        if (value := pending.pop()) in seen:
+        value, is_summed = pending.pop()
+        given = main.type(value)
+        if value in seen or not isinstance(given, Tensor) or (given.contents and None not in given.contents):
             continue
         seen.add(value)
-        given = main.type(value)
-        if not isinstance(given, Tensor) or given.dims is None or (given.contents and None not in given.contents):
-            continue
         if isinstance(value, BlockArgument):
             if value.block is main.body and given.dtype in INTEGERS | BOOL:
-                yield value.index, given
+                yield value.index, is_summed
         elif isinstance(op := value.owner, SymOp):
             unread = op.operands_named(op.declaration.traits.shape_only)
-            pending += [operand for operand in op.operands if operand not in unread]
+            is_summed |= op.declaration is BUILT_IN["reduce_sum"]
+            pending += [(operand, is_summed) for operand in op.operands if operand not in unread]

@@ -7,7 +7,7 @@ from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Tensor, op
 from symshape.ir.dtypes import FLOATS, INDICES
 from symshape.rules.attention import by_head
-from symshape.rules.support.demands import on_axis, require_between, require_elements
+from symshape.rules.support.demands import require_between
 from symshape.rules.support.expectations import expect_shape
 
 
@@ -156,7 +156,7 @@ def _check_rotation(
         items, count = cx.shape(positions, 2, "the positions")
         cx.equal(items, batch, "batch sizes")
         cx.require(ge(count, steps), f"there are {count} positions for {steps} tokens")
-        require_elements(cx, positions, on_axis(rows, from_end=False))
+        cx.unchecked("the positions that are read must lie in the rotary tables", unless_data=positions)
 
 
 def _require_what_onnxruntime_does(

@@ -76,14 +76,16 @@ def as_standard(
     return cast("Sequence[SSAValue]", outputs)
 
 
-def without_kernel(variant: str) -> Callable[[Node, SSAValue], SSAValue]:
-    """Declare a variant of an op whose shapes and demands are translated, and whose numbers are not.
+def without_kernel(variant: str, unchecked: str = "") -> Callable[[Node, SSAValue], SSAValue]:
+    """Declare a variant of an op whose shapes are translated, and whose numbers are not, nor the `unchecked` demands.
 
     Return a function that marks a value as wrong for that reason. Lowering refuses what depends on it, by this name.
     """
 
     @shape_rule(variant, translated=False)
     def same_shape(cx: Context, x: Tensor, *_inputs: Tensor) -> Tensor:
+        if unchecked:
+            cx.unchecked(unchecked)
         return x.like()
 
     return lambda node, x: TRANSLATORS.by_shape_rule(node, variant, x, *filter(None, node.tensors()))[0]
@@ -109,4 +111,4 @@ def rule_on(*op_types: str, domain: str, inputs: Sequence[int]) -> Callable[[Rul
 
 def leave_unchecked(cx: Context, others: tuple[Tensor, ...]) -> None:
     if others:
-        cx.unchecked(f"the shapes of {len(others)} more inputs must fit")
+        cx.unchecked("the shapes of its other inputs must fit")

@@ -113,7 +113,7 @@ class GraphTranslator:
         for name, payload in self.tensors.initializers(graph):
             if name not in defaults:
                 emitter.stand_for(node_label("initializer", name))
-                self._define(name, emitter.constant(payload), is_last=True)
+                self._define(name, emitter.constant(payload), is_only=True)
         emitter.location = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
@@ -205,17 +205,17 @@ class GraphTranslator:
             if name:
                 if position >= len(results) or (result := results[position]) is None:
                     raise InputError(f"the op has no output {position}, which the model calls {name!r}")
-                self._define(name, result, position + 1 == len(names))
+                self._define(name, result, is_only=len(names) == 1)
 
-    def _define(self, name: str, value: SSAValue, is_last: bool = False) -> None:
-        """`is_last` says that the node has no more to define."""
+    def _define(self, name: str, value: SSAValue, is_only: bool = False) -> None:
+        """`is_only` says that the node has no other to define."""
         if type(name) is not str:
             raise InputError(f"the name {name!r} is not UTF-8 text")
         if name in self.values:
             raise InputError(f"the value {name!r} is defined twice" if name else "a value has no name")
         if self.prefix is not None:
             full_name = self.prefix + name
-            if not (is_last and name_lone_result(value, full_name, self.emitter.location)):
+            if not (is_only and name_lone_result(value, full_name, self.emitter.location)):
                 value = self._named(value, full_name)
             if name in self.hints and isinstance(value, OpResult):
                 set_type(value, self.hints[name])

@@ -95,7 +95,9 @@ def cached_attention(
         asking = query[item]
         new_keys = key[item]
         if cos is not None and sin is not None:
-            at = xp.asarray([start]) if positions is None else positions[item, :steps]
+            at = xp.asarray([start])
+            if positions is not None:  # of which all prompts read only the first, and count on from there
+                at = positions[0, :1] if steps == total else positions[item, :steps]
             asking = rotary_embedding(asking, cos, sin, at, heads=heads, interleaved=interleaved)
             if key.shape[1]:
                 new_keys = rotary_embedding(new_keys, cos, sin, at, heads=key_heads, interleaved=interleaved)

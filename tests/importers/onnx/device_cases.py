@@ -1,4 +1,4 @@
-"""onnxruntime's ops that it cannot run here, each with the types that its schema gives the outputs."""
+"""onnxruntime's ops that no small case can run on a CPU, each with the shapes that its schema gives the outputs."""
 
 import numpy as np
 
@@ -42,4 +42,7 @@ SHAPES = [
     (ms("QOrderedAttention", ORDERED, *[SCALE] * 4, *["int8[8, 6]"] * 3, **HEADS), ["B, S, 6"]),
     (ms("QOrderedLongformerAttention", "int8[B, 8, 8]", SCALE, "int8[8, 24]", *[SCALE] * 4, f("B, 8"), *[SCALE] * 4,
         i("B, 8"), **WINDOW), ["B, 8, 8"]),
+    *((ms(name, i("B, S"), np.int32([20])), ["B, 20"]) for name in ("GreedySearch", "Sampling")),
+    *((ms(name, i("B, S"), np.int32([20]), None, np.int32([4]), np.int32([2]), outputs=2), ["B, 2, 20", "B, 2"])
+      for name in ("BeamSearch", "WhisperBeamSearch")),
 ]  # fmt: skip

@@ -21,7 +21,6 @@ class Layer(NamedTuple):
     twin: onnx.ModelProto | None = None
     """Standard ops with the same meaning, which onnxruntime runs in its place."""
     sizes: tuple[int, ...] = (0, 1, 2, 3)
-    tolerance: float = 1e-3
     depends_on_data: bool = False
 
     def like(self, nodes):
@@ -86,4 +85,4 @@ def try_on_grid(given):
             runs.append(Run(list(feeds.values()), runtime.run(None, feeds)))
         except RUNTIME_ERRORS:
             refused.append(sizes)
-    return Case(given.model, runs, tolerance=given.tolerance, depends_on_data=given.depends_on_data), refused
+    return Case(given.model, runs, tolerance=1e-3, depends_on_data=given.depends_on_data), refused

@@ -23,7 +23,9 @@ def test_shapes_results_and_demands_are_onnxruntimes(given):
     case, refused = try_on_grid(given)
     assert case.runs
     check(case)
-    facts = symshape.infer(given.model).reduced_facts
+    analysis = symshape.infer(given.model)
+    assert list(analysis.outputs) == [value.name for value in given.model.graph.output]
+    facts = analysis.reduced_facts
     assert [sizes for sizes in refused if all(evaluate(fact.condition, sizes) for fact in facts)] == []
 
 

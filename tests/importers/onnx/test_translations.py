@@ -14,7 +14,7 @@ CONTRIBUTED_TO_THE_DEFAULT_DOMAIN = {
     "Affine", "Crop", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh", "SimplifiedLayerNormalization",
 }  # fmt: skip
 EXCEPTIONS = {
-    f"com.microsoft.{given.model.graph.name}": "onnxruntime cannot run it on a CPU, or only on bound buffers."
+    f"com.microsoft.{given.model.graph.name}": "It needs a GPU, bound buffers or a whole decoder."
     for given, _ in device_cases.SHAPES
 } | {f"ai.onnx.ml.{name}": "A case has no maps." for name in ("CastMap", "DictVectorizer", "ZipMap")}
 """`test_layers.py` holds their shapes against other sources."""

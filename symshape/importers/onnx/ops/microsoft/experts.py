@@ -6,7 +6,9 @@ from symshape.importers.onnx.composing import choice, expect, shaped_like, sizes
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft.quantized_weights import unpacked
 
-_only_on_devices = without_kernel(f"{MICROSOFT}.MoE or QMoE in a form beyond one plain or interleaved projection")
+_in_another_form = without_kernel(
+    f"{MICROSOFT}.MoE or QMoE in a form beyond one plain or interleaved projection", "the weights must fit the input"
+)
 
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "silu": "silu", "identity": "identity", "swiglu": "", "geglu": ""}
 
@@ -64,7 +66,7 @@ def _mixed(
 
 def _shape_only(node: Node, first: SSAValue, second: SSAValue) -> SSAValue:
     _tokens(node, first, second)
-    return _only_on_devices(node, node.input(0))
+    return _in_another_form(node, node.input(0))
 
 
 @translates("MoE", domain=MICROSOFT)

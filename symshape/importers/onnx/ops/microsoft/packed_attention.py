@@ -182,12 +182,3 @@ def gated_relative_position_bias(
     expect_shape(cx, bias, (1, num_heads, steps, steps), "the bias")
     leave_unchecked(cx, others)
     return Tensor(query.dtype, (batch, num_heads, steps, steps))
-
-
-@shape_rule("DynamicTimeWarping", domain=MICROSOFT)
-def dynamic_time_warping(cx: Context, costs: Tensor) -> Tensor:
-    """The path through the costs, as Whisper aligns words with it."""
-    cx.check(costs.rank in (2, 3), f"the costs must have rank 2 or 3, not {costs.rank}")
-    *batch, rows, columns = costs.shape
-    expect_shape(cx, costs, (*[1] * len(batch), rows, columns), "the costs")
-    return Tensor("int32", (2, cx.fresh("path", at_most=rows + columns)))

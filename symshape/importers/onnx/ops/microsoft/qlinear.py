@@ -10,7 +10,7 @@ from symshape.importers.onnx.ops.microsoft.fused import in_layout
 plain("QuantizeLinear", "quantize", "axis", domain=MICROSOFT)
 plain("DequantizeLinear", "dequantize", "axis", domain=MICROSOFT)
 
-_in_cublas_order = without_kernel(f"{MICROSOFT}.QOrdered ops")
+_in_cublas_order = without_kernel(f"{MICROSOFT}.QOrdered ops", "the sizes must suit cuBLAS's layouts")
 
 
 def scalar(node: Node, x: SSAValue) -> SSAValue:

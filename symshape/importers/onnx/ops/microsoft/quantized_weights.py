@@ -7,10 +7,14 @@ from symshape.errors import InputError
 from symshape.importers.onnx.composing import as_standard, demand, expect, plus, shaped_like, sizes, without_kernel
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 
+_UNCHECKED = "the weights and their scales must have the sizes that their packing gives"
 _regrouped = without_kernel(f"{MICROSOFT}.MatMulNBits with g_idx")
-_packed_otherwise = without_kernel(f"{MICROSOFT}.MatMulNBits with prepacked weights, or not of 2, 4 or 8 bits")
-_in_small_floats = without_kernel(f"{MICROSOFT}.MatMulBlockQuantized ops")
-_by_code_book = without_kernel(f"{MICROSOFT}.MatMulBnb4")
+_packed_otherwise = without_kernel(
+    f"{MICROSOFT}.MatMulNBits with prepacked weights, or not of 2, 4 or 8 bits", _UNCHECKED
+)
+_in_small_floats = without_kernel(f"{MICROSOFT}.MatMulBlockQuantized ops", _UNCHECKED)
+_by_code_book = without_kernel(f"{MICROSOFT}.MatMulBnb4", _UNCHECKED)
+_rounding_states = without_kernel(f"{MICROSOFT}.DynamicQuantizeLSTM")
 
 
 def _product_shape(node: Node, inner: SSAValue | int, columns: SSAValue | int) -> SSAValue:
@@ -82,17 +86,12 @@ def matmul_integer16(node: Node) -> Outputs:
     return node.one("matmul", *(node.one("cast", node.input(position), to=dtype) for position in range(2)))
 
 
-@translates("DynamicQuantizeLSTM", domain=MICROSOFT)
+@translates("DynamicQuantizeLSTM", domain=MICROSOFT, lowers=False)
 def dynamic_quantize_lstm(node: Node) -> Outputs:
-    """onnxruntime rounds the inputs and the states to 8 bits too, which this leaves out."""
-
-    def weight(position: int, scale: SSAValue, zero: SSAValue) -> SSAValue:
-        codes, zeros = (node.one("cast", x, to="float32") for x in (node.input(position), zero))
-        zeros, scale = (node.one("unsqueeze", node.one("as_matrix", x), [1]) for x in (zeros, scale))
-        return node.one("transpose_matrices", node.one("mul", node.one("sub", codes, zeros), scale))
-
-    weights = weight(1, node.input(8), node.input(9)), weight(2, node.input(10), node.input(11))
-    return as_standard(node, "LSTM", node.input(0), *weights, *map(node.optional, range(3, 8)))
+    """It rounds the state to 8 bits at each step, which `sym.lstm` does not."""
+    x = _rounding_states(node, node.input(0))
+    weights = [node.one("transpose_matrices", node.one("cast_like", node.input(position), x)) for position in (1, 2)]
+    return as_standard(node, "LSTM", x, *weights, *map(node.optional, range(3, 8)))
 
 
 def unpacked(node: Node, packed: SSAValue, bits: int) -> SSAValue:
