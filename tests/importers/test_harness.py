@@ -32,7 +32,9 @@ def test_sizes_may_depend_on_data_only_where_the_case_says_so():
 
 
 def test_only_the_translators_that_finish_count_and_the_others_are_named():
-    model = parse("g (float[N] x) => (y) { sum = Add <axis = 0> (x, x) y = Softmax (sum) }", opset=6)
+    model = parse("g (float[N] x) => (y) { z = BatchNormalization <spatial = 0> (x) y = Softmax (z) }", opset=6)
     assert list(map(str, exercised(TRANSLATORS, [Case(model, [])]))) == ["Softmax"]
-    with pytest.raises(AssertionError, match=r"no case exercises: Abs, .* Add, .* Softmax since opset 13"):
+    with pytest.raises(
+        AssertionError, match=r"no case exercises: Abs, .* BatchNormalization, .* Softmax since opset 13"
+    ):
         assert_all_exercised(TRANSLATORS, [Case(model, [])], {})
