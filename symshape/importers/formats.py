@@ -59,6 +59,13 @@ FORMATS = (
         reader="paddle:read_paddle",
     ),
     Format(
+        name="StableHLO bytecode",
+        suffixes=(".mlirbc", ".mlir"),
+        limit=MAX_TEXT_BYTES,
+        signature=rb"ML\xefR",
+        reader="mlir_text:read_bytecode",
+    ),
+    Format(
         name="MLIR",
         suffixes=(".mlir",),
         limit=MAX_TEXT_BYTES,
@@ -70,6 +77,7 @@ FORMATS = (
 OP_TABLES = {
     "onnx": "onnx.node:TRANSLATORS",
     "paddle": "paddle.node:TRANSLATORS",
+    "mlir": "mlir.node:TRANSLATORS",
 }
 """Where each importer's translators are, in this package."""
 

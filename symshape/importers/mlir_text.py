@@ -1,18 +1,61 @@
-"""Reading a program in MLIR's text."""
+"""Reading a program in MLIR's text: with xDSL where it has ops of ours or of a user's, and else by translating it."""
 
+import re
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
 import symshape.rules  # noqa: F401  (declares the ops)
-from symshape.errors import InputError
+from symshape.errors import InputError, LimitError
+from symshape.inference.dialects import has_own_rule
 from symshape.ir.syntax.program import parse_program
+
+_COMMENT = re.compile(r"//[^\n]*")
+_DOTTED_NAME = re.compile(r"(?<![\w.])[a-z]\w*\.[\w.]+")
+
+
+def is_foreign(text: str) -> bool:
+    """Whether a program is all in other dialects, and so is translated."""
+    if "func.func" not in text:
+        return False
+    names = set(_DOTTED_NAME.findall(_COMMENT.sub("", text)))
+    return not any(name.startswith("sym.") or has_own_rule(name) for name in names)
 
 
 def read_mlir(text: str, path: Path) -> ModuleOp:
+    if not is_foreign(text):
+        return read_as_written(text, path)
+    from symshape.importers import mlir
+
+    try:
+        module = mlir.Reader(text, str(path)).module()
+    except LimitError:
+        raise
+    except InputError as error:
+        try:  # xDSL knows the syntax of many more dialects, whose ops are then inferred where they stand
+            return parse_program(text, str(path))
+        except InputError:
+            raise error from None
+    return mlir.translate(module)
+
+
+def read_as_written(text: str, path: Path) -> ModuleOp:
     try:
         return parse_program(text, str(path))
     except InputError as error:
         if text.count("{") > text.count("}") and not text.rstrip().endswith("}"):
             raise type(error)(f"{error}\n{path} looks truncated: it ends with a '{{' still open") from None
         raise
+
+
+def read_bytecode(data: bytes, path: Path) -> ModuleOp:
+    try:
+        from jaxlib.mlir import ir
+        from jaxlib.mlir.dialects import stablehlo
+    except ImportError:
+        raise InputError(f"{path} is MLIR bytecode, which needs jaxlib: pip install jaxlib, or save the text") from None
+    try:
+        module = stablehlo.deserialize_portable_artifact(ir.Context(), bytes(data))
+    except ValueError as error:
+        raise InputError(f"{path} is damaged, or bytecode of another dialect than StableHLO: {error}") from None
+    return read_mlir(module.operation.get_asm(enable_debug_info=True), path)

@@ -196,8 +196,8 @@ def shape_of(x: Any, *, start: int = ..., end: int | None = ...) -> Value:
 def sizes(*, value: Any, dtype: Any = ...) -> Value:
     """A scalar or a vector that holds formulas of the function's symbols."""
 
-def unknown_op(*operands: Any, kind: str, types: Any, digest: str | None = ...) -> tuple[Value, ...]:
-    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`."""
+def unknown_op(*operands: Any, kind: str, types: Any, digest: str | None = ..., sized: bool = ...) -> tuple[Value, ...]:
+    """Stands for an op that has no rule. Its results take their dtypes and ranks from `types`."""
 
 def warn(*, text: str) -> tuple[()]:
     """Put an importer's warning in the report."""
@@ -334,8 +334,14 @@ def optional_has_element(x: Any) -> Value:
 def optional_of(x: Any = None, *, element: Any = ...) -> Value:
     """An optional that holds the operand. Without one it is missing, and `element` says what it would hold."""
 
+def conform(x: Any, *, dtype: Any = ..., sizes: tuple[int | None, ...]) -> Value:
+    """Its operand, which must have this dtype, this rank, and these sizes where they are not None."""
+
 def expect_shapes(*xs: Any, patterns: Sequence[str]) -> tuple[()]:
     """Fail unless each operand fits its pattern, such as `bias: 3 width`. Axes of one name have one size."""
+
+def same_shapes(*xs: Any) -> tuple[()]:
+    """Fail unless all operands have one shape."""
 
 def adaptive_average_pool(x: Any, *, size: Sequence[int]) -> Value:
     """Cut each spatial axis into `size` bins, and take the mean of each."""

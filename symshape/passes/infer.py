@@ -10,8 +10,9 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp
 from xdsl.ir import SSAValue
 
 from symshape.inference import Analysis
-from symshape.inference.dialects.declared import INPUT_TYPE, declared_by
+from symshape.inference.dialects.declared import INPUT_TYPE
 from symshape.inference.retype import retype
+from symshape.ir.declared import declared_by
 from symshape.passes.assuming import AssumingPass
 
 RESULT_TYPES = "sym.types"

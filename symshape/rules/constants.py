@@ -145,16 +145,18 @@ def warn(cx: Context, *, text: str) -> None:
 
 @op(results=lambda _operands, attributes: len(attributes["types"]), sparse=True, opaque=True)
 def unknown_op(
-    cx: Context, *operands: Type, kind: str, types: tuple[Type, ...], digest: str | None = None
+    cx: Context, *operands: Type, kind: str, types: tuple[Type, ...], digest: str | None = None, sized: bool = False
 ) -> list[Type]:
-    """Stands for an op that has no rule. Its results take their dtypes and ranks, but no sizes, from `types`.
+    """Stands for an op that has no rule. Its results take their dtypes and ranks from `types`.
+
+    They take its fixed sizes too if `sized`.
 
     `digest` is a hash of the op's attributes and subgraphs, which tells two ops of one kind apart.
     """
     why = f"there is no rule for {kind}"
     return [
-        Tensor(given.dtype, [cx.unknown(why) for _ in given.dims])
-        if isinstance(given, Tensor) and given.dims
+        Tensor(given.dtype, [size if sized and isinstance(size, int) else cx.unknown(why) for size in given.dims])
+        if isinstance(given, Tensor) and (given.dims or (sized and given.dims == ()))
         else cx.give_up(given.dtype if isinstance(given, Tensor) else None, why)
         for given in types
     ]

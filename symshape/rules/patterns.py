@@ -21,6 +21,29 @@ def expect_shapes(cx: Context, *xs: Tensor, patterns: tuple[str, ...]) -> None:
             _match(cx, x, f"the {what}", words.split(), bound)
 
 
+@op(shape_only=["xs"])
+def same_shapes(cx: Context, *xs: Tensor) -> None:
+    """Fail unless all operands have one shape."""
+    shapes = [x.dims for x in xs if x.dims is not None]
+    for shape in shapes[1:]:
+        cx.same_shape(shapes[0], shape, "operands' sizes")
+
+
+def _is_as_declared(result: Tensor, x: Tensor, **_declared: object) -> Dim:
+    return int(result.dims == x.dims)
+
+
+@op(moves=["x"], moves_all=True, keeps_order=True, view=True, no_op_if=_is_as_declared)
+def conform(cx: Context, x: Tensor, *, dtype: str | None = None, sizes: tuple[int | None, ...]) -> Tensor:
+    """Its operand, which must have this dtype, this rank, and these sizes where they are not None."""
+    cx.check(None in (dtype, x.dtype) or dtype == x.dtype, f"its type says {dtype}, but it gives {x.dtype}")
+    if x.dims is None:
+        return Tensor(dtype, [cx.unknown("an operand's rank is unknown") if size is None else size for size in sizes])
+    pairs = zip(cx.shape(x, len(sizes), "by its type, the value"), sizes, strict=True)
+    shape = tuple(dim if size is None else cx.equal(dim, size, "inferred and declared sizes") for dim, size in pairs)
+    return x.replace(dims=shape, dtype=x.dtype or dtype)
+
+
 def _match(cx: Context, x: Tensor, what: str, words: list[str], bound: dict[str, Sequence[Dim]]) -> None:
     leading = 0
     if words and words[0].startswith("*"):

@@ -9,9 +9,10 @@ from xdsl.ir import Operation
 
 from symshape.dims import Dim, Expr, ge
 from symshape.inference.control_flow.regions import condition_in
-from symshape.inference.dialects.declared import attribute_of, declared_by
+from symshape.inference.dialects.declared import attribute_of
 from symshape.inference.dialects.registry import infers
 from symshape.ir import BUILT_IN, Context, Shape, Tensor
+from symshape.ir.declared import declared_by
 from symshape.ir.dtypes import BOOL, FLOATS, INTEGERS, SIGNED
 from symshape.ir.provenance import full_name
 from symshape.ir.types import UNKNOWN

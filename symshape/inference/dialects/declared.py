@@ -2,65 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from xdsl.dialects import builtin
 from xdsl.ir import Attribute, BlockArgument, Operation
 
 from symshape.constraints.symbols import identifier
 from symshape.dims import Dim, Symbol, symbols_of
-from symshape.ir import Context, Tensor, Type, dtypes
+from symshape.ir import Context, Tensor, Type
+from symshape.ir.declared import declared_by
 from symshape.ir.literals import value_of
 from symshape.ir.types import UNKNOWN
 
 INPUT_TYPE = "sym.type"
 """The attribute of a `func.func`'s argument that names its dynamic dims."""
-
-_FLOATS = {
-    "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64", "f8E4M3FN": "float8_e4m3fn",
-    "f8E4M3FNUZ": "float8_e4m3fnuz", "f8E5M2": "float8_e5m2", "f8E5M2FNUZ": "float8_e5m2fnuz",
-    "f8E8M0FNU": "float8_e8m0fnu", "f6E2M3FN": "float6_e2m3fn", "f6E3M2FN": "float6_e3m2fn",
-    "f4E2M1FN": "float4_e2m1fn",
-}  # fmt: skip
-_COMPLEX = {"f32": "complex64", "f64": "complex128"}
-
-
-class Declared(NamedTuple):
-    dtype: str | None
-    sizes: tuple[int | None, ...] | None
-    """None for a dynamic dim, or for all dims where the type is unranked."""
-
-    def filled(self, dynamic: Callable[[int], Dim]) -> Tensor:
-        """Return the tensor that has `dynamic(axis)` for each dynamic dim."""
-        if self.sizes is None:
-            return Tensor(self.dtype)
-        return Tensor(self.dtype, [dynamic(axis) if size is None else size for axis, size in enumerate(self.sizes)])
-
-
-def dtype_of(element: Attribute) -> str | None:
-    match element:
-        case builtin.IndexType():
-            return "int64"
-        case builtin.IntegerType():
-            unsigned = element.signedness.data is builtin.Signedness.UNSIGNED
-            name = "bool" if element.bitwidth == 1 else f"{'uint' if unsigned else 'int'}{element.bitwidth}"
-            return name if name in dtypes.ALL else None
-        case builtin.ComplexType():
-            return _COMPLEX.get(element.element_type.name)
-    return _FLOATS.get(element.name)
-
-
-def declared_by(given: Attribute) -> Declared | None:
-    """Read a builtin tensor, memref or scalar type. Any other type gives None."""
-    if isinstance(given, builtin.TensorType | builtin.MemRefType):
-        sizes = tuple(None if size == builtin.DYNAMIC_INDEX else size for size in given.get_shape())
-        return Declared(dtype_of(given.element_type), sizes)
-    if isinstance(given, builtin.UnrankedTensorType | builtin.UnrankedMemRefType):
-        return Declared(dtype_of(given.element_type), None)
-    dtype = dtype_of(given)
-    return Declared(dtype, ()) if dtype or isinstance(given, builtin.IntegerType) else None
 
 
 def input_types(names: Sequence[str], arguments: Sequence[BlockArgument]) -> tuple[list[Type], set[str]]:

@@ -29,6 +29,14 @@ _MODULES = {
 }  # fmt: skip
 
 
+_USERS_OPS: set[str] = set()
+
+
+def has_own_rule(name: str) -> bool:
+    """Whether `rule_for` has given this op a rule."""
+    return name in _USERS_OPS and name in HANDLERS
+
+
 def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
     """Give ops of any dialect a rule: `def rule(cx, op, *operand_types)` returns a Tensor for each result.
 
@@ -41,6 +49,7 @@ def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
             if not isinstance(name, str) or name.startswith("sym."):
                 raise InputError(f"rule_for takes another dialect's op class or op name, not {op_class!r}")
             HANDLERS[name] = partial(_checked, partial(_apply_users_rule, rule))
+            _USERS_OPS.add(name)
             if not isinstance(op_class, str):
                 USER_OPS[name] = op_class
         return rule

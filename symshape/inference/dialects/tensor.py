@@ -10,11 +10,12 @@ from xdsl.ir import Operation, SSAValue
 
 from symshape.dims import Dim, all_of, any_of, eq, ge, lt, product
 from symshape.inference.control_flow.regions import scalar
-from symshape.inference.dialects.declared import attribute_of, declared_by
+from symshape.inference.dialects.declared import attribute_of
 from symshape.inference.dialects.registry import handles, infers
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Context, Shape, Tensor, Type, UnresolvedError
+from symshape.ir.declared import declared_by
 from symshape.rules import joining, reshaping
 from symshape.rules.support.tracking import as_array, is_small
 

@@ -94,7 +94,7 @@ def parse_program(text: str, filename: str = "<text>") -> ModuleOp:
     except Exception as error:  # other dialects' parsers raise what they like on malformed text
         problem = str(error) if isinstance(error, SymshapeError) else f"malformed op ({type(error).__name__}: {error})"
         position = 0 if parser is None else parser.pos
-    raise InputError(_point_at(text, filename, position, problem))
+    raise InputError(point_at(text, filename, position, problem))
 
 
 def _reword(error: ParseError, text: str, op_names: list[str]) -> tuple[str, int]:
@@ -110,7 +110,7 @@ def _reword(error: ParseError, text: str, op_names: list[str]) -> tuple[str, int
     return _PLAINER_WORDS.get(error.msg, error.msg), position
 
 
-def _point_at(text: str, filename: str, position: int, problem: str) -> str:
+def point_at(text: str, filename: str, position: int, problem: str) -> str:
     start = text.rfind("\n", 0, position) + 1
     line, column = text[start:].partition("\n")[0].expandtabs(1), position - start
     skipped = max(column - 80, 0)

@@ -23,6 +23,19 @@ def expect_shapes(*xs: Array, patterns: Sequence[str]) -> None:
             raise ValueError(f"the {what} must have the shape [{', '.join(words)}], not {list(x.shape)}")
 
 
+@implements("same_shapes", extra_dtypes=ANY_DTYPE, needless_if=lambda *xs: all(x.dims is not None for x in xs))
+def same_shapes(*xs: Array) -> None:
+    if len({x.shape for x in xs}) > 1:
+        raise ValueError(f"the operands must have one shape, not {[list(x.shape) for x in xs]}")
+
+
+@implements("conform", extra_dtypes=ANY_DTYPE)
+def conform(x: Array, *, dtype: str | None = None, sizes: Sequence[int | None]) -> Array:
+    if x.ndim != len(sizes) or any(size not in (None, found) for size, found in zip(sizes, x.shape, strict=True)):
+        raise ValueError(f"by its type, a value has the shape {list(sizes)}, not {list(x.shape)}")
+    return x
+
+
 def _fits(sizes: tuple[int, ...], word: str, bound: dict[str, tuple[int, ...]]) -> bool:
     name, may_broadcast, _ = word.partition("|")
     if name in ("_", "*_"):

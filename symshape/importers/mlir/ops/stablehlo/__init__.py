@@ -1,0 +1,1 @@
+"""StableHLO, CHLO and JAX's custom calls."""

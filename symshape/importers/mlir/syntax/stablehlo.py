@@ -1,0 +1,1 @@
+"""The custom forms of StableHLO and CHLO."""

@@ -1,0 +1,1 @@
+"""The custom forms of MLIR's own dialects."""

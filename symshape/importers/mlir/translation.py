@@ -1,0 +1,125 @@
+"""Walking a program of other dialects. Calls are inlined, and each value is held to its declared type."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from symshape.errors import InputError, LimitError
+from symshape.importers.kit import Emitter
+from symshape.importers.kit.emitter import payload_of
+from symshape.importers.mlir.locations import Locations
+from symshape.importers.mlir.node import TRANSLATORS, Node
+from symshape.importers.mlir.records import Block, Module, Operation, Value
+from symshape.ir.declared import OTHER
+from symshape.ir.provenance import name_of, node_label, set_name
+from symshape.limits import MAX_CALL_DEPTH, MAX_OPS, MAX_REGION_DEPTH
+from symshape.wording import counted, did_you_mean
+
+_MAX_DEPTH = MAX_CALL_DEPTH + MAX_REGION_DEPTH
+
+
+class _LocatedError(Exception):
+    """Carries an error past the ops around a region or a call, which have nothing to add."""
+
+
+class Translation:
+    def __init__(self, module: Module, origin: str | None = None) -> None:
+        """With an `origin`, all ops stand for that one, and no value is named."""
+        self.emitter = Emitter()
+        self.values: dict[Value, SSAValue] = {}
+        self.locations = Locations(module.locations)
+        self._module = module
+        self._origin = origin
+        self._function_names = {op.regions[0]: name for name, op in module.functions.items() if op.regions}
+        self._open: list[Block] = []
+        self._names: Counter[str] = Counter()
+        self._translated = 0
+
+    def body_of(self, name: str) -> Block | None:
+        if name not in self._module.functions:
+            raise InputError(f"there is no function @{name}{did_you_mean(name, self._module.functions)}")
+        return next((body for body in self._module.functions[name].regions if body.ops), None)
+
+    def run(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        self._names.update(filter(None, map(name_of, arguments)))
+        try:
+            return self.inline(block, arguments)
+        except _LocatedError as located:
+            raise located.args[0] from None
+
+    def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        if len(arguments) != len(block.arguments):
+            raise InputError(f"a region takes {counted(len(block.arguments), 'argument')}, not {len(arguments)}")
+        if block in self._open:
+            raise InputError(f"a function may not call itself: @{self._function_names.get(block)}")
+        if len(self._open) > _MAX_DEPTH:
+            raise LimitError(f"calls may nest {MAX_CALL_DEPTH} deep at most")
+        pairs = zip(block.arguments, arguments, strict=True)
+        self.values |= {own: self._conformed(given, own) if self._open else given for own, given in pairs}
+        location = self.emitter.location
+        self._open.append(block)
+        try:
+            for op in block.ops[:-1] if _is_terminated(block) else block.ops:
+                self._translate(op)
+        finally:
+            self._open.pop()
+            self.emitter.location = location
+        return self._translated_values(block.yielded) if _is_terminated(block) else []
+
+    def _translated_values(self, values: Sequence[Value]) -> list[SSAValue]:
+        if missing := [value.name for value in values if value not in self.values]:
+            raise InputError(f"%{missing[0]} is defined outside the function")
+        return [self.values[value] for value in values]
+
+    def _translate(self, op: Operation) -> None:
+        self._translated += 1
+        origin = self._origin or self._label(op)
+        self.emitter.stand_for(origin)
+        try:
+            if self._translated > MAX_OPS:
+                raise LimitError(f"calls may expand to {MAX_OPS:,} ops at most")
+            node = Node(self, op, self._translated_values(op.operands))
+            translator = TRANSLATORS.find(op.name)
+            results = node.translate(translator) if translator else node.stand_in()
+            if len(results) != len(op.results):
+                raise InputError(f"it gives {counted(len(results), 'result')}, not {len(op.results)}")
+        except InputError as error:
+            where = origin if op.position in origin else f"{op.position}: {origin}"
+            raise _LocatedError(error if self._origin else type(error)(f"{where}: {error}")) from None
+        for own, result in zip(op.results, results, strict=True):
+            assert isinstance(result, SSAValue)
+            self.values[own] = self._named(self._conformed(result, own), own)
+
+    def _label(self, op: Operation) -> str:
+        name, place = self.locations.source(op.location)
+        return node_label(op.name, name or next((value.name for value in op.results), ""), place or op.position)
+
+    def _conformed(self, given: SSAValue, own: Value) -> SSAValue:
+        dtype, sizes = own.type
+        payload = payload_of(given)
+        if own.type == OTHER or not sizes or (payload and (payload.dtype, payload.shape) == own.type):
+            return given
+        return self.emitter.one("conform", given, dtype=dtype, sizes=sizes)
+
+    def _named(self, given: SSAValue, own: Value) -> SSAValue:
+        """A callee's values have its name before theirs, and those that repeat get a number after it."""
+        if self._origin is not None or not own.name:
+            return given
+        function = next((name for block in self._open[:0:-1] if (name := self._function_names.get(block))), None)
+        stem = name = f"{function}/{own.name}" if function else own.name
+        while name in self._names:
+            self._names[stem] += 1
+            name = f"{stem}@{self._names[stem]}"
+        self._names[name] = 1
+        if name_of(given) is not None or not hasattr(given, "op"):
+            given = self.emitter.one("identity", given)
+        set_name(given, name)
+        return given
+
+
+def _is_terminated(block: Block) -> bool:
+    """A custom form may leave out a terminator that yields nothing."""
+    return bool(block.ops) and block.ops[-1].name.endswith(("return", "yield", "scf.condition"))
