@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from symshape.analyses.values import Listed
     from symshape.inference import Analysis
 
-_FORMATS_BY_SUFFIX = {".json": "json", ".mlir": "mlir", ".dot": "dot", ".gv": "dot", ".onnx": "onnx"}
+_FORMATS_BY_SUFFIX = {".json": "json", ".mlir": "mlir", ".dot": "dot", ".gv": "dot", ".onnx": "onnx", ".html": "html"}
 _MAX_NAMES = 5
 
 
@@ -35,8 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--no-bookkeeping", action="store_true", help="list all but constants and shape arithmetic")
     parser.add_argument(
         "--format",
-        choices=("table", "json", "mlir", "dot"),
-        help="a table, the report, the typed program or the constraint graph (default: by -o's extension, or table)",
+        choices=("table", "json", "mlir", "dot", "html"),
+        help="a table, the report, the typed program, the constraint graph or a page (default: by -o's extension)",
     )
     parser.add_argument(
         "-o",
@@ -104,6 +104,10 @@ def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:
         return _typed_program(analysis)
     if chosen == "dot":
         return to_dot(analysis.graph)
+    if chosen == "html":
+        from symshape.views.page import to_html
+
+        return to_html(analysis, "standard input" if options.file == files.STDIN else options.file.name)
     paint = paint_for(sys.stdout) if options.output == STDOUT else PLAIN
     return format_table(analysis, paint, _values_to_list(analysis, options))
 

@@ -26,7 +26,7 @@ def format_table(analysis: Analysis, paint: Paint, values: Sequence[Listed] = ()
     unchecked = aligned(list(table.unchecked_rows()))
     sections |= {
         "Symbols": aligned(list(table.symbol_rows())),
-        f"Constraints ({table.exactness()})": constraints,
+        f"Constraints ({exactness_of(table.report)})": constraints,
         "Unchecked": unchecked,
         "Warnings": [f"  {paint(warning, 'notice')}" for warning in table.report["warnings"]],
     }
@@ -77,12 +77,6 @@ class _Table:
                 origin += f" ({reason})"
             yield self._formula(constraint["expr"]), self.paint.cell(origin, "faint")
 
-    def exactness(self) -> str:
-        if self.report["unchecked"]:
-            return "not exact: the unchecked ops may fail at sizes that meet these"
-        is_narrowed = any(constraint["kind"] == "assumed" for constraint in self.report["constraints"])
-        return "exact, given what is assumed" if is_narrowed else "exact"
-
     def unchecked_rows(self) -> Iterator[tuple[Cell, Cell]]:
         for entry in self.report["unchecked"]:
             yield self.paint.cell(entry["source"], "notice"), self.paint.cell(entry["reason"], "faint")
@@ -91,7 +85,7 @@ class _Table:
         """Those shown so far that need a word: all but the sizes that the program's author named."""
         noted: dict[str, list[str]] = {}
         for name, symbol in self.report["symbols"].items():
-            if name in self._shown_symbols and (note := _note_on(symbol)):
+            if name in self._shown_symbols and (note := note_on(symbol)):
                 noted.setdefault(note, []).append(name)
         for note, names in noted.items():
             yield self._formula(", ".join(names)), self.paint.cell(note, "faint")
@@ -110,7 +104,14 @@ class _Table:
         return Cell("".join(map(self.paint, words, styles)), width_of(text))
 
 
-def _note_on(symbol: dict[str, Any]) -> str | None:
+def exactness_of(report: dict[str, Any]) -> str:
+    if report["unchecked"]:
+        return "not exact: the unchecked ops may fail at sizes that meet these"
+    is_narrowed = any(constraint["kind"] == "assumed" for constraint in report["constraints"])
+    return "exact, given what is assumed" if is_narrowed else "exact"
+
+
+def note_on(symbol: dict[str, Any]) -> str | None:
     if symbol["kind"] == "data":
         return f"depends on the data, from {symbol['source']}"
     if symbol["kind"] == "unknown":
