@@ -90,6 +90,13 @@ def test_the_constraint_graph(cli, write):
     assert out.startswith("digraph") and 'label="K == K2"' in out
 
 
+def test_the_page_is_chosen_by_format_or_by_extension(cli, write):
+    out = cli("infer", write("p.mlir", PRODUCT), "--format", "html").out
+    assert out.startswith("<!doctype html>") and '"K == K2"' in out
+    assert cli("infer", "p.mlir", "-o", "report.html").status == 0
+    assert Path("report.html").read_text() == out
+
+
 @pytest.mark.parametrize("output", ["shaped.onnx", "a.onnx"])
 def test_an_onnx_output_is_the_model_with_its_shapes(cli, write, output):
     assert cli("infer", write("a.onnx", relu_model(["N", 3])), "-o", output).status == 0
@@ -172,7 +179,7 @@ def test_a_wrong_file_is_named(cli, write, name, contents, said):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"infer --format {name}" for name in ("json", "mlir", "dot")),
+        *(f"infer --format {name}" for name in ("json", "mlir", "dot", "html")),
         *("infer --all --strict", "infer --input z=1", "infer --bind q=1"),
         *("explain y", "check --update", "lower", "run"),
     ],

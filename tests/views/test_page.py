@@ -123,6 +123,22 @@ def test_it_says_what_it_leaves_out(open_page):
     assert "Mystery" in uncounted
 
 
+def test_a_rank_that_the_sizes_decide(open_page):
+    graph = """g (float[n, 2] x) => (y) {
+        count = Size(x)
+        ten = Constant<value = int64 {10}>()
+        large = Greater(count, ten)
+        y = If(large) <
+            then_branch = a () => (t) { t = Relu(x) },
+            else_branch = b () => (e) { e = Constant<value = float {1}>() }
+        >
+    }"""
+    page = open_page(symshape.infer(models.parse(graph)))
+    assert column(page, "shape")["y"] == "[64, 2]"
+    set_sizes(page, n=5)
+    assert column(page, "shape")["y"] == "[]"
+
+
 def test_a_sparse_tensor_and_a_program_with_no_steps(open_page):
     page = open_page(symshape.infer(symshape.trace(lambda x: x, x="float32[R, 8] csr nnz(stored)")))
     set_sizes(page, R=5, stored=7)
@@ -181,7 +197,7 @@ def test_dark_mode_and_a_narrow_window(open_page):
     page.emulate_media(color_scheme="dark")
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, re.findall(r"\d+", background))) < 50
-    for width in (320, 720, 1020):
+    for width in (320, 780, 1120):
         page.set_viewport_size({"width": width, "height": 600})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 

@@ -68,4 +68,4 @@ def distance(sizes, wanted):
 def test_one_offer_keeps_the_size_that_was_just_typed(open_page):
     page = open_page(assuming(["a == b", "b == c"]))
     page.get_by_role("spinbutton", name="a").fill("100000")
-    assert page.locator(".offer").all_text_contents()[:2] == ["a=64", "b=100000, c=100000"]
+    assert page.locator(".offer").all_text_contents() == ["a=64", "b=100000, c=100000"]

@@ -12,7 +12,7 @@ from symshape.analyses.values import list_values
 from symshape.dims import Dim, Symbol, show, symbols_of
 from symshape.findings import ORIGINS
 from symshape.inference import Analysis
-from symshape.ir import Type
+from symshape.ir import Tensor, Type
 from symshape.ir.provenance import module_of
 from symshape.views.page.formulas import Formulas
 from symshape.views.page.graph import laid_out_graph
@@ -135,7 +135,11 @@ class _Page:
 
         dtype, shape = re.split(r"(?=[\[(])", str(found.as_written().map_dims(gap)), maxsplit=1)
         size = self._amount(self._cost.memory.size_of(found))
-        return {"dtype": dtype, "around": shape.split(_GAP.name), "dims": dims, "bytes": size}
+        entry = {"dtype": dtype, "around": shape.split(_GAP.name), "dims": dims, "bytes": size}
+        if isinstance(found, Tensor) and found.dims is None and found.cases is not None:
+            condition, then, otherwise = found.cases
+            entry["cases"] = self._formulas.row_of(condition), self._type(then), self._type(otherwise)
+        return entry
 
     def _amount(self, amount: Dim | None) -> dict[str, Any] | None:
         """Take the worst case of what depends on data. There may be none."""

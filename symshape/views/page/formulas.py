@@ -53,6 +53,6 @@ class Formulas:
         if isinstance(dim, Symbol):
             return ("open",)
         if isinstance(dim, nodes.Polynomial):
-            terms = [self._add(("product", *map(self.row_of, term))) for term in dim.terms.items()]
+            terms = [self._add(("product", self.row_of(part), self.row_of(own))) for part, own in dim.terms.items()]
             return "sum", *terms, self.row_of(dim.constant)
         return _OPERATORS[type(dim)], *map(self.row_of, dim.operands)

@@ -34,20 +34,19 @@ function graphColumn(nodes) {
 
 class GraphView {
   constructor(model) {
-    const { symbols, facts, ops } = model.graph;
+    const { symbols, facts, ops, rows } = model.graph;
     const byText = new Map(model.constraints.map((constraint) => [constraint.text, constraint]));
-    const factNodes = facts.map((text, row) => graphNode("fact", text, row));
+    const factNodes = facts.map(({ label, row }) => graphNode("fact", label, row));
     /** Each fact with all that takes its colour: its node, and its edges. */
-    this.facts = facts.map((text, row) => ({ constraint: byText.get(text), parts: [factNodes[row]] }));
+    this.facts = facts.map(({ label }, fact) => ({ constraint: byText.get(label), parts: [factNodes[fact]] }));
 
-    const rows = Math.max(symbols.length, facts.length, ops.length);
     const left = graphGap(rows);
     const right = graphGap(rows);
     for (const symbol of symbols) {
-      symbol.facts.forEach((fact) => this.addEdge(left, fact, edge(symbol.row, fact)));
+      symbol.facts.forEach((fact) => this.addEdge(left, fact, edge(symbol.row, facts[fact].row)));
     }
     for (const op of ops) {
-      op.facts.forEach((fact) => this.addEdge(right, fact, edge(fact, op.row)));
+      op.facts.forEach((fact) => this.addEdge(right, fact, edge(facts[fact].row, op.row)));
     }
 
     const symbolNodes = symbols.map(({ kind, label, row }) => graphNode(`symbol ${kind}`, label, row));

@@ -10,7 +10,7 @@ const MAX_EVALUATIONS = 20000;
 const MAX_TURNS = 3;
 const COST_OF_EMPTYING = MAX_SIZE ** 2n;
 
-/** Return up to three sets of sizes, the nearest first: with the edited symbol lower, as it is, and higher. */
+/** Return sets of sizes, the nearest first: one that keeps the edited symbol, and any nearer on either side of it. */
 function offersFor(model, wanted, edited) {
   const aroundEdited = tiedTo(model, edited);
   const mended = mendAllBut(model, wanted, aroundEdited);
@@ -20,10 +20,12 @@ function offersFor(model, wanted, edited) {
   if (holdAround(model, aroundEdited, mended)) {
     return [mended];
   }
-  const found = [-1, 0, 1].map((side) => new Search(model, mended, edited, side).nearest());
-  const offers = found.filter((sizes) => sizes !== null);
-  offers.sort((a, b) => ascending(distance(a, mended), distance(b, mended)));
-  return offers.filter((sizes, rank) => rank === 0 || distance(sizes, mended) < COST_OF_EMPTYING);
+  const [lower, kept, higher] = [-1, 0, 1].map((side) => new Search(model, mended, edited, side).nearest());
+  const costOf = (sizes) => (sizes === null ? Infinity : distance(sizes, mended));
+  const moved = [lower, higher].filter((sizes) => costOf(sizes) < costOf(kept));
+  const offers = [...moved, kept].filter((sizes) => sizes !== null);
+  offers.sort((a, b) => ascending(costOf(a), costOf(b)));
+  return offers.filter((sizes, rank) => rank === 0 || costOf(sizes) < COST_OF_EMPTYING);
 }
 
 function mendAllBut(model, wanted, spared) {

@@ -69,7 +69,7 @@ class SizeField {
 /** What a program requires may rest on what was assumed, so a broken assumption leaves it open whether it runs. */
 function verdictOn(model, broken) {
   if (broken.some((constraint) => constraint.kind === "assumed")) {
-    const advice = "The formulas need not hold here. --bind infers at these sizes.";
+    const advice = "The formulas need not hold here. To find out, infer again with --bind.";
     return { state: "outside", title: "Outside what is assumed", detail: advice };
   }
   if (broken.length) {

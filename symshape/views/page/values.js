@@ -10,6 +10,19 @@ function shapeText(type, textOfDim) {
   return type.around.map((text, gap) => text + (dims[gap] ?? "")).join("");
 }
 
+/** Where the sizes decide the rank, return the type that they pick. */
+function caseAt(type, evaluate) {
+  if (type.cases === undefined) {
+    return type;
+  }
+  const [condition, then, otherwise] = type.cases;
+  const holds = evaluate(condition);
+  if (holds === null) {
+    return type;
+  }
+  return caseAt(holds ? then : otherwise, evaluate);
+}
+
 /** A dim that the sizes do not decide stays a formula, of its other symbols. */
 function dimAt(dim, evaluate, sizesByName) {
   const size = evaluate(dim.formula);
@@ -62,11 +75,12 @@ class ValuesView {
   update(row) {
     const { evaluate, sizesByName } = this.setting;
     const { type, shape, memory } = this.cells.get(row);
-    const text = shapeText(type, (dim) => dimAt(dim, evaluate, sizesByName));
+    const picked = caseAt(type, evaluate);
+    const text = shapeText(picked, (dim) => dimAt(dim, evaluate, sizesByName));
     if (text !== shape.textContent) {
       shape.replaceChildren(painted(text, this.model.kinds));
     }
-    memory.textContent = amountText(type.bytes, evaluate, inBytes);
+    memory.textContent = amountText(picked.bytes, evaluate, inBytes);
   }
 
   matches({ name, source, type }, words) {
@@ -83,7 +97,7 @@ class ValuesView {
     for (const [label, values] of Object.entries(this.model.values)) {
       const matching = values.filter((value) => this.matches(value, words));
       const root = treeOf(label, matching.filter(isShown));
-      root.isOpen = values === this.model.values["In between"] || words.length > 0 || root.count <= MOST_ENDS_SHOWN;
+      root.isOpen = label === "In between" || words.length > 0 || root.count <= MOST_ENDS_SHOWN;
       if (root.count) {
         rows.push(...this.groupRows(root, label, 0));
       }
@@ -138,9 +152,9 @@ class ValuesView {
 
   valueRow(group, value, depth) {
     const type = this.model.types[value.type];
-    const name = element("td", "name", nameWithin(group, value.name));
+    const name = element("td", "name", element("div", "", nameWithin(group, value.name)));
     name.title = value.name;
-    const op = element("td", "op", value.source.split(" ", 1)[0]);
+    const op = element("td", "op", element("div", "", value.source.split(" ", 1)[0]));
     op.title = value.source;
     const formula = painted(this.formulas[value.type], this.model.kinds);
     const written = element("td", "type", element("span", "faint", type.dtype), formula);
