@@ -26,7 +26,6 @@ from symshape.importers.onnx.ordering import needed_names
 from symshape.inference import Analysis
 from symshape.ir import SymOp, Tensor
 from symshape.ir.provenance import name_of, origin_of
-from symshape.passes.simplify import does_nothing
 
 _MAX_ROUNDS = 16
 _MOST_SHARED_BYTES = 1024
@@ -150,7 +149,7 @@ def _passes_on(analysis: Analysis, node: NodeProto) -> bool:
     op: Any = analysis.value(node.output[0]).owner if node.output[0] else None
     if op is None or not op.operands:
         return False
-    return name_of(op.operands[0]) == node.input[0] and does_nothing(analysis, op)
+    return name_of(op.operands[0]) == node.input[0] and analysis.is_no_op(op)
 
 
 def _merge_equals(draft: Draft, plain: set[str]) -> None:

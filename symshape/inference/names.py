@@ -53,9 +53,9 @@ def _add_frame(
             counts[stem] = counts.get(stem, 1) + 1
             name = f"{stem}_{counts[stem]}"
         named[name] = frame, value
-    if frame.calls:
+    if calls := [(call, callee) for call, callee in frame.calls.items() if not callee.is_expansion]:
         names = {value: name for name, (_, value) in islice(reversed(named.items()), len(named) - named_before)}
-        for number, (call, callee) in enumerate(frame.calls.items()):
+        for number, (call, callee) in enumerate(calls):
             label = names.get(call.results[0]) if call.results else None
             _add_frame(named, callee, f"{label or f'{prefix}call{number}'}/", set(), set())
 

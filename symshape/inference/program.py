@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation
@@ -44,6 +45,7 @@ class Request:
     may_narrow: bool = True
     """Whether those may leave out sizes that people do use."""
     outcomes: dict[Hashable, Outcome] = field(default_factory=dict)
+    expansions: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
     def body(self) -> Block:
@@ -61,13 +63,21 @@ class Request:
         return self._run(partial(RevisingWalker, revise), WalkOptions({}, None, self._refuses, self._mentioned(), []))
 
     def _run(self, make_walker: Callable[..., Walker], options: WalkOptions) -> Walker:
-        walker = make_walker(self.module, self.body, SymbolTable(self.preferred_names), options, _FALLBACKS)
+        fallbacks = Fallbacks(self._infer_foreign, infer_by_cases)
+        walker = make_walker(self.module, self.body, SymbolTable(self.preferred_names), options, fallbacks)
         inputs = declare_inputs(walker, self.overrides)
         walker.awaited.update(enumerate(self.assumptions))
         walker.state_assumptions()
         walker.facts_after[None] = len(walker.facts.log)
         walker.run_block(self.body, inputs)
         return walker
+
+    def _infer_foreign(self, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+        from symshape.inference.dialects import infer_foreign
+
+        if op.has_trait(IsTerminator, value_if_unregistered=False):
+            raise InputError("it must be the last op of its block")
+        return infer_foreign(self.expansions, walker, op, cx, operands)
 
     def _refuses(self, op: Operation, is_narrow: bool) -> bool:
         return (is_narrow and not self.may_narrow) or (self.may_assume is not None and op not in self.may_assume)
@@ -84,15 +94,6 @@ def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: 
     return ()
 
 
-def _infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    from symshape.inference.dialects import infer_foreign
-
-    if op.has_trait(IsTerminator, value_if_unregistered=False):
-        raise InputError("it must be the last op of its block")
-    return infer_foreign(walker, op, cx, operands)
-
-
-_FALLBACKS = Fallbacks(_infer_foreign, infer_by_cases)
 HANDLERS.update(
     {IfOp.name: infer_branch, LoopOp.name: infer_sym_loop, CallOp.name: infer_call, AssumeOp.name: _infer_assumption}
 )

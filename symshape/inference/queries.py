@@ -28,7 +28,7 @@ from symshape.dims import Dim, Expr, Symbol, all_of, as_expr, broadcastable, eq,
 from symshape.errors import InputError
 from symshape.inference.giving_way import walk_giving_way
 from symshape.inference.results import Results, Value
-from symshape.ir import Shape, Tensor
+from symshape.ir import Shape, SymOp, Tensor
 from symshape.ir.contents import Element
 from symshape.ir.provenance import describe_source
 from symshape.ir.types import UNKNOWN
@@ -124,6 +124,19 @@ class Queries(Results):
         found = frame.types.get(located, UNKNOWN)
         return (isinstance(found, Tensor) and found.dims is None) or not self.symbols.are_inputs(*found.all_dims())
 
+    def is_no_op(self, op: Operation) -> bool:
+        """Whether an op provably gives its first operand.
+
+        Sizes that depend on data may be equal only because a later op demands it, which it would then cease to do.
+        """
+        if not isinstance(op, SymOp) or len(op.results) != 1 or self.main.step(op) is None:
+            return False
+        if (no_op_if := op.declaration.traits.no_op_if) is None:
+            return False
+        types = [value and self.main.given_type(value) for value in (*op.results, *op.arguments)]
+        condition = no_op_if(*types, **op.declaration.with_defaults(op.given_attributes))
+        return self.symbols.are_inputs(condition) and bool(self.prove(as_expr(condition)))
+
     def same_shape(self, a: Value, b: Value) -> Verdict:
         """Whether two values have the same shape."""
         return self._compare(a, b, lambda x, y: all_of(*map(eq, x, y)) if len(x) == len(y) else 0)
@@ -189,7 +202,10 @@ class Queries(Results):
     def _facts_of(self, op: Operation) -> list[Fact]:
         """An op in a callee has those of every call."""
         self._check_seen(op)
-        outcomes = [frame.steps[op] for frame in self._walker.frame.with_callees() if op in frame.steps]
+        frames = list(self._walker.frame.with_callees())
+        outcomes = [frame.steps[op] for frame in frames if op in frame.steps]
+        for expansion in (frame.calls[op] for frame in frames if op in frame.calls and frame.calls[op].is_expansion):
+            outcomes += [outcome for inner, outcome in expansion.steps.items() if inner.parent is expansion.body]
         facts = list(dict.fromkeys(fact.of(op) for outcome in outcomes for fact in outcome.facts))
         return facts + [Fact(0, "required", op) for failure in self._walker.failures_if_reached if failure.source is op]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -42,6 +42,11 @@ class Activation:
     @property
     def body(self) -> Block:
         return self._frame.body
+
+    @property
+    def passed(self) -> Sequence[SSAValue]:
+        """In a callee, the caller's values that its parameters stand for."""
+        return self._frame.passed
 
     @property
     def symbol_values(self) -> Mapping[Symbol, Dim]:

@@ -58,7 +58,7 @@ class _Round:
         self.took_branch = False
         every_op = list(analysis.main.body.walk())
         self.demands = {op: analysis.demands(op) for op in every_op}
-        self.idle = {op for op in every_op if does_nothing(analysis, op)}
+        self.idle = {op for op in every_op if analysis.is_no_op(op)}
         self.tests = {op: self._known_integers(op.operands[0]) for op in every_op if _tests_a_value(op)}
 
     def simplify(self, block: Block) -> None:
@@ -154,16 +154,6 @@ def _forward(op: Operation, value: SSAValue, source: SSAValue) -> None:
     elif not _is_call_of(op, ops.built_in.identity):
         with ops.building(InsertPoint.before(op), standing_for=op) as edit:
             edit.replace(value, ops.built_in.identity(source))
-
-
-def does_nothing(analysis: Analysis, op: Operation) -> bool:
-    """Sizes that depend on data may be equal only because a later op demands it, which it would then cease to do."""
-    call = ops.read(op)
-    if call is None or call.traits.no_op_if is None or len(op.results) != 1 or analysis.main.step(op) is None:
-        return False
-    types = [value and analysis.main.given_type(value) for value in (*op.results, *call.operands)]
-    condition = call.traits.no_op_if(*types, **call.attributes)
-    return analysis.symbols.are_inputs(condition) and bool(analysis.prove(dims.as_expr(condition)))
 
 
 def _tests_a_value(op: Operation) -> bool:

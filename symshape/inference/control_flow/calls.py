@@ -53,7 +53,9 @@ def _is_call(op: Operation) -> bool:
 
 
 def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    if walker.frame.caller is None and not walker.frame.calls:  # the program's first call
+    if walker.frame.caller is None and all(
+        callee.is_expansion for callee in walker.frame.calls.values()
+    ):  # the program's first call
         _check_calls(entry_of(walker.module), walker.functions)
     body = _callee_of(op, walker.functions).regions[0]
     if not body.blocks:
@@ -69,7 +71,9 @@ def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Ty
         operands = [
             conform(cx, *pair, "an argument's rank is unknown") for pair in zip(operands, parameters, strict=True)
         ]
-    frame = Frame(body.block, caller=(walker.frame, op), arguments=_bind(cx, parameters, operands))
+    frame = Frame(
+        body.block, caller=(walker.frame, op), passed=op.operands[:], arguments=_bind(cx, parameters, operands)
+    )
     walker.frame.calls[op] = frame
     with walker.inside(walker.scope, frame):
         return walker.run_block(body.block, operands)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from xdsl.ir import Operation
 from symshape.errors import InputError, SymshapeError
 from symshape.inference.control_flow.user_regions import infer_region, skips_tensors
 from symshape.inference.dialects.declared import as_declared, conform
+from symshape.inference.dialects.expansions import Expansions, infer_expanded
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.user_rules import results_of
 from symshape.inference.walk.walker import HANDLERS, Handler, Walker
@@ -22,12 +22,6 @@ from symshape.wording import counted
 
 RuleT = TypeVar("RuleT", bound=Callable[..., Any])
 HandlerT = TypeVar("HandlerT", bound=Handler)
-
-_MODULES = {
-    "arith": "arith", "math": "arith", "func": "control", "scf": "control", "linalg": "linalg", "tensor": "tensor",
-    "tosa": "tosa",
-}  # fmt: skip
-
 
 _USERS_OPS: set[str] = set()
 
@@ -58,7 +52,7 @@ def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
 
 
 def handles(dialect: str, names: str) -> Callable[[HandlerT], HandlerT]:
-    """Register a handler for these ops of a dialect, or for `*`, all its others. A user's own rule stays in force."""
+    """Register a handler for these ops of a dialect. A user's own rule stays in force."""
 
     def register(handler: HandlerT) -> HandlerT:
         for name in names.split():
@@ -68,38 +62,25 @@ def handles(dialect: str, names: str) -> Callable[[HandlerT], HandlerT]:
     return register
 
 
-def infers(dialect: str, names: str) -> Callable[[RuleT], RuleT]:
-    """Like `handles`, for a rule as `rule_for` takes it."""
-
-    def register(rule: RuleT) -> RuleT:
-        handles(dialect, names)(partial(_apply_rule, rule))
-        return rule
-
-    return register
-
-
-def infer_foreign(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    """Infer an op that has no handler yet."""
-    name = full_name(op)
-    dialect = name.partition(".")[0]
-    if dialect in _MODULES:
-        importlib.import_module(f"{__package__}.{_MODULES[dialect]}")
-    if handler := HANDLERS.get(name) or HANDLERS.get(f"{dialect}.*"):
-        return handler(walker, op, cx, operands)
-    return _give_up(op, cx, f"there is no rule for {name}")
-
-
-def _apply_rule(
-    rule: Callable[..., Any], _walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
+def infer_foreign(
+    expansions: Expansions, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
 ) -> Sequence[Type]:
-    return results_of(rule, rule(cx, op, *operands))
+    """Infer an op that had no handler under its class's name."""
+    name = full_name(op)
+    if handler := HANDLERS.get(name):
+        return handler(walker, op, cx, operands)
+    results = infer_expanded(walker, op, expansions)
+    if results is None:
+        return _give_up(op, cx, f"there is no rule for {name}")
+    cx.is_cacheable = False
+    return results
 
 
 def _apply_users_rule(
     rule: Callable[..., Any], walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
 ) -> Sequence[Type]:
     cx.region_inference = partial(infer_region, walker, cx)
-    results = _apply_rule(rule, walker, op, cx, operands)
+    results = results_of(rule, rule(cx, op, *operands))
     if skips_tensors(walker, op):
         cx.unchecked("its rule does not infer its regions")
     return results

@@ -104,7 +104,7 @@ class Ties:
         return groups
 
     def _add_call(self, frame: Frame, op: Operation, callee: Frame) -> None:
-        for operand, parameter in zip(op.operands, callee.body.args, strict=True):
+        for operand, parameter in zip(callee.passed, callee.body.args, strict=True):
             self._hand_over(op, frame, operand, callee, parameter)
         self._add_frame(callee)
         for returned, result in zip(yielded(callee.body), op.results, strict=True):

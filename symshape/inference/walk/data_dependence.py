@@ -182,8 +182,7 @@ def _into_declared(frame: Frame, op: SymOp) -> Iterator[_Inflow]:
 def _into_argument(frame: Frame, argument: BlockArgument) -> Iterator[_Inflow]:
     if argument.block is frame.body:
         if frame.caller is not None:
-            caller, call = frame.caller
-            yield caller, call.operands[argument.index], _ALL
+            yield frame.caller[0], frame.passed[argument.index], _ALL
     elif (op := argument.block.parent_op()) is not None:
         yield from _into_region_op(frame, op, argument.index - 1)
 

@@ -24,6 +24,7 @@ from symshape.ir import SymOp, Tensor, Type
 from symshape.ir.contents import Element
 from symshape.ir.dtypes import INTEGERS, SIGNED
 from symshape.ir.literals import fingerprint
+from symshape.ir.structure import yielded
 from symshape.rules.support.tracking import is_small, spread
 
 TryRule = Callable[[SymOp, Sequence[Type | None]], Sequence[Type]]
@@ -142,9 +143,10 @@ class Elements:
         if isinstance(value, BlockArgument):
             if frame.caller is None or value.block is not frame.body:
                 return ()
-            caller, call = frame.caller
-            return self._trace(caller, call.operands[value.index])
-        op = value.owner
+            return self._trace(frame.caller[0], frame.passed[value.index])
+        op: Any = value.owner
+        if (callee := frame.calls.get(op)) is not None and callee.is_expansion:
+            return self._trace(callee, yielded(callee.body)[op.results.index(value)])
         if not isinstance(op, SymOp) or op.declaration.traits.random:
             return ()
         traits = op.declaration.traits

@@ -81,6 +81,10 @@ class Frame:
     """The scope in which each block was inferred."""
     calls: dict[Operation, Frame] = field(default_factory=dict)
     caller: tuple[Frame, Operation] | None = None
+    passed: Sequence[SSAValue] = ()
+    """In a callee, the caller's values that its parameters stand for."""
+    is_expansion: bool = False
+    """Whether it is the translation of the caller's op, and so no function of the program."""
     arguments: Mapping[Symbol, Dim] | None = None
     """In a callee, the values of the symbols in its signature."""
     sources: dict[SSAValue, frozenset[str]] = field(default_factory=dict)
