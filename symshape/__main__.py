@@ -1,8 +1,6 @@
 """`python -m symshape`."""
 
-import sys
-
-from symshape.cli import main
+from symshape.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_process()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symshape.constraints import claims
@@ -27,13 +29,20 @@ def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
 
 
 def load(source: Source) -> ModuleOp:
-    """Return the program as an xDSL module, with no inferred types in it."""
+    """Return the program as an xDSL module, with no inferred types in it.
+
+    Other dialects' ops stay as they are where xDSL can read the file. Otherwise they are translated to `sym`.
+    """
+    from symshape.importers.mlir_text import load_untranslated
     from symshape.importers.sources import read_program
     from symshape.inference import analyse
     from symshape.inference.program import Request
     from symshape.ir.gc_pause import collector_paused
 
     with collector_paused():
+        is_text = isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".mlir")
+        if is_text and (module := load_untranslated(Path(source))) is not None:
+            return module
         return read_program(source, (), lambda module: analyse(Request(module)))
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from symshape.cli import check, cost, explain, infer, lower, ops, repair, run, simplify, sizes
 from symshape.cli.failures import Status, report_failure
@@ -23,7 +25,16 @@ _COMMANDS = {
     "run": run,
     "ops": ops,
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _EPILOG = "Exit status: 0 fine, 1 a contradiction or a regression, 2 bad input or usage."
+
+
+def run_process() -> NoReturn:
+    """Run the process's own command line. The collector would scan the libraries as they load, and again at the end."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

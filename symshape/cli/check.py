@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,8 +59,7 @@ def execute(options: Namespace) -> Status:
     paint = paint_for(sys.stdout)
     old = options.against and _snapshot_to_compare(options.against, options)
     outcomes = []
-    for program in programs:
-        outcome = _outcome_of(program, options, old)
+    for program, outcome in zip(programs, _outcomes_of(programs, options, old), strict=True):
         outcomes.append(outcome)
         print(paint(outcome.word.ljust(9), outcome.style), paint(files.label(program)))
         for detail in outcome.details:
@@ -101,6 +101,15 @@ def _programs_in(folder: Path) -> Iterator[Path]:
 
 def _snapshot_of(program: Path) -> Path:
     return program.with_name(program.name + SUFFIX)
+
+
+def _outcomes_of(programs: Sequence[Path], options: Namespace, old: Snapshot | None) -> Iterator[Outcome]:
+    work = partial(_outcome_of, options=options, old=old)
+    if len(programs) == 1 or files.STDIN in programs:
+        return map(work, programs)
+    from symshape.cli.parallel import on_every_core
+
+    return on_every_core(work, programs, options.plugin)
 
 
 def _outcome_of(program: Path, options: Namespace, old: Snapshot | None) -> Outcome:

@@ -92,9 +92,15 @@ def _choose_format(options: Namespace) -> str:
     if implied == "onnx" and options.file == files.STDIN:
         raise InputError("shapes can be written to a .onnx file only for a model that is read from a file")
     chosen: str = options.format or implied
-    if chosen != source or chosen == "json":  # a program may be replaced only by itself, with its shapes
-        refuse_to_overwrite(options.output, options.file)
+    if chosen != source or chosen == "json" or (chosen == "mlir" and _is_translated(options.file)):
+        refuse_to_overwrite(options.output, options.file)  # a program may be replaced only by itself, with its shapes
     return chosen
+
+
+def _is_translated(path: Path) -> bool:
+    from symshape.importers.mlir_text import is_translated
+
+    return path.is_file() and is_translated(path)
 
 
 def _render(analysis: Analysis, chosen: str, options: Namespace) -> str:

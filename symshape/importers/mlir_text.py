@@ -1,15 +1,19 @@
 """Reading a program in MLIR's text: with xDSL where it has ops of ours or of a user's, and else by translating it."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
 import symshape.rules  # noqa: F401  (declares the ops)
+from symshape import files
 from symshape.errors import InputError, LimitError
 from symshape.inference.dialects import has_own_rule
 from symshape.ir.syntax.program import parse_program
+from symshape.limits import MAX_TEXT_BYTES
 
+_BYTECODE = b"ML\xefR"
 _COMMENT = re.compile(r"//[^\n]*")
 _DOTTED_NAME = re.compile(r"(?<![\w.])[a-z]\w*\.[\w.]+")
 
@@ -22,9 +26,22 @@ def is_foreign(text: str) -> bool:
     return not any(name.startswith("sym.") or has_own_rule(name) for name in names)
 
 
+def is_translated(path: Path) -> bool:
+    """Whether reading a file may give other ops than it has."""
+    data = files.read_bytes(path, MAX_TEXT_BYTES)
+    return data[:4] == _BYTECODE or is_foreign(files.decode_text(data, path))
+
+
+def load_untranslated(path: Path) -> ModuleOp | None:
+    """Return a file's own ops, where xDSL can read them."""
+    with suppress(InputError):
+        return parse_program(files.decode_text(files.read_bytes(path, MAX_TEXT_BYTES), path), str(path))
+    return None
+
+
 def read_mlir(text: str, path: Path) -> ModuleOp:
     if not is_foreign(text):
-        return read_as_written(text, path)
+        return _read_with_xdsl(text, path)
     from symshape.importers import mlir
 
     try:
@@ -39,7 +56,7 @@ def read_mlir(text: str, path: Path) -> ModuleOp:
     return mlir.translate(module)
 
 
-def read_as_written(text: str, path: Path) -> ModuleOp:
+def _read_with_xdsl(text: str, path: Path) -> ModuleOp:
     try:
         return parse_program(text, str(path))
     except InputError as error:

@@ -102,6 +102,16 @@ def set_type(value: SSAValue, new_type: Attribute) -> None:
     value._type = new_type
 
 
+class BlockReader:
+    """Mixed into a parser, it lets that read a block's ops in its own way."""
+
+    def read_ops(self, block: Block) -> None:
+        raise NotImplementedError
+
+    def _parse_block_body(self, block: Block) -> None:
+        self.read_ops(block)
+
+
 def source_text(parser: AttrParser) -> str:
     return str(parser.lexer.input.content)
 

@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
 from symshape.importers import kit
 from symshape.importers.digests import digest_of
-from symshape.importers.kit import Outputs, Translators
+from symshape.importers.kit import Emitter, Outputs, Translators
 from symshape.importers.kit.node import REQUIRED, T
-from symshape.importers.mlir.records import Block, Operation
+from symshape.importers.mlir.records import Block, Operation, Value
 from symshape.ir import Payload, Tensor
 from symshape.ir.declared import Declared
 from symshape.ir.types import ANY_SIZE
 
-if TYPE_CHECKING:
-    from symshape.importers.mlir.translation import Translation
-
 __all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"]
+
+
+class Walk(Protocol):
+    """What a node needs of the translation around it."""
+
+    emitter: Emitter
+    values: dict[Value, SSAValue]
+
+    def body_of(self, name: str) -> Block | None: ...
+
+    def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
 
 
 class Node(kit.Node):
@@ -29,7 +37,7 @@ class Node(kit.Node):
     MLIR's types are no hints: each value is held to its own. So a translation may rest on a static size too.
     """
 
-    def __init__(self, translation: Translation, op: Operation, inputs: Sequence[SSAValue]) -> None:
+    def __init__(self, translation: Walk, op: Operation, inputs: Sequence[SSAValue]) -> None:
         super().__init__(translation.emitter, op.name, 0, inputs, ["wanted"] * len(op.results), op.attributes)
         self.op = op
         self.translation = translation

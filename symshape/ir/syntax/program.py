@@ -10,16 +10,18 @@ from io import StringIO
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr, UnknownLoc
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import ParseError
 
 from symshape.errors import InputError, LimitError, SymshapeError
 from symshape.ir import xdsl_private
+from symshape.ir.declaration import SymOp
 from symshape.ir.dialect import USER_OPS, sym_dialect
 from symshape.ir.provenance import name_of, names_of, origin_of, position_of, set_names, set_position, values_defined_by
 from symshape.ir.registry import BUILT_IN, HIDDEN_PREFIX
+from symshape.ir.syntax.familiar_lines import FamiliarLines
 from symshape.ir.syntax.result_names import binding_ahead, names_in
 from symshape.limits import MAX_OPS, MAX_REGION_DEPTH
 from symshape.wording import did_you_mean
@@ -44,7 +46,7 @@ class _ProgramContext(Context):
         return super().get_optional_op(name, dialect_stack=dialect_stack)
 
 
-class _ProgramParser(Parser):
+class _ProgramParser(xdsl_private.BlockReader, Parser):
     """Also keeps each op's position and each value's name, which xDSL's parser drops."""
 
     def __init__(self, context: Context, text: str, filename: str) -> None:
@@ -53,6 +55,15 @@ class _ProgramParser(Parser):
         self._filename = StringAttr(filename)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._depth = self._ops = 0
+        self._familiar = FamiliarLines(text)
+
+    def read_ops(self, block: Block) -> None:
+        while (op := self.parse_optional_operation()) is not None:
+            block.add_op(op)
+            if isinstance(op, SymOp) and not self.forward_ssa_references:
+                end, count = self._familiar.read(self.pos, block, xdsl_private.defined_values(self))
+                self._ops += count
+                xdsl_private.resume(self, end)
 
     def parse_operation(self) -> Operation:
         start, binding = self.pos, binding_ahead(self)
@@ -64,7 +75,8 @@ class _ProgramParser(Parser):
             self.raise_error(f"a program may have {MAX_OPS:,} ops, in regions {MAX_REGION_DEPTH} deep, at most", start)
         op = super().parse_operation()
         self._depth -= 1
-        if isinstance(position_of(op), UnknownLoc):
+        self._familiar.learn(start, op)
+        if origin_of(op) is None and isinstance(position_of(op), UnknownLoc):
             line = bisect_right(self._line_starts, start)
             column = start - self._line_starts[line - 1] + 1
             set_position(op, FileLineColLoc(self._filename, IntAttr(line), IntAttr(column)))
