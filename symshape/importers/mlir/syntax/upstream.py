@@ -1,1 +1,0 @@
-"""The custom forms of MLIR's own dialects."""
