@@ -99,6 +99,10 @@ class Node(kit.Node):
         """Translate a region or a function here, and return what it yields. One of scalars may get whole tensors."""
         return self.translation.inline(block, arguments)
 
+    def inline_as_one(self, block: Block, *arguments: SSAValue) -> list[SSAValue]:
+        """Like `inline`, but the region's ops count as part of this one, and their values get no names."""
+        return self.translation.inline_as(self.op, block, arguments)
+
 
 TRANSLATORS: Translators[Node] = Translators("mlir")
 translates = TRANSLATORS.translates

@@ -69,6 +69,17 @@ class Translation:
             self.emitter.location = location
         return self._translated_values(block.yielded) if _is_terminated(block) else []
 
+    def inline_as(self, op: Operation, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        """Inline a block so that all its ops stand for `op`, which is being translated."""
+        outer = self._origin
+        self._origin = outer or self._label(op)
+        try:
+            return self.inline(block, arguments)
+        except _LocatedError as located:
+            raise located.args[0] from None
+        finally:
+            self._origin = outer
+
     def _translated_values(self, values: Sequence[Value]) -> list[SSAValue]:
         if missing := [value.name for value in values if value not in self.values]:
             raise InputError(f"%{missing[0]} is defined outside the function")
