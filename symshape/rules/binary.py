@@ -213,8 +213,11 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     dtype, shape = cx.dtype(x, y), broadcast_shape(cx, condition, x, y)
     if shape is None or condition.contents is None or not is_small(shape):
         always = filling(condition)
-        is_decided = isinstance(always, int)
-        return Tensor(dtype, shape, None, broadcast_pattern(cx, x if always else y, shape) if is_decided else None)
+        if isinstance(always, int):
+            return Tensor(dtype, shape, None, broadcast_pattern(cx, x if always else y, shape))
+        if always is None or shape is None:
+            return Tensor(dtype, shape)
+        return Tensor(dtype, shape, None, _stepwise(partial(cx.choose, always))(cx, x, y, shape))
 
     def pick(test: Element, a: Element, b: Element) -> Element:
         if isinstance(test, int):
