@@ -30,7 +30,14 @@ _SIGNED = {
     "minsi": "minimum", "maxsi": "maximum", "shli": "shift_left", "shrsi": "shift_right",
 }  # fmt: skip
 _UNSIGNED = {"divui": "floor_div", "remui": "mod", "minui": "minimum", "maxui": "maximum", "shrui": "shift_right"}
-_ORDERINGS = {"eq": "equal", "ne": "not_equal", "lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
+_ORDERINGS = {
+    "eq": "equal",
+    "ne": "not_equal",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+}
 _OPPOSITES = {"ueq": "one", "ugt": "ole", "uge": "olt", "ult": "oge", "ule": "ogt", "ord": "uno", "true": "false"}
 
 same_as("arith", _FLOAT | _BITWISE)

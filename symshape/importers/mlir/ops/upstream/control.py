@@ -46,7 +46,9 @@ def _switch(node: Node) -> Outputs:
         if number == len(cases):
             return node.inline(node.region())
         then = partial(node.inline, node.region(1 + number))
-        return node.emitter.branch(node.one("equal", node.input(0), cases[number]), then, partial(from_case, number + 1))
+        return node.emitter.branch(
+            node.one("equal", node.input(0), cases[number]), then, partial(from_case, number + 1)
+        )
 
     return from_case(0)
 

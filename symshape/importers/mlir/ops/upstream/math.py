@@ -14,7 +14,7 @@ _RENAMED = {"absf": "abs", "absi": "abs", "powf": "pow", "ipowi": "pow", "rounde
 _COMPLEX = {"create": "to_complex", "re": "real", "im": "imag", "eq": "equal", "neq": "not_equal"}
 
 same_as("math", {name: name for name in _SAME.split()} | _RENAMED)
-same_as("complex", {name: name for name in "add conj div exp log mul neg sub".split()} | _COMPLEX)
+same_as("complex", {name: name for name in ["add", "conj", "div", "exp", "log", "mul", "neg", "sub"]} | _COMPLEX)
 
 
 @elementwise("complex.abs")

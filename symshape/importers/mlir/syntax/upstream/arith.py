@@ -11,8 +11,25 @@ from symshape.importers.mlir.syntax.scanner import WORD
 from symshape.ir.declared import Declared
 
 PREDICATES = {
-    "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge".split(),
-    "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(),
+    "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
+    "arith.cmpf": [
+        "false",
+        "oeq",
+        "ogt",
+        "oge",
+        "olt",
+        "ole",
+        "one",
+        "ord",
+        "ueq",
+        "ugt",
+        "uge",
+        "ult",
+        "ule",
+        "une",
+        "uno",
+        "true",
+    ],
 }
 """The generic form has their positions."""
 
