@@ -8,7 +8,7 @@ from typing import Any
 from symshape import dims
 from symshape.dims import Dim, Expr
 from symshape.ir import Context, Op, Shape, Tensor, op
-from symshape.ir.contents import Element, Extremes, Pattern, Progression
+from symshape.ir.contents import Element, Extremes, Pair, Pattern, Progression
 from symshape.ir.dtypes import ALL, BOOL, FLOATS, INTEGERS, NUMBERS, REALS
 from symshape.rules.support import elements, floats
 from symshape.rules.support.demands import require_elements, without_zero
@@ -206,6 +206,20 @@ def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(dtype, shape, _map_contents(fold, shape, x, y))
 
 
+def _chosen_range(cx: Context, condition: Dim, x: Tensor, y: Tensor) -> Extremes | None:
+    """One condition picks all elements."""
+    a = value_range(cx, x)
+    b = value_range(cx, y)
+    if a is None or b is None:
+        return None
+
+    def chosen(of_a: Pair, of_b: Pair) -> Pair:
+        return cx.choose(condition, of_a[0], of_b[0]), cx.choose(condition, of_a[1], of_b[1])
+
+    attained = a.attained and b.attained and chosen(a.attained, b.attained)
+    return Extremes(chosen(a.bounds, b.bounds), attained, None, dims.all_of(a.exact_if, b.exact_if))
+
+
 @op(elementwise=True, moves=["x", "y"], dtype_peers=[("x", "y")])
 def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """`x` where the condition holds, and `y` elsewhere."""
@@ -215,9 +229,7 @@ def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
         always = filling(condition)
         if isinstance(always, int):
             return Tensor(dtype, shape, None, broadcast_pattern(cx, x if always else y, shape))
-        if always is None or shape is None:
-            return Tensor(dtype, shape)
-        return Tensor(dtype, shape, None, _stepwise(partial(cx.choose, always))(cx, x, y, shape))
+        return Tensor(dtype, shape, None, None if always is None or shape is None else _chosen_range(cx, always, x, y))
 
     def pick(test: Element, a: Element, b: Element) -> Element:
         if isinstance(test, int):
