@@ -7,12 +7,13 @@ from symshape.importers.mlir.records import Block, Operation, Value
 from symshape.ir.declared import Declared
 from symshape.ir.dtypes import COMPLEX, FLOATS
 
+_IN_MATH = "ceil erf exp floor log powf round rsqrt sqrt tanh"
 FUNCTIONS = {
     "add": ("arith.addf", "arith.addi"), "sub": ("arith.subf", "arith.subi"), "mul": ("arith.mulf", "arith.muli"),
     "div": ("arith.divf", "arith.divsi"), "max": ("arith.maximumf", "arith.maxsi"),
     "min": ("arith.minimumf", "arith.minsi"), "div_unsigned": ("arith.divui",), "max_unsigned": ("arith.maxui",),
     "min_unsigned": ("arith.minui",), "abs": ("math.absf",), "negf": ("arith.negf",), "select": ("arith.select",),
-} | {name: (f"math.{name}",) for name in ["ceil", "erf", "exp", "floor", "log", "powf", "round", "rsqrt", "sqrt", "tanh"]}  # fmt: skip
+} | {name: (f"math.{name}",) for name in _IN_MATH.split()}  # fmt: skip
 """The op for floats, and then any other for integers."""
 _ON_BOOLS = {"add": "arith.ori", "mul": "arith.andi"}
 

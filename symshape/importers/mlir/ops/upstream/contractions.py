@@ -5,7 +5,7 @@ Each function gets the loops that the result keeps, and gives a tensor along the
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from string import ascii_letters
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr
 
-from symshape.importers.mlir.ops.upstream.indices import vector
+from symshape.importers.mlir.ops.upstream.indices import folded, vector
 from symshape.importers.mlir.ops.upstream.nests import Nest
 from symshape.importers.mlir.records import Value
 from symshape.ir.dtypes import FLOATS
@@ -64,6 +64,10 @@ class _Image(NamedTuple):
         return [window.tap for window in self.windows]
 
     @property
+    def steps(self) -> dict[str, list[int]]:
+        return {"stride": [own.stride for own in self.windows], "dilation": [own.dilation for own in self.windows]}
+
+    @property
     def others(self) -> list[int]:
         return [loop for loop in self.loops if loop not in self.positions]
 
@@ -108,25 +112,27 @@ def _image(nest: Nest, value: Value, kept: Sequence[int]) -> _Image | None:
 
 
 def _cropped(nest: Nest, image: _Image, leading: Sequence[int | None]) -> SSAValue:
-    """Return the image with just the room for its windows, or for one where there are none."""
+    """Return the part of the image that its windows cover."""
     node = nest.node
     x = nest.reordered(_whole(nest, image.value), image.loops, [*leading, *image.positions])
-    amounts = []
-    for axis, window in enumerate(image.windows, len(leading)):
-        steps = node.one("maximum", node.one("sub", nest.sizes[window.position], 1), 0)
-        room = node.one("add", node.one("mul", steps, window.stride), (window.taps - 1) * window.dilation + 1)
-        amounts.append(node.one("sub", room, node.size(x, axis)))
-    return node.one("pad", x, vector(node, [*[0] * (2 * len(leading) + len(amounts)), *amounts]))
+    sizes = [1 if loop is None else nest.sizes[loop] for loop in leading]
+    for window in image.windows:
+        last = node.one("mul", node.one("sub", nest.sizes[window.position], 1), window.stride)
+        sizes.append(node.one("add", last, (window.taps - 1) * window.dilation + 1))
+    return node.one("take_block", x, [0] * len(sizes), vector(node, sizes), [1] * len(sizes))
 
 
-def _slide(nest: Nest, op: str, image: _Image, *operands: SSAValue, **attributes: object) -> SSAValue:
+def _unless_empty(nest: Nest, image: _Image, kept: Sequence[int], slide: Callable[[], SSAValue]) -> SSAValue:
+    """The kernels need room for one window, and the nest does not."""
     node = nest.node
-    stride = [window.stride for window in image.windows]
-    dilation = [window.dilation for window in image.windows]
-    result = node.one(op, *operands, stride=stride, dilation=dilation, **attributes)
-    counts = vector(node, [node.size(result, 0), node.size(result, 1), *(nest.sizes[at] for at in image.positions)])
-    rank = 2 + len(stride)
-    return node.one("take_block", result, [0] * rank, counts, [1] * rank)
+    counts = [nest.sizes[loop] for loop in image.positions]
+    if all(isinstance(count, int) and count > 0 for count in counts):
+        return slide()
+    has_windows = folded(node, "logical_and", [node.one("greater", count, 0) for count in counts])
+    empty = node.one(
+        "full", vector(node, [nest.sizes[loop] for loop in kept]), node.constant(0, image.value.type.dtype)
+    )
+    return node.emitter.branch(has_windows, lambda: [slide()], lambda: [empty])[0]
 
 
 def convolution(nest: Nest, a: Value, b: Value, kept: Sequence[int]) -> SSAValue | None:
@@ -148,12 +154,17 @@ def convolution(nest: Nest, a: Value, b: Value, kept: Sequence[int]) -> SSAValue
     if set(nest.loops) != {batch, *weights, *image.positions} - {None}:
         return None
     node = nest.node
-    x = node.one("flatten", _cropped(nest, image, [batch, group, channel]), start=1, end=2)
-    weight = nest.without_unit_axes(source, _whole(nest, b))
-    weight = node.one("flatten", nest.reordered(weight, weights, [group, filters, channel, *image.taps]), end=1)
-    result = _slide(nest, "conv", image, x, weight, groups=groups)
     loops = [loop for loop in (batch, group, filters) if loop is not None] + image.positions
-    return nest.reordered(node.one("reshape", result, vector(node, [nest.sizes[loop] for loop in loops])), loops, kept)
+
+    def slide() -> SSAValue:
+        x = node.one("flatten", _cropped(nest, image, [batch, group, channel]), start=1, end=2)
+        weight = nest.without_unit_axes(source, _whole(nest, b))
+        weight = node.one("flatten", nest.reordered(weight, weights, [group, filters, channel, *image.taps]), end=1)
+        result = node.one("conv", x, weight, groups=groups, **image.steps)
+        result = node.one("reshape", result, vector(node, [nest.sizes[loop] for loop in loops]))
+        return nest.reordered(result, loops, kept)
+
+    return _unless_empty(nest, image, kept, slide)
 
 
 def pooling(nest: Nest, reduction: str, value: Value, kept: Sequence[int]) -> SSAValue | None:
@@ -163,9 +174,13 @@ def pooling(nest: Nest, reduction: str, value: Value, kept: Sequence[int]) -> SS
     if len(image.others) != 2 or set(image.loops) != set(kept) or len(kept) + len(image.taps) != len(nest.loops):
         return None
     kernel = [window.taps for window in image.windows]
-    x = _cropped(nest, image, image.others)
-    if reduction == "max":
-        result = _slide(nest, "max_pool", image, x, kernel=kernel)
-    else:
-        result = nest.node.one("mul", _slide(nest, "average_pool", image, x, kernel=kernel), prod(kernel))
-    return nest.reordered(result, image.others + image.positions, kept)
+
+    def slide() -> SSAValue:
+        x = _cropped(nest, image, image.others)
+        if reduction == "max":
+            result = nest.node.one("max_pool", x, kernel=kernel, **image.steps)
+        else:
+            result = nest.node.one("mul", nest.node.one("average_pool", x, kernel=kernel, **image.steps), prod(kernel))
+        return nest.reordered(result, image.others + image.positions, kept)
+
+    return _unless_empty(nest, image, kept, slide)

@@ -9,7 +9,8 @@ from xdsl.ir import SSAValue
 from symshape.importers.mlir.node import Node, Outputs
 from symshape.importers.mlir.ops.upstream.elementwise import as_integer, elementwise, own_name, same_as, width
 
-_SAME = "acos acosh asin asinh atan atanh ceil cos cosh erf exp expm1 floor isinf isnan log log1p rsqrt sin sinh sqrt tan tanh"
+_SAME = """acos acosh asin asinh atan atanh ceil cos cosh erf exp expm1 floor isinf isnan log log1p rsqrt sin sinh sqrt
+    tan tanh"""
 _RENAMED = {"absf": "abs", "absi": "abs", "powf": "pow", "ipowi": "pow", "roundeven": "round"}
 _COMPLEX = {"create": "to_complex", "re": "real", "im": "imag", "eq": "equal", "neq": "not_equal"}
 

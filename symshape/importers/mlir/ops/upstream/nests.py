@@ -155,7 +155,9 @@ class Nest:
             operand = self.body.arguments.index(value)
             if (own := self.plain_loops(operand)) is not None and set(own) == set(loops):
                 return self.reordered(self.without_unit_axes(operand), own, loops)
-        shape = vector(self.node, [size if loop in loops else 1 for loop, size in enumerate(self.sizes)])
-        spread = self.node.one("broadcast_to", self.compute(value), shape)
+        spread = self.compute(value)
+        if not loops or self.loops_of(value) != set(loops):
+            shape = vector(self.node, [size if loop in loops else 1 for loop, size in enumerate(self.sizes)])
+            spread = self.node.one("broadcast_to", spread, shape)
         kept = self._changed("squeeze", spread, [loop for loop in self.loops if loop not in loops])
         return self.reordered(kept, sorted(loops), loops)

@@ -22,26 +22,13 @@ from symshape.importers.mlir.ops.upstream.elementwise import (
 from symshape.ir.dtypes import FLOATS, integer_range
 
 _UNARY = "abs bitwise_not ceil cos erf exp floor identity log logical_not reciprocal rsqrt sigmoid sin tanh"
-_BINARY = {"intdiv": "div", "int_div": "div", "logical_left_shift": "shift_left"} | {
-    name: name
-    for name in [
-        "add",
-        "sub",
-        "pow",
-        "bitwise_and",
-        "bitwise_or",
-        "bitwise_xor",
-        "logical_and",
-        "logical_or",
-        "logical_xor",
-        "equal",
-        "greater",
-        "greater_equal",
-    ]
-}
+_BINARY = """add sub pow bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor equal greater
+    greater_equal"""
+_RENAMED = {"intdiv": "div", "int_div": "div", "logical_left_shift": "shift_left"}
 _REDUCTIONS = {"product": "prod"} | {name: name for name in ("all", "any", "max", "min", "prod", "sum")}
 _ON_SHAPES = {
-    "add": "add", "sub": "sub", "mul": "mul", "div_floor": "floor_div", "mod": "mod", "min": "minimum", "max": "maximum",
+    "add": "add", "sub": "sub", "mul": "mul", "div_floor": "floor_div", "mod": "mod", "min": "minimum",
+    "max": "maximum",
 }  # fmt: skip
 
 plain("tosa.concat", "concat", "axis")
@@ -110,9 +97,9 @@ def _unary(node: Node, x: SSAValue) -> Outputs:
     return node.one(own_name(node), x)
 
 
-@broadcasting(2, *_BINARY)
+@broadcasting(2, *_BINARY.split(), *_RENAMED)
 def _binary(node: Node, x: SSAValue, y: SSAValue) -> Outputs:
-    return node.one(_BINARY[own_name(node)], x, y)
+    return node.one(_RENAMED.get(own_name(node), own_name(node)), x, y)
 
 
 @broadcasting(3, "select")

@@ -10,27 +10,11 @@ from symshape.importers.mlir.syntax.reader import Reader, custom_form
 from symshape.importers.mlir.syntax.scanner import WORD
 from symshape.ir.declared import Declared
 
-PREDICATES = {
-    "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
-    "arith.cmpf": [
-        "false",
-        "oeq",
-        "ogt",
-        "oge",
-        "olt",
-        "ole",
-        "one",
-        "ord",
-        "ueq",
-        "ugt",
-        "uge",
-        "ult",
-        "ule",
-        "une",
-        "uno",
-        "true",
-    ],
+_PREDICATES = {
+    "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
+    "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true",
 }
+PREDICATES = {name: words.split() for name, words in _PREDICATES.items()}
 """The generic form has their positions."""
 
 _ROUNDINGS = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
