@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, TypeVar
 
+from symshape.constraints.isl_budget import within_budget
 from symshape.dims import Dim, Expr, Symbol, all_of, any_of, bounds, eq, ge, nodes, total
 from symshape.dims.nodes import Comparison, Condition
 from symshape.dims.polynomial import terms_of
@@ -27,22 +28,19 @@ class BeyondIslError(Exception):
 
 def solved(subjects: Sequence[Symbol], condition: Dim, solve: Callable[[Space], T]) -> T | None:
     """Return None if isl cannot do it."""
-    import islpy
-
     try:
-        return solve(Space(islpy, subjects, condition))
-    except (BeyondIslError, islpy.Error, TypeError):  # islpy reports a spent budget as either of the latter
+        return within_budget(_MAX_OPERATIONS, lambda isl, context: solve(Space(isl, context, subjects, condition)))
+    except BeyondIslError:
         return None
 
 
 class Space:
     """The integer points whose first coordinates are the subjects, and whose others are the parts that lack them."""
 
-    def __init__(self, isl: Any, subjects: Sequence[Symbol], condition: Dim) -> None:
+    def __init__(self, isl: Any, context: Any, subjects: Sequence[Symbol], condition: Dim) -> None:
         self._subjects = subjects
         self._isl = isl
-        self._context = isl.Context()
-        self._context.set_max_operations(_MAX_OPERATIONS)
+        self._context = context
         self._variables = list(dict.fromkeys([*subjects, *self._variables_in(condition)]))
         self._space = isl.Space.set_alloc(self._context, 0, len(self._variables))
         self._functions: dict[Dim, Any] = {}

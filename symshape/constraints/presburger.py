@@ -7,9 +7,11 @@ tightened around each false solution that isl finds. The work is limited by a co
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 from typing import Any
 
+from symshape.constraints.isl_budget import within_budget
 from symshape.dims import MAX_SIZE, Dim, Expr, Symbol, bounds, evaluate, nodes
 from symshape.dims.nodes import Comparison, Condition, memoised
 from symshape.dims.polynomial import factors_of, from_factors, terms_of
@@ -23,14 +25,7 @@ _RELATIONS = {nodes.AtLeast: ">=", nodes.AtMost: "<=", nodes.Equal: "=", nodes.N
 @memoised
 def impossible(*conditions: Expr) -> bool:
     """Whether the conditions are shown never to hold together."""
-    import islpy
-
-    context = islpy.Context()  # a used one has spare memory, which would change the count of operations
-    context.set_max_operations(MAX_OPERATIONS)
-    try:
-        return _refute(conditions, islpy, context)
-    except (islpy.Error, TypeError):  # out of budget, which islpy reports as the latter when it reads a number
-        return False
+    return bool(within_budget(MAX_OPERATIONS, partial(_refute, conditions)))
 
 
 def _refute(conditions: tuple[Expr, ...], isl: Any, context: Any) -> bool:

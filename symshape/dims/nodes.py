@@ -20,7 +20,7 @@ _interned: Interner[Expr] = Interner()
 
 def memoised(function: FunctionT) -> FunctionT:
     """Remember a pure function's latest results. The memo is bounded, so a long-lived process does not grow."""
-    return cast("FunctionT", lru_cache(1 << 13)(function))
+    return cast("FunctionT", lru_cache(1 << 11)(function))
 
 
 class TooComplexError(LimitError):
