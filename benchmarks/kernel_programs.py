@@ -1,4 +1,4 @@
-"""The ONNX models that `kernels.py` times."""
+"""The ONNX models that `kernels.py` and `gpu.py` time."""
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
@@ -37,6 +37,29 @@ class Graph:
 def conv3d(weight):
     add = Graph("batch", weight.shape[1], "depth", "height", "width")
     return add.model(add("Conv", "x", weight, pads=[1] * 6))
+
+
+def inverted_residual(channels):
+    """MobileNetV2's block, with its batch norms folded."""
+    add = Graph("batch", channels, "height", "width")
+    wide = 6 * channels
+    x = add("Clip", add("Conv", "x", normal(wide, channels, 1, 1, scale=0.1), normal(wide)), 0.0, 6.0)
+    x = add("Clip", add("Conv", x, normal(wide, 1, 3, 3), normal(wide), group=wide, pads=[1] * 4), 0.0, 6.0)
+    return add.model(add("Add", "x", add("Conv", x, normal(channels, wide, 1, 1, scale=0.1), normal(channels))))
+
+
+def lstm(units):
+    add = Graph("steps", "batch", units)
+    weights = normal(2, 1, 4 * units, units, scale=units**-0.5)
+    return add.model(add("LSTM", "x", *weights, hidden_size=units))
+
+
+def integer_product(width):
+    add = Graph("rows", width)
+    weight = _RNG.integers(-32, 32, (width, width), np.int8)  # without VNNI, onnxruntime saturates on larger ones
+    zero = np.uint8(128)
+    sums = add("MatMulInteger", add("QuantizeLinear", "x", 2.0**-5, zero), weight, zero)
+    return add.model(add("Cast", sums, to=TensorProto.FLOAT))
 
 
 def elementwise():

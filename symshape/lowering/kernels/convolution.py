@@ -10,6 +10,12 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.direct_convolution import (
+    conv_depthwise,
+    conv_pointwise,
+    suits_depthwise,
+    suits_pointwise,
+)
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.windows import (
     WindowAxis,
@@ -55,17 +61,21 @@ def conv(
     out = _empty_feature_map(x.shape[0], filters, [axis.windows for axis in plan], source, channels_last)
     target = _grouped_channels(out, groups, channels_last)
 
-    padded, offsets = pad_for_windows(source, plan), _grouped_bias(bias, groups, rank)
-    if groups == 1 and not channels_last and _suits_slabs(plan, weight):
-        _conv_by_slabs(padded[0], in_working_precision(weight), plan, out)
-        if offsets is not None:
-            target += offsets
+    weight = in_working_precision(weight)
+    if not channels_last and suits_pointwise(source, plan):
+        conv_pointwise(source, weight, out)
+    elif suits_depthwise(source, weight, plan):
+        conv_depthwise(source, weight, plan, target)
+    elif groups == 1 and not channels_last and _suits_slabs(plan, weight):
+        _conv_by_slabs(pad_for_windows(source, plan)[0], weight, plan, out)
     else:
-        _conv_by_tiles(padded, in_working_precision(weight), offsets, plan, target)
+        _conv_by_tiles(pad_for_windows(source, plan), weight, plan, target)
+    if (offsets := _grouped_bias(bias, groups, rank)) is not None:
+        target += offsets
     return out.astype(x.dtype, copy=False)
 
 
-def _conv_by_tiles(padded: Array, weight: Array, offsets: Array | None, plan: list[WindowAxis], target: Array) -> None:
+def _conv_by_tiles(padded: Array, weight: Array, plan: list[WindowAxis], target: Array) -> None:
     groups, depth = len(padded), math.prod(weight.shape[1:])
     matrices = weight.reshape(groups, len(weight) // groups, depth)
     windows = xp.moveaxis(window_view(padded, plan), 2, 2 + len(plan))  # [group, channel, taps..., batch, windows...]
@@ -74,10 +84,10 @@ def _conv_by_tiles(padded: Array, weight: Array, offsets: Array | None, plan: li
         tile = target[group, :, *positions]
         unfolded = xp.ascontiguousarray(windows[group, :, *all_taps, *positions])
         columns = unfolded.reshape(len(tile), depth, math.prod(tile.shape[2:]))
-        product = xp.matmul(matrices[group], columns).reshape(tile.shape)
-        if offsets is not None:
-            product += offsets[group]
-        tile[...] = product
+        if tile.size and tile[0, 0].flags.c_contiguous:  # so the reshape is a view, which BLAS can write to
+            xp.matmul(matrices[group], columns, out=tile.reshape(*tile.shape[:2], -1))
+        else:
+            tile[...] = xp.matmul(matrices[group], columns).reshape(tile.shape)
 
 
 def _suits_slabs(plan: list[WindowAxis], weight: Array) -> bool:

@@ -82,7 +82,9 @@ def batch_norm(
 ) -> Array:
     shape = (-1,) if channels_last else _channel_shape(x)
     scale, bias, mean, variance = (in_working_precision(v).reshape(shape) for v in (scale, bias, mean, variance))
-    y = _scale_and_shift(in_working_precision(x) - mean, scale / xp.sqrt(variance + epsilon), bias)
+    factor = scale / xp.sqrt(variance + epsilon)
+    y: Array = in_working_precision(x) * factor
+    y += bias - mean * factor
     return y.astype(x.dtype, copy=False)
 
 
@@ -93,15 +95,16 @@ def batch_norm_training(
     """Normalise by the batch's own statistics, and blend those into the running mean and variance."""
     source, axes = in_working_precision(x), np.array([0, *range(2, x.ndim)])
     batch_mean = reduce_mean(source, axes, keepdims=True)
-    batch_variance = reduce_mean(xp.square(source - batch_mean), axes)
+    centred = source - batch_mean
+    batch_variance = reduce_mean(xp.square(centred), axes)
 
     def blend(running: Array, current: Array) -> Array:
         return xp.asarray(
             momentum * in_working_precision(running) + (1 - momentum) * current.ravel(), dtype=running.dtype
         )
 
-    y = batch_norm(x, scale, bias, batch_mean, batch_variance, epsilon=epsilon)
-    return y, blend(mean, batch_mean), blend(variance, batch_variance)
+    y = batch_norm(centred, scale, bias, xp.zeros_like(batch_mean), batch_variance, epsilon=epsilon)
+    return y.astype(x.dtype, copy=False), blend(mean, batch_mean), blend(variance, batch_variance)
 
 
 @implements("instance_norm", fresh=True)

@@ -1,4 +1,4 @@
-"""Linear quantisation. Products of integers run in float64, where BLAS is fast and every sum is exact."""
+"""Linear quantisation. Products of integers run in floats, where BLAS is fast, and wide enough to be exact."""
 
 from __future__ import annotations
 
@@ -12,6 +12,9 @@ from symshape.lowering.kernels.casts import cast
 from symshape.lowering.kernels.convolution import conv
 from symshape.lowering.kernels.linalg import matmul
 from symshape.lowering.kernels.precision import in_working_precision
+
+_EXACT_FLOAT32_TERMS = 256
+"""A sum of so many products of bytes stays within 2**24, up to which float32 holds every integer."""
 
 
 @implements(
@@ -70,7 +73,17 @@ def dynamic_quantize(x: Array) -> tuple[Array, Array, Array]:
 
 @implements("matmul_integer", fresh=True)
 def matmul_integer(x: Array, y: Array, x_zero: Array | None = None, y_zero: Array | None = None) -> Array:
-    return _wrap_to_int32(matmul(_less_zero(x, _per_row(x_zero, x)), _less_zero(y, y_zero)))
+    rows = _less_zero(x, _per_row(x_zero, x), np.float32)
+
+    def partial_sums(start: int) -> Array:
+        terms = slice(start, start + _EXACT_FLOAT32_TERMS)
+        columns = y[terms] if y.ndim == 1 else y[..., terms, :]
+        return matmul(rows[..., terms], _less_zero(columns, y_zero, np.float32)).astype(np.int32)
+
+    sums = partial_sums(0)
+    for start in range(_EXACT_FLOAT32_TERMS, x.shape[-1], _EXACT_FLOAT32_TERMS):
+        sums += partial_sums(start)
+    return sums
 
 
 @implements("quantized_matmul", fresh=True)
@@ -171,10 +184,10 @@ def _per_row(zero: Array | None, x: Array) -> Array | None:
     return zero[:, None] if zero is not None and zero.ndim == 1 and x.ndim > 1 else zero
 
 
-def _less_zero(x: Array, zero: Array | None) -> Array:
-    values = x.astype(np.float64)
+def _less_zero(x: Array, zero: Array | None, dtype: type = np.float64) -> Array:
+    values: Array = x.astype(dtype)
     if zero is not None:
-        values -= zero.reshape(()) if zero.size == 1 else zero
+        values -= (zero.reshape(()) if zero.size == 1 else zero).astype(dtype)
     return values
 
 

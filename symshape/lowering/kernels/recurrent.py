@@ -121,8 +121,21 @@ def lstm(
         c = kept * c + written * activate(_clip_gate(sums[:, candidate], clip))
         return opening(output_gate, c) * squash(c), c
 
+    def plain_cell(side: RecurrentDirection, inputs: Array, h: Array, c: Array) -> tuple[Array, Array]:
+        """A step's time goes to NumPy's calls, so the three gates open together."""
+        gate, activate, squash = side.activations
+        sums = h @ side.recurrence
+        sums += inputs
+        sums += side.recurrence_bias
+        sums = _clip_gate(sums, clip).reshape(len(h), 4, hidden)
+        opened = gate(sums[:, :candidate])
+        c = opened[:, forget_gate] * c
+        c += opened[:, input_gate] * activate(sums[:, candidate])
+        return opened[:, output_gate] * squash(c), c
+
+    step = plain_cell if peeks is None and not input_forget else cell
     functions = _bind_activations(activations or ("sigmoid", "tanh", "tanh") * len(w), alphas, betas)
-    return _run_recurrence(cell, x, w, r, bias, lengths, [initial_h, initial_c], functions, direction, batch_first)
+    return _run_recurrence(step, x, w, r, bias, lengths, [initial_h, initial_c], functions, direction, batch_first)
 
 
 def _run_recurrence(
@@ -162,14 +175,15 @@ def _run_recurrence(
         side = RecurrentDirection(number, recurrence, biases[number, width:], activations[number * share :][:share])
         inputs = (rows @ in_working_precision(w[number]).T).reshape(steps, batch, width)
         inputs += biases[number, :width]
-        current = [state[number] for state in states]
+        current: Sequence[Array] = [state[number] for state in states]
         for time in reversed(range(steps)) if backward else range(steps):
             stepped = cell(side, inputs[time], *current)
-            y[time, number] = stepped[0] if running is None else xp.where(running[time], stepped[0], 0)
-            current = [
-                new if running is None else xp.where(running[time], new, old)
-                for new, old in zip(stepped, current, strict=True)
-            ]
+            if running is None:
+                y[time, number] = stepped[0]
+                current = stepped
+            else:
+                y[time, number] = xp.where(running[time], stepped[0], 0)
+                current = [xp.where(running[time], new, old) for new, old in zip(stepped, current, strict=True)]
         for state, last in zip(states, current, strict=True):
             state[number] = last
 

@@ -29,6 +29,10 @@ def assert_both_layouts_match(kernel, op, x, weight, bias, keywords):
         ((2, 1, 17), (3, 1, 4), {}),
         ((3, 4, 11), (6, 2, 3), {"groups": 2, "stride": (2,), "dilation": (2,), "padding": (3, 1)}),
         ((2, 5, 6, 7), (4, 5, 1, 1), {}),
+        ((2, 4, 12, 11), (6, 2, 1, 1), {"groups": 2}),
+        ((1, 4, 3), (5, 4, 1), {}),
+        ((2, 64, 7, 6), (64, 1, 3, 2), {"groups": 64, "padding": (1, 0, 2, 1), "dilation": (1, 2)}),
+        ((1, 64, 80), (64, 1, 4), {"groups": 64, "stride": (2,), "padding": "same_lower"}),
         ((2, 3, 9, 8), (6, 1, 3, 3), {"groups": 3, "padding": (1, 0, 2, 1)}),
         ((1, 3, 9, 8), (2, 3, 4, 3), {"stride": (2, 3), "padding": "same_upper"}),
         ((1, 3, 9, 8), (2, 3, 4, 3), {"stride": (2, 2), "padding": "same_lower"}),
@@ -70,6 +74,9 @@ def test_empty_inputs_give_the_bias():
     bias = normal(2)
     filled = np.broadcast_to(bias[:, None], (1, 2, 2))
     assert conv(normal(0, 3, 5), normal(2, 3, 3)).shape == (0, 2, 3)
+    assert conv(normal(0, 64, 5), normal(64, 1, 3), groups=64).shape == (0, 64, 3)
+    assert conv(normal(1, 64, 2), normal(64, 1, 3), groups=64).shape == (1, 64, 0)
+    assert_close(conv(normal(1, 0, 2), normal(2, 0, 1), bias), filled)
     assert conv_transpose(normal(0, 3, 5), normal(3, 2, 3)).shape == (0, 2, 7)
     assert conv(normal(1, 3, 0), normal(2, 3, 3), padding="same_upper").shape == (1, 2, 0)
     assert_close(conv(normal(1, 0, 4), normal(2, 0, 3), bias), filled)
