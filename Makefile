@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CUPY_EXTRA ?= cupy
 
-.PHONY: demo test lint
+.PHONY: demo test lint gpu
 
 demo: .venv/.installed
 	mkdir -p build
@@ -18,6 +19,12 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The first step fails without a GPU, where the tests would only skip.
+gpu: .venv/.installed-gpu
+	$(BIN)/python -c 'from symshape.lowering.cuda.device import require_gpu; require_gpu("NVRTC", "cuBLAS", "cuFFT", "cuSOLVER")'
+	$(BIN)/pytest -q -n 4 -m gpu
+	$(BIN)/python benchmarks/gpu.py
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
@@ -27,4 +34,8 @@ $(BIN)/pip:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@ .venv/.installed
+
+.venv/.installed-gpu: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[test,$(CUPY_EXTRA)]" torch
 	touch $@ .venv/.installed

@@ -21,8 +21,10 @@ from tests.lowering.kernels.targets import POINTWISE, PUBLIC_NAMES
 from tests.lowering.programs import compiled, floats
 
 TESTED_ON_EVERY_TARGET_ALREADY = "kron", "sparse_conv"
-RULE_BOOK = sorted(Path(__file__).parents[2].glob("rules/*.mlir"))
+ROOT = Path(__file__).parents[2]
+RULE_BOOK = sorted(ROOT.glob("rules/*.mlir"))
 RULE_BOOK = [path for path in RULE_BOOK if path.stem not in TESTED_ON_EVERY_TARGET_ALREADY]
+SAMPLES = [ROOT / "examples" / name for name in ("unet3d.onnx", "five_ops.mlir", "ci/models/embedding.mlir")]
 NEGATION = "%x: float32[N]", "%y = sym.neg %x", "sym.return %y"
 
 
@@ -30,7 +32,7 @@ def test_emitting_needs_no_cupy_and_running_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
     lowered = compiled(*NEGATION, target="cupy")
     assert "cupy.negative(x)" in lowered.source
-    with pytest.raises(UnsupportedError, match="pip install cupy"):
+    with pytest.raises(UnsupportedError, match="pip install 'cupy"):
         lowered(floats(2))
 
 
@@ -42,6 +44,26 @@ def test_running_without_a_gpu_says_so(monkeypatch):
         monkeypatch.setattr(cupy.cuda.runtime, "getDeviceCount", no_device)
         with pytest.raises(UnsupportedError, match="needs an NVIDIA GPU"):
             compiled(*NEGATION, target="cupy")(floats(2))
+
+
+@pytest.mark.parametrize(
+    ("op", "function", "library"),
+    [("neg %x", "__add__", "NVRTC"), ("matmul %x, %x", "__matmul__", "cuBLAS")],
+)
+def test_a_missing_library_is_named(monkeypatch, op, function, library):
+    def missing(*_):
+        raise OSError("cannot open shared object file")
+
+    with cupy_on("stand-in") as cupy:
+        monkeypatch.setattr(cupy.ndarray, function, missing)
+        with pytest.raises(UnsupportedError, match=f"cannot use CUDA's {library}: pip install"):
+            compiled("%x: float32[2, 2]", f"%y = sym.{op}", "sym.return %y", target="cupy")(floats(2, 2))
+
+
+@pytest.mark.parametrize(("op", "libraries"), [("neg", "'NVRTC'"), ("det", "'NVRTC', 'cuBLAS', 'cuSOLVER'")])
+def test_a_module_asks_only_for_the_libraries_that_it_uses(op, libraries):
+    source = compiled("%x: float32[2, 2]", f"%y = sym.{op} %x", "sym.return %y", target="cupy").source
+    assert f"\nrequire_gpu({libraries})" in source.replace('"', "'")
 
 
 def test_dtypes_that_cupy_lacks_are_refused():
@@ -76,8 +98,8 @@ def arrays_in(value):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("path", RULE_BOOK, ids=lambda path: path.stem)
-def test_the_rule_book_gives_numpys_results(device, path):
+@pytest.mark.parametrize("path", RULE_BOOK + SAMPLES, ids=lambda path: path.stem)
+def test_the_rule_book_and_the_samples_give_numpys_results(device, path):
     analysis = symshape.infer(path)
     try:
         on_host, on_device = (symshape.compile(analysis, target) for target in ("numpy", "cupy"))

@@ -63,7 +63,8 @@ def _compiled_loop(name: str, body: str, parameters: tuple[tuple[str, Any, str],
         parameters=", ".join(f"{form.format(cuda_type(dtype))} {label}" for label, dtype, form in parameters),
         body=textwrap.indent(textwrap.dedent(body).strip(), " " * 8),
     )
-    return cupy.RawKernel(source, name)
+    # A fused multiply-add rounds once where NumPy rounds twice, which a later floor or comparison would show.
+    return cupy.RawKernel(source, name, options=("--fmad=false",))
 
 
 def launch_loop(

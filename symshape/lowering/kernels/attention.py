@@ -9,6 +9,7 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.checks import checked_indices
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -116,6 +117,8 @@ def rotary_embedding(
         cos, sin = (table.ravel()[: len(table) * (rotated // 2)].reshape(-1, rotated // 2) for table in (cos, sin))
     if positions is not None and positions.ndim < 2:
         positions = positions.reshape(1, 1) + xp.arange(before.shape[2])
+    if positions is not None:
+        checked_indices(positions, len(cos))
     cos, sin = (in_working_precision(table if positions is None else table[positions])[:, None] for table in (cos, sin))
     pairs = cos.shape[-1]
     first, second = (

@@ -126,7 +126,7 @@ def greater_equal(x: Array, y: Array) -> Array:
 def div(x: Array, y: Array) -> Array:
     if x.dtype.kind not in "iu":
         return _map_binary(xp.divide, x, y)
-    return xp.asarray((x - xp.fmod(x, y)) // y)
+    return xp.asarray((x - fmod(x, y)) // y)
 
 
 @implements("pow", fresh=True, pointwise=on_floats("pow({0}, {1})", "power"))
@@ -153,13 +153,16 @@ def _is_within_width(shift: Array) -> Array:
     return (shift >= 0) & (shift < 8 * shift.itemsize)
 
 
-def _inline_where(use: Use) -> Code:
+def _inline_where(use: Use) -> Code | None:
+    if use.result.dtype in (None, "bfloat16"):
+        return None
     return fill("{}.where({})", use.xp, use.listed_operands)
 
 
 @implements("where", fresh=True, extra_dtypes=ANY_DTYPE, inline_copy=_inline_where)
 def where(condition: Array, x: Array, y: Array) -> Array:
-    return xp.where(condition, x, y)
+    """CuPy's `where` widens bfloat16."""
+    return xp.where(condition, x, y).astype(x.dtype, copy=False)
 
 
 @implements("clip", pointwise=on_numbers(_CUDA_CLIP, "clip"))

@@ -8,6 +8,9 @@ import numpy as np
 from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.sparse import Coo, Csr, as_sparse, site_keys, sparse_indices
 
+CHECKS_INDICES = False
+"""NumPy checks indices itself, while CuPy wraps them around. A check makes the host wait, so few modules ask for it."""
+
 
 def require(holds: object, problem: str, /, **sizes: int) -> None:
     if not holds:
@@ -25,6 +28,14 @@ def require_shape(value: Any, shape: Sequence[int | None], what: str) -> None:
     for item in value if isinstance(value, list) else [] if value is None else [value]:
         if not _has_shape(item, shape):
             raise ValueError(f"{what}: expected the shape {list(shape)}, but it is {list(item.shape)}")
+
+
+def checked_indices(indices: Array, size: int) -> Array:
+    if CHECKS_INDICES and indices.size:
+        for index in (int(indices.min()), int(indices.max())):
+            if not -size <= index < size:
+                raise IndexError(f"index {index} is out of bounds for an axis with size {size}")
+    return indices
 
 
 def require_coalesced(x: Coo | Csr, what: str) -> None:

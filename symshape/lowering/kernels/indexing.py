@@ -9,7 +9,7 @@ from symshape.lowering.codegen.code import Code, fill, listed
 from symshape.lowering.codegen.inline import Use
 from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, implements
 from symshape.lowering.kernels.arrays import Array, xp
-from symshape.lowering.kernels.checks import require
+from symshape.lowering.kernels.checks import checked_indices, require
 
 
 def _inline_slice(use: Use) -> Code | None:
@@ -54,14 +54,14 @@ def _inline_gather(use: Use) -> Code | None:
 
 @implements("gather", indices="indices", fresh=True, extra_dtypes=ANY_DTYPE, inline_view=_inline_gather)
 def gather(x: Array, indices: Array, *, axis: int = 0) -> Array:
-    return xp.asarray(x.take(indices, axis=axis), dtype=x.dtype)
+    return xp.asarray(x.take(checked_indices(indices, x.shape[axis]), axis=axis), dtype=x.dtype)
 
 
 @implements("gather_elements", indices="indices", fresh=True, extra_dtypes=ANY_DTYPE)
 def gather_elements(x: Array, indices: Array, *, axis: int = 0) -> Array:
     require(x.ndim == indices.ndim, f"indices of rank {indices.ndim} cannot pick from a tensor of rank {x.ndim}")
     positions = _open_grid(indices.shape, indices.ndim)
-    positions[axis] = indices
+    positions[axis] = checked_indices(indices, x.shape[axis])
     return x[tuple(positions)]
 
 
@@ -71,7 +71,7 @@ def gather_nd(x: Array, indices: Array, *, batch_dims: int = 0, spread_indices: 
         batch = np.broadcast_shapes(x.shape[:batch_dims], indices.shape[:batch_dims])
         spread = xp.expand_dims(x, tuple(range(batch_dims, indices.ndim - 1)))
         return xp.broadcast_to(spread, batch + indices.shape[batch_dims:-1] + x.shape[batch_dims:]).copy()
-    columns = [indices[..., column] for column in range(indices.shape[-1])]
+    columns = [checked_indices(indices[..., at], x.shape[batch_dims + at]) for at in range(indices.shape[-1])]
     positions: tuple[Any, ...] = (*_open_grid(x.shape[:batch_dims], indices.ndim - 1), *columns, ...)
     picked: Array = x[positions]
     return picked

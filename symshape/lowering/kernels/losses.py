@@ -6,6 +6,7 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.checks import checked_indices
 from symshape.lowering.kernels.precision import in_working_precision
 
 
@@ -16,7 +17,8 @@ def nll_loss(
     """The mean is weighted: it divides by the total weight of the targets that count."""
     source = xp.moveaxis(in_working_precision(x), 1, -1)
     counted = xp.ones(target.shape, bool) if ignore_index is None else target != ignore_index
-    places, classes = xp.nonzero(counted), target[counted]
+    places = xp.nonzero(counted)
+    classes = checked_indices(target[counted], x.shape[1])
     weights = xp.ones(classes.shape, source.dtype) if weight is None else in_working_precision(weight)[classes]
     losses = xp.zeros(target.shape, source.dtype)
     losses[places] = -source[*places, classes] * weights

@@ -6,6 +6,7 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.binary import where
 
 
 @implements("one_hot", host=["depth"], extra_dtypes=["object"])
@@ -25,7 +26,7 @@ def trilu(x: Array, diagonal: Array | None = None, *, upper: bool = True) -> Arr
     rows, columns = x.shape[-2:]
     offsets = xp.arange(columns) - xp.arange(rows)[:, None]
     edge = 0 if diagonal is None else diagonal.item()
-    return xp.where(offsets >= edge if upper else offsets <= edge, x, xp.zeros((), x.dtype))
+    return where(offsets >= edge if upper else offsets <= edge, x, xp.zeros((), x.dtype))
 
 
 @implements("eye_like", fresh=True)

@@ -10,8 +10,10 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import Refusal, implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.checks import checked_indices
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.kernels.reductions import reduce_max, reduce_mean
+from symshape.lowering.kernels.scattering import store_at
 from symshape.lowering.kernels.windows import WindowAxis, explicit_padding, pad_for_windows, plan_windows, window_view
 
 
@@ -163,7 +165,7 @@ def max_unpool(
     else:
         shape = [int(size) for size in output_shape]
     out = xp.zeros(shape, x.dtype)
-    out.reshape(-1)[indices.reshape(-1)] = x.reshape(-1)
+    store_at(out.reshape(-1), (checked_indices(indices.reshape(-1), out.size),), x.reshape(-1))
     return out
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, Refusal, implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.checks import checked_indices
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.targets import PLAIN_DTYPES
 
@@ -33,16 +35,27 @@ def scatter_nd(x: Array, indices: Array, updates: Array, *, reduction: str = "no
 
 
 def _scattered(x: Array, where: tuple[Array, ...], updates: Array, reduction: str) -> Array:
+    where = tuple(map(checked_indices, where, x.shape))
     if reduction == "mean":
         return _scattered_mean(x, where, updates).astype(x.dtype)
     if reduction == "none":
         result = x.copy()
-        result[where] = updates
+        store_at(result, where, updates)
         return result
     combine = {"add": xp.add, "mul": xp.multiply, "max": xp.maximum, "min": xp.minimum}[reduction]
     result = in_working_precision(x).copy()
-    combine.at(result, where, in_working_precision(updates))
+    combine_at(combine, result, where, in_working_precision(updates))
     return result.astype(x.dtype, copy=False)
+
+
+def store_at(x: Array, where: tuple[Array, ...], updates: Array) -> None:
+    """Update `x` in place. Of several updates to one place, the last stays."""
+    x[where] = updates
+
+
+def combine_at(combine: Any, x: Array, where: tuple[Array, ...], updates: Array) -> None:
+    """Update `x` in place, by a ufunc."""
+    combine.at(x, where, updates)
 
 
 def _scattered_mean(x: Array, where: tuple[Array, ...], updates: Array) -> Array:

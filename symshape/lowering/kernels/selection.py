@@ -34,11 +34,19 @@ def compress(x: Array, mask: Array, *, axis: int | None = None) -> Array:
 )
 def unique(x: Array, *, axis: int | None = None, ascending: bool = True) -> tuple[Array, Array, Array, Array]:
     keys = in_working_precision(x)
-    _, first, inverse, counts = xp.unique(keys, return_index=True, return_inverse=True, return_counts=True, axis=axis)
+    if axis is None:
+        _, first, inverse, counts = xp.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    else:
+        first, inverse, counts = _distinct_slices(keys, axis)
     if not ascending:
         order = xp.argsort(first)
         first, inverse, counts = first[order], xp.argsort(order)[inverse.ravel()], counts[order]
     return xp.take(x, first, axis=axis), first.astype(np.int64), inverse.astype(np.int64).ravel(), counts
+
+
+def _distinct_slices(keys: Array, axis: int) -> tuple[Array, Array, Array]:
+    """In ascending order: where each first occurs, which of them each slice is, and how often each occurs."""
+    return xp.unique(keys, return_index=True, return_inverse=True, return_counts=True, axis=axis)[1:]
 
 
 @implements("top_k", host=["k"])

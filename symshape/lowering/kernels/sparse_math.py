@@ -8,6 +8,7 @@ import numpy as np
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.precision import in_working_precision
+from symshape.lowering.kernels.scattering import combine_at
 from symshape.lowering.kernels.sparse import Coo, Csr, coalesce, csr_as_coo, scalar_entries, site_keys, to_csr
 from symshape.lowering.kernels.sparse_conv import sites_of_keys
 
@@ -83,7 +84,7 @@ def sparse_softmax(x: Coo | Csr, *, axis: int = -1) -> Coo | Csr:
         lines[axis] = 0
         distinct, line = xp.unique(site_keys(lines, shape[: len(indices)]), return_inverse=True)
         peaks = xp.full((len(distinct), *values.shape[1:]), -math.inf, dtype=values.dtype)
-        xp.maximum.at(peaks, line, values)
+        combine_at(xp.maximum, peaks, (line,), values)
         powers = xp.exp(values - peaks[line])
         totals = coalesce(Coo(lines, powers, shape)).values[line]
     return _in_layout_of(x, Coo(indices, (powers / totals).astype(stored.dtype, copy=False), shape))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from symshape.lowering.codegen.spelling import quoted
 from symshape.lowering.codegen.statements import INDENT, Statement, lines_of, render
 from symshape.lowering.codegen.translation import Translation
 from symshape.lowering.codegen.values import Value
@@ -14,6 +16,12 @@ from symshape.lowering.linking.user_kernels import copy_kernel
 from symshape.lowering.lowered import WEIGHTS_LOADER, Lowered
 from symshape.lowering.targets import NUMPY_DTYPES
 from symshape.wording import printable
+
+_CUDA_LIBRARY_USES = {
+    "cuBLAS": r"cupy\.(matmul|einsum|tensordot|dot|linalg)\b| @ ",
+    "cuFFT": r"cupy\.fft\.",
+    "cuSOLVER": r"cupy\.linalg\.",
+}
 
 
 @dataclass
@@ -44,8 +52,10 @@ def assemble(main: Function, translation: Translation, weights: Mapping[str, Arr
     sections = []
     supplied = {}
     if target.on_device:
+        sections.append(f"require_gpu({', '.join(map(quoted, _cuda_libraries(link(needed, target))))})")
         needed.add("require_gpu")
-        sections.append("require_gpu()")
+        if translation.check_shapes:
+            sections.append("CHECKS_INDICES = True")
     if weights:
         needed |= {"read_weights", "upload_weights"}
         imports += ["functools", "pathlib"]
@@ -62,3 +72,8 @@ def assemble(main: Function, translation: Translation, weights: Mapping[str, Arr
     title = f'"""A program for {target.name}. Call `main`, which comes last, after the kernels that it uses."""'
     parts = [f"{title}\n\n{link(needed, target, imports).rstrip()}", *sections, *chains, main.source(bool(weights))]
     return Lowered("\n\n\n".join(parts) + "\n", weights, supplied)
+
+
+def _cuda_libraries(kernels: str) -> list[str]:
+    """Return those that this source needs. CuPy compiles even its own functions with NVRTC."""
+    return ["NVRTC", *(name for name, use in _CUDA_LIBRARY_USES.items() if re.search(use, kernels))]

@@ -18,7 +18,9 @@ _GUARDED_CUPY = """\
 try:
     import cupy
 except ImportError as error:
-    raise ImportError("the CuPy target needs CuPy for your CUDA version, as in: pip install cupy-cuda13x") from error"""
+    raise ImportError(
+        "the CuPy target needs CuPy: pip install 'cupy-cuda13x[ctk]', or 'cupy-cuda12x[ctk]' for CUDA 12"
+    ) from error"""
 
 
 def link(names: Iterable[str], target: Target, imports: Iterable[str] = ()) -> str:

@@ -1,6 +1,7 @@
 """A stand-in for CuPy that needs no GPU. NumPy computes, and the real package says what may be asked.
 
 It refuses names and keywords that CuPy lacks, host arrays as operands, and implicit copies to the host.
+Where CuPy is known to compute otherwise than NumPy, `quirks` does as CuPy does.
 A `RawKernel` is compiled for sm_90 by NVRTC, then built with g++ and run.
 """
 
@@ -17,6 +18,7 @@ import cupyx.scipy.special
 import numpy as np
 import scipy.special
 
+from tests.lowering.cuda import quirks
 from tests.lowering.cuda.host_build import run_on_host
 from tests.lowering.cuda.nvrtc import compile_for_sm90
 
@@ -93,7 +95,8 @@ class Function:
     def __getattr__(self, name):
         if name not in UFUNC_METHODS:
             raise AttributeError(name)
-        return Function(name, getattr(self._real, name), getattr(self._host, name))
+        host = quirks.METHODS.get((self._name, name)) or getattr(self._host, name)
+        return Function(name, getattr(self._real, name), host)
 
 
 class DeviceArray:
@@ -106,9 +109,9 @@ class DeviceArray:
         if name.startswith("_"):
             raise AttributeError(name)
         real, host = getattr(real_cupy.ndarray, name), getattr(self._host, name)
-        return (
-            functools.partial(Function(name, real, getattr(np.ndarray, name)), self) if callable(host) else _wrap(host)
-        )
+        if not callable(host):
+            return _wrap(host)
+        return functools.partial(Function(name, real, quirks.FUNCTIONS.get(name) or getattr(np.ndarray, name)), self)
 
     def __array__(self, dtype=None, copy=None):
         raise TypeError("CuPy does not convert to a NumPy array implicitly: use .get()")
@@ -126,10 +129,10 @@ class DeviceArray:
         return map(DeviceArray, self._host)
 
     def __getitem__(self, index):
-        return DeviceArray(self._host[_unwrap(index, allow_host=True)])
+        return DeviceArray(self._host[quirks.wrapped(self._host, _unwrap(index, allow_host=True))])
 
     def __setitem__(self, index, value):
-        self._host[_unwrap(index, allow_host=True)] = _unwrap(value)
+        quirks.store(self._host, _unwrap(index, allow_host=True), _unwrap(value))
 
     def __repr__(self):
         return f"DeviceArray({self._host!r})"
@@ -138,7 +141,8 @@ class DeviceArray:
 def _operator(name):
     def apply(self, *others):
         with np.errstate(all="ignore"):
-            return _wrap(getattr(self._host, name)(*_unwrap(others)))
+            method = quirks.OPERATORS.get(name) or getattr(np.ndarray, name)
+            return _wrap(method(self._host, *_unwrap(others)))
 
     return apply
 
@@ -169,7 +173,7 @@ class RawKernel:
         (blocks,), (threads,) = grid, block
         if not (0 < blocks < 2**31 and 0 < threads <= 1024):
             raise ValueError(f"CUDA cannot launch {blocks} blocks of {threads} threads")
-        compile_for_sm90(self.code)
+        compile_for_sm90(self.code, self.options)
         run_on_host(self.code, self.name, blocks, threads, [_kernel_argument(value) for value in _unwrap(args)])
 
 
@@ -192,7 +196,11 @@ class Namespace(types.ModuleType):
         real, host = getattr(self._real, name), getattr(self._host, name)
         if isinstance(host, types.ModuleType):
             return Namespace(real, host)
-        return host if real is host or not callable(host) else Function(name, real, host)
+        if real is host or not callable(host):
+            return host
+        function = Function(name, real, quirks.FUNCTIONS.get(name, host))
+        setattr(self, name, function)  # so that a function is the same object each time, as in any module
+        return function
 
 
 def _asnumpy(array):

@@ -1,5 +1,6 @@
 """The stand-in is only worth having if it fails where CuPy would."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -28,6 +29,7 @@ def test_importing_gives_the_stand_in(cupy):
         (lambda cupy, x: x.max(initial=0), TypeError, "no keyword initial"),
         (lambda cupy, x: cupy.add(x, x, where=True), TypeError, "no keyword where"),
         (lambda cupy, x: cupy.einsum("i->i", x, out=x), TypeError, "no keyword out"),
+        (lambda cupy, x: cupy.unique(x, axis=0), TypeError, "differences"),
         (lambda cupy, x: x.view("V8"), TypeError, "no arrays of dtype"),
         (lambda cupy, x: x + np.arange(3), TypeError, "numpy.ndarray"),
         (lambda cupy, x: np.arange(3) + x, TypeError, "numpy.ndarray"),
@@ -39,6 +41,24 @@ def test_importing_gives_the_stand_in(cupy):
 def test_what_cupy_refuses_is_refused(cupy, misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(cupy, cupy.arange(3))
+
+
+def test_what_cupy_computes_otherwise_is_computed_so(cupy):
+    def floats(*values):
+        return cupy.asarray(np.float32(values))
+
+    narrow = cupy.asarray(np.ones(1, ml_dtypes.bfloat16))
+    assert cupy.where(narrow > 0, narrow, narrow).dtype == np.float32
+    assert cupy.fmod(cupy.asarray([2**53 + 1]), 2).tolist() == [0]
+    assert (floats(1e10) % floats(3)).tolist() == [0]
+    assert cupy.floor_divide(floats(1), floats(0.1)).tolist() == [10]
+    assert floats(1, 2)[cupy.asarray([3])].tolist() == floats(1, 2).take(cupy.asarray([3])).tolist() == [2]
+
+    x = cupy.asarray([1e300, 1])
+    cupy.maximum.at(x, cupy.arange(2), cupy.asarray([0, np.nan]))
+    assert x.tolist() == [np.inf, 1]
+    x[cupy.asarray([0, 0])] = cupy.asarray([5.0, 6.0])
+    assert x.tolist() == [5, 1]
 
 
 def test_a_kernel_takes_arrays_and_scalars_of_the_declared_sizes(cupy):
