@@ -14,8 +14,12 @@ POINTWISE_LEAST_POINTS = 128
 DEPTHWISE_LEAST_CHANNELS = 64
 """The channels are the inner loop, which fewer would not repay."""
 
+DEPTHWISE_MOST_POINTS = 1000
 DEPTHWISE_MOST_WIDTH = 32
-"""Longer rows of windows unfold as fast, and need no transposes."""
+"""Larger planes and longer rows unfold in less time than they take to transpose."""
+
+DEPTHWISE_BLOCK_VALUES = 1 << 17
+"""The size of a block of images, which should stay in cache between its two transposes."""
 
 
 def suits_pointwise(source: Array, plan: Sequence[WindowAxis]) -> bool:
@@ -35,24 +39,30 @@ def conv_pointwise(source: Array, weight: Array, out: Array) -> None:
 
 
 def suits_depthwise(source: Array, weight: Array, plan: Sequence[WindowAxis]) -> bool:
-    """Whether there are many channels with a filter each, whose rows of windows are short or strided."""
+    """Whether there are many channels with a filter each, and small planes."""
     groups, channels = source.shape[:2]
     if channels != 1 or len(weight) != groups or groups < DEPTHWISE_LEAST_CHANNELS:
         return False
     if not plan or any(axis.before < 0 for axis in plan):
         return False
-    return plan[-1].windows <= DEPTHWISE_MOST_WIDTH or plan[-1].stride > 1
+    points = math.prod(axis.size for axis in plan)
+    return points <= DEPTHWISE_MOST_POINTS and plan[-1].size <= DEPTHWISE_MOST_WIDTH
 
 
 def conv_depthwise(source: Array, weight: Array, plan: Sequence[WindowAxis], target: Array) -> None:
     """Pad into a buffer that has the channels last in memory, so that `einsum` runs along them."""
     channels, _, batch = source.shape[:3]
     extents = [max(axis.reach, axis.before + axis.size) for axis in plan]
-    padded = xp.moveaxis(xp.zeros((batch, *extents, channels), source.dtype), -1, 0)
-    unpadded_part(padded, plan)[...] = source[:, 0]
+    step = max(DEPTHWISE_BLOCK_VALUES // max(channels * math.prod(extents), 1), 1)
+    buffer = xp.moveaxis(xp.zeros((min(step, batch), *extents, channels), source.dtype), -1, 0)
     filters = xp.ascontiguousarray(xp.moveaxis(weight[:, 0], 0, -1))
 
+    # For `einsum`, the axes are numbered: channel, image, taps, windows.
     taps = range(2, 2 + len(plan))
     windows = range(taps.stop, taps.stop + len(plan))
-    view = window_view(padded, plan)  # its axes are numbered: channel, batch, taps, windows
-    target[:, 0] = xp.einsum(view, [0, 1, *taps, *windows], filters, [*taps, 0], [0, 1, *windows])
+    for first in range(0, batch, step):
+        images = source[:, 0, first : first + step]
+        padded = buffer[:, : images.shape[1]]
+        unpadded_part(padded, plan)[...] = images
+        sums = xp.einsum(window_view(padded, plan), [0, 1, *taps, *windows], filters, [*taps, 0], [0, 1, *windows])
+        target[:, 0, first : first + step] = sums

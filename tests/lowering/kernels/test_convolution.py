@@ -32,7 +32,7 @@ def assert_both_layouts_match(kernel, op, x, weight, bias, keywords):
         ((2, 4, 12, 11), (6, 2, 1, 1), {"groups": 2}),
         ((1, 4, 3), (5, 4, 1), {}),
         ((2, 64, 7, 6), (64, 1, 3, 2), {"groups": 64, "padding": (1, 0, 2, 1), "dilation": (1, 2)}),
-        ((1, 64, 80), (64, 1, 4), {"groups": 64, "stride": (2,), "padding": "same_lower"}),
+        ((67, 64, 30), (64, 1, 4), {"groups": 64, "stride": (2,), "padding": "same_lower"}),
         ((2, 3, 9, 8), (6, 1, 3, 3), {"groups": 3, "padding": (1, 0, 2, 1)}),
         ((1, 3, 9, 8), (2, 3, 4, 3), {"stride": (2, 3), "padding": "same_upper"}),
         ((1, 3, 9, 8), (2, 3, 4, 3), {"stride": (2, 2), "padding": "same_lower"}),
