@@ -28,8 +28,8 @@ class RevisingWalker(Walker):
         super().__init__(*arguments)
         self._revise = revise
 
-    def _operand_types(self, user: Operation, values: Sequence[SSAValue]) -> list[Type]:
-        operands = super()._operand_types(user, values)
+    def operand_types(self, user: Operation, values: Sequence[SSAValue]) -> list[Type]:
+        operands = super().operand_types(user, values)
         if not isinstance(user, SymOp) or user.parent is not self._body:
             return operands
         return list(self._revise(user, operands, partial(self._attempt, user)))

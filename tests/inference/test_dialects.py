@@ -85,7 +85,7 @@ def test_integer_arithmetic_is_exact_or_unknown(op, meaning):
             assert contents[0].subs("x_0", n) == int(meaning(n - 4, 3))
 
 
-def test_one_bit_integers_are_not_taken_for_numbers():
+def test_one_bit_integers_wrap_and_extend_as_in_mlir():
     analysis = infer(
         "",
         """%true = arith.constant true
@@ -96,7 +96,7 @@ def test_one_bit_integers_are_not_taken_for_numbers():
         %bit = arith.trunci %two : i32 to i1""",
     )
     assert [analysis.contents(name) for name in ("true", "sum", "signed", "unsigned", "bit")] == [
-        (1,), None, None, (1,), None,
+        (1,), (0,), (-1,), (1,), (0,),
     ]  # fmt: skip
 
 
@@ -303,7 +303,7 @@ def test_an_op_without_a_rule_keeps_what_its_type_declares():
 
 
 def test_a_malformed_op_is_named():
-    with pytest.raises(InputError, match=r"tosa\.transpose 'y': its rule cannot read it"):
+    with pytest.raises(InputError, match=r"tosa\.transpose 'y': the attribute 'perms' is missing"):
         infer("", f'%y = "tosa.transpose"() : () -> {MATRIX}')
 
 

@@ -59,7 +59,7 @@ class _Recorder:
         if not all(value in self.values for value in op.operands):
             raise InputError("an operand is used before it is defined")
         record = Operation(full_name(op), [self.values[value] for value in op.operands], [], attributes)
-        record.regions = [self._block(block) for region in op.regions for block in region.blocks[:1]]
+        record.regions = [self._block(block) for region in op.regions if (block := region.first_block) is not None]
         record.gives(*(_declared(result.type) for result in op.results))
         self.values.update(zip(op.results, record.results, strict=True))
         return record

@@ -43,7 +43,8 @@ def infer_expanded(walker: Walker, op: Operation, expansions: Expansions) -> Seq
     own = set(defined)
     read = list(dict.fromkeys(value for inner in ops for value in inner.operands if value not in own))
     frame = walker.frame
-    passed = [_passed(value, frame.types[value]) for value in read if value in frame.types]
+    operands = walker.operand_types(op, read)
+    passed = [_passed(value, frame.types[value]) for value in read]
     key = (*passed, *map(_outline, ops))
     if key not in expansions:
         expansions[key] = pkgutil.resolve_name(_EXPAND)(op, passed, walker.functions)
@@ -51,7 +52,6 @@ def infer_expanded(walker: Walker, op: Operation, expansions: Expansions) -> Seq
         return None
 
     callee = frame.calls[op] = Frame(expansion.body, caller=(frame, op), passed=read, is_expansion=True)
-    operands = list(map(walker.type_of, read))
     with walker.inside(walker.scope, callee):
         results = walker.run_block(expansion.body, operands)
     for value in defined[len(op.results) :]:

@@ -64,11 +64,11 @@ class Walker(WalkState):
         *ops, terminator = ops_of(block)
         for op in ops:
             self.run_op(op)
-        return self._operand_types(terminator, results)
+        return self.operand_types(terminator, results)
 
     def run_op(self, op: Operation) -> None:
         values = operands_of(op)
-        operands = self._operand_types(op, values) if values else []
+        operands = self.operand_types(op, values) if values else []
         if hasattr(op, "declaration"):
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
@@ -84,7 +84,7 @@ class Walker(WalkState):
         else:
             frame.types.update(zip(results, outcome.results, strict=True))
 
-    def _operand_types(self, user: Operation, values: Sequence[SSAValue]) -> list[Type]:
+    def operand_types(self, user: Operation, values: Sequence[SSAValue]) -> list[Type]:
         types = self.frame.types
         simplified = self.scope.simplified
         try:
