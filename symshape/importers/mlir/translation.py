@@ -31,7 +31,7 @@ class Translation:
         self.emitter = Emitter()
         self.values: dict[Value, SSAValue] = {}
         self.locations = Locations(module.locations)
-        self._module = module
+        self.module = module
         self._origin = origin
         self._function_names = {op.regions[0]: name for name, op in module.functions.items() if op.regions}
         self._open: list[Block] = []
@@ -39,9 +39,9 @@ class Translation:
         self._translated = 0
 
     def body_of(self, name: str) -> Block | None:
-        if name not in self._module.functions:
-            raise InputError(f"there is no function @{name}{did_you_mean(name, self._module.functions)}")
-        return next((body for body in self._module.functions[name].regions if body.ops), None)
+        if name not in self.module.functions:
+            raise InputError(f"there is no function @{name}{did_you_mean(name, self.module.functions)}")
+        return next((body for body in self.module.functions[name].regions if body.ops), None)
 
     def run(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
         self._names.update(filter(None, map(name_of, arguments)))
