@@ -1,3 +1,13 @@
 """StableHLO, CHLO and JAX's custom calls."""
 
-from symshape.importers.mlir.ops.stablehlo import custom_calls  # noqa: F401  (each registers its translators)
+from symshape.importers.mlir.ops.stablehlo import (  # noqa: F401  (each registers its translators)
+    bits,
+    chlo,
+    control,
+    custom_calls,
+    division,
+    elementwise,
+    sampling,
+    shapes,
+    slices,
+)
