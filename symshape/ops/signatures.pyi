@@ -202,6 +202,9 @@ def unknown_op(*operands: Any, kind: str, types: Any, digest: str | None = ..., 
 def warn(*, text: str) -> tuple[()]:
     """Put an importer's warning in the report."""
 
+def dot_general(x: Any, y: Any, *, x_summed: Sequence[int] = ..., y_summed: Sequence[int] = ..., x_batch: Sequence[int] = ..., y_batch: Sequence[int] = ...) -> Value:
+    """Sum products over pairs of axes. The result has the batch, then the rest of `x` and of `y`. Nothing broadcasts."""
+
 def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """Cross-correlate with a weight of `[filters, channels / groups, taps...]`."""
 
@@ -615,6 +618,21 @@ def mel_weight_matrix(bands: Any, dft_length: Any, sample_rate: Any, lowest: Any
 
 def stft(signal: Any, step: Any, window: Any = None, frame_length: Any = None, *, onesided: bool = ...) -> Value:
     """The Fourier transforms of windowed frames, as batch, frame, frequency, and real and imaginary part."""
+
+def gather_slices(x: Any, indices: Any, sizes: Any, *, index_map: Sequence[int], index_axis: int, slice_axes: Sequence[int] = ..., collapsed: Sequence[int] = ..., batch_axes: Sequence[int] = ..., index_batch_axes: Sequence[int] = ...) -> Value:
+    """Take a slice of these sizes at each tuple of starts, which are clamped so that it fits. An empty `x` gives 0."""
+
+def scatter_slices(x: Any, indices: Any, updates: Any, *, index_map: Sequence[int], index_axis: int, slice_axes: Sequence[int] = ..., collapsed: Sequence[int] = ..., batch_axes: Sequence[int] = ..., index_batch_axes: Sequence[int] = ..., reduction: Literal['none', 'add', 'mul', 'max', 'min'] = ...) -> Value:
+    """Write a slice of updates at each tuple of starts. A slice that does not fit there is dropped as a whole."""
+
+def conv_general(x: Any, weight: Any, padding: Any, *, stride: Sequence[int] = ..., dilation: Sequence[int] = ..., spacing: Sequence[int] = ..., groups: int = ..., batch_groups: int = ...) -> Value:
+    """`conv` with a computed padding. With `batch_groups`, each group of filters reads its own part of the batch."""
+
+def reduce_window(x: Any, window: Any, stride: Any, dilation: Any, spacing: Any, padding: Any, *, reduction: Literal['add', 'mul', 'max', 'min'] = ...) -> Value:
+    """Combine the elements of each window, which slides along every axis. Padding and gaps do not count."""
+
+def unfold_windows(x: Any, fill: Any, window: Any, stride: Any, dilation: Any, spacing: Any, padding: Any) -> Value:
+    """List the elements of each window of `reduce_window` along a new first axis, with `fill` for padding and gaps."""
 
 def cholesky(x: Any) -> Value:
     """The lower triangular factor of a positive definite matrix, of which only the lower triangle is read."""

@@ -12,20 +12,20 @@ from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.targets import PLAIN_DTYPES
 
 _WITHOUT_ATOMICS = PLAIN_DTYPES - {"float16", "bfloat16", "float32", "float64", "int32", "int64", "uint32", "uint64"}
-_CUPY_LIMITS = [
+CUPY_SCATTER_LIMITS = [
     Refusal("a reduction of this dtype", _WITHOUT_ATOMICS, when=lambda reduction: reduction != "none", target="cupy"),
     Refusal("a product", when=lambda reduction: reduction == "mul", target="cupy"),
 ]
 
 
-@implements("scatter_elements", indices="indices", fresh=True, refuses=_CUPY_LIMITS)
+@implements("scatter_elements", indices="indices", fresh=True, refuses=CUPY_SCATTER_LIMITS)
 def scatter_elements(x: Array, indices: Array, updates: Array, *, axis: int = 0, reduction: str = "none") -> Array:
     where = list(xp.ix_(*(xp.arange(size) for size in indices.shape)))
     where[axis] = indices
     return _scattered(x, tuple(where), updates, reduction)
 
 
-@implements("scatter_nd", indices="indices", fresh=True, refuses=_CUPY_LIMITS)
+@implements("scatter_nd", indices="indices", fresh=True, refuses=CUPY_SCATTER_LIMITS)
 def scatter_nd(x: Array, indices: Array, updates: Array, *, reduction: str = "none") -> Array:
     # An extra axis in front gives even a tuple of no indices something to point to.
     where = (xp.zeros(indices.shape[:-1], np.int64), *xp.moveaxis(indices, -1, 0))
