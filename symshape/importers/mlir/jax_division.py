@@ -10,7 +10,7 @@ from symshape.ir import Payload
 from symshape.ir.dtypes import SIGNED
 
 Term = Any
-"""An op's short name and its operands' terms, a constant, or a parameter's position and the dtype that it is read as."""
+"""An op's short name and its operands' terms, a constant, or a parameter's position and the dtype it is read as."""
 
 _MAX_OPS = 16
 _ARITHMETIC = frozenset({"add", "and", "divide", "remainder", "select", "sign", "subtract"})
