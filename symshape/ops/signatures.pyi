@@ -203,7 +203,7 @@ def warn(*, text: str) -> tuple[()]:
     """Put an importer's warning in the report."""
 
 def dot_general(x: Any, y: Any, *, x_summed: Sequence[int] = ..., y_summed: Sequence[int] = ..., x_batch: Sequence[int] = ..., y_batch: Sequence[int] = ...) -> Value:
-    """Sum products over pairs of axes. The result has the batch, then the rest of `x` and of `y`. Nothing broadcasts."""
+    """Sum products over pairs of axes. The result has the batch, then the rest of `x` and `y`. Nothing broadcasts."""
 
 def conv(x: Any, weight: Any, bias: Any = None, *, stride: Sequence[int] = ..., padding: Any = ..., dilation: Sequence[int] = ..., groups: int = ..., channels_last: bool = ..., onnxruntime: bool = ...) -> Value:
     """Cross-correlate with a weight of `[filters, channels / groups, taps...]`."""

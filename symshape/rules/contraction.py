@@ -26,7 +26,7 @@ def dot_general(
     x_batch: Ints = (),
     y_batch: Ints = (),
 ) -> Tensor:
-    """Sum products over pairs of axes. The result has the batch, then the rest of `x` and of `y`. Nothing broadcasts."""
+    """Sum products over pairs of axes. The result has the batch, then the rest of `x` and `y`. Nothing broadcasts."""
     dtype = cx.dtype(x, y, among=NUMBERS | BOOL)
     cx.check(len(x_summed) == len(y_summed) and len(x_batch) == len(y_batch), "the axes must come in pairs")
     batch, inner, rows = _grouped_sizes(cx, x, x_batch, x_summed)
