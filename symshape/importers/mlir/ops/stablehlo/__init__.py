@@ -1,13 +1,21 @@
 """StableHLO, CHLO and JAX's custom calls."""
 
 from symshape.importers.mlir.ops.stablehlo import (  # noqa: F401  (each registers its translators)
+    batch_norm,
     bits,
+    bodies,
     chlo,
     control,
     custom_calls,
     division,
     elementwise,
+    products,
+    reductions,
     sampling,
+    scattering,
     shapes,
     slices,
+    sorting,
+    transforms,
+    windows,
 )

@@ -56,11 +56,11 @@ def _compare(node: Node) -> Outputs:
     if dtype in COMPLEX and name not in ("equal", "not_equal"):
         node.unknown("that orders complex numbers")
     if dtype in FLOATS and node.string("compare_type", "") == "TOTALORDER":
-        operands = [_in_total_order(node, x, dtype) for x in operands]
+        operands = [in_total_order(node, x, dtype) for x in operands]
     return node.one(name, *operands)
 
 
-def _in_total_order(node: Node, x: SSAValue, dtype: str) -> SSAValue:
+def in_total_order(node: Node, x: SSAValue, dtype: str) -> SSAValue:
     """As integers, the bits of floats are in their order once the negative ones count the other way."""
     if bits_of(dtype) not in (8, 16, 32, 64):
         node.unknown(f"in the total order of {dtype}")

@@ -13,8 +13,9 @@ from symshape.importers.mlir.node import Node, Outputs, translates
 from symshape.importers.mlir.ops.stablehlo import bodies
 from symshape.importers.mlir.ops.stablehlo.bodies import Values
 from symshape.importers.mlir.ops.stablehlo.custom_calls import CUSTOM_CALLS
+from symshape.importers.mlir.ops.stablehlo.elementwise import in_total_order
 from symshape.importers.mlir.records import Block, Operation, Value
-from symshape.ir.dtypes import FLOATS, bits_of, integer_range
+from symshape.ir.dtypes import FLOATS
 
 
 class _Key(NamedTuple):
@@ -24,14 +25,8 @@ class _Key(NamedTuple):
     is_total: bool
 
 
-def _in_total_order(node: Node, x: SSAValue, dtype: str | None) -> SSAValue:
-    """Return integers that are ordered as -NaN < -inf < -0 < 0 < inf < NaN."""
-    if dtype not in FLOATS:
-        return x
-    signed = f"int{bits_of(dtype)}"
-    bits = node.one("bit_cast", x, dtype=signed)
-    flipped = node.one("bitwise_xor", bits, node.constant(integer_range(signed)[1], signed))
-    return node.one("where", node.one("less", bits, 0), flipped, bits)
+def _totally_ordered(node: Node, x: SSAValue, dtype: str | None) -> SSAValue:
+    return in_total_order(node, x, dtype) if dtype in FLOATS else x
 
 
 def _operands_of(value: Value, name: str, body: Block) -> list[Value]:
@@ -100,7 +95,7 @@ def _sorting_order(node: Node, body: Block, xs: Values, axis: int) -> SSAValue:
     columns = node.inline(_part_for(body, [key.value for key in keys]), *(x for x in xs for _side in range(2)))
     order = None
     for key, given in reversed(list(zip(keys, columns, strict=True))):
-        column = _in_total_order(node, given, key.value.type.dtype) if key.is_total else given
+        column = _totally_ordered(node, given, key.value.type.dtype) if key.is_total else given
         if order is not None:
             column = node.one("gather_elements", column, order, axis=axis)
         step = node.one("argsort", column, axis=axis, descending=key.descending)
@@ -120,7 +115,7 @@ def _sort(node: Node) -> Outputs:
 
 def _top(node: Node, k: Operand) -> Outputs:
     x = node.input(0)
-    keys = _in_total_order(node, x, node.dtype_of(0))
+    keys = _totally_ordered(node, x, node.dtype_of(0))
     _, indices = node.add("top_k", keys, node.one("reshape", k, [1]))
     return node.one("gather_elements", x, indices, axis=-1), node.one("cast", indices, to=node.result_dtype(1))
 
