@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from symshape.importers.mlir.node import TRANSLATORS, Node, Outputs, shape_rule, translates
 from symshape.importers.mlir.ops.stablehlo.control import unchanged
@@ -13,6 +14,11 @@ from symshape.ir import Context, Tensor
 _PREAMBLE = "Input shapes do not match the polymorphic shapes specification. "
 _SENTENCE_END = re.compile(r"\.(?:\s|$)")
 _PLACEHOLDER = re.compile(r" \(= \{\d+\}\)| \{\d+\}")
+
+
+def call_config(node: Node) -> dict[str, Any]:
+    name = "mhlo.backend_config" if "mhlo.backend_config" in node.attributes else "backend_config"
+    return dict(node.attribute(name, kind=dict))
 
 
 def _shape_assertion(node: Node) -> Outputs:

@@ -12,7 +12,7 @@ from symshape.importers.kit import Operand
 from symshape.importers.mlir.node import Node, Outputs, translates
 from symshape.importers.mlir.ops.stablehlo import bodies
 from symshape.importers.mlir.ops.stablehlo.bodies import Values
-from symshape.importers.mlir.ops.stablehlo.custom_calls import CUSTOM_CALLS
+from symshape.importers.mlir.ops.stablehlo.custom_calls import CUSTOM_CALLS, call_config
 from symshape.importers.mlir.ops.stablehlo.elementwise import in_total_order
 from symshape.importers.mlir.records import Block, Operation, Value
 from symshape.ir.dtypes import FLOATS
@@ -131,7 +131,7 @@ def _dynamic_top_k(node: Node) -> Outputs:
 
 def _approx_top_k(node: Node) -> Outputs:
     """The exact answer has any recall that may be asked for."""
-    config = node.attribute("mhlo.backend_config", None, dict) or node.attribute("backend_config", kind=dict)
+    config = call_config(node)
     (callee,) = node.strings("called_computations")
     xs = node.alike(*range(len(node.op.results)))
     axis = config["reduction_dim"]
