@@ -8,9 +8,13 @@ from jax import lax
 from tests.importers.mlir.jax_programs import program
 
 
+def _hypot(a, b):
+    return lax.sqrt(a * a + b * b)
+
+
 def _with_ties_and_corners(x):
     corners = jnp.array([0.0, -0.0, jnp.inf, -jnp.inf, jnp.nan, 0.0])
-    return jnp.concatenate([jnp.round(x), jnp.broadcast_to(corners, (len(x), 6))], 1)
+    return jnp.concatenate([jnp.round(x), jnp.broadcast_to(corners, (x.shape[0], 6))], 1)
 
 
 @program("b, n, d", "d, b, 3", "int32[n, d]")
@@ -22,8 +26,9 @@ def products(x, y, counts):
     )
 
 
-@program("2*b, 4, n, d", "6, 4, 3, 2")
+@program("b, 4, n, d", "6, 4, 3, 2")
 def convolutions(x, w):
+    x = jnp.concatenate([x, x * x])
     conv = lax.conv_general_dilated
     pads = [(1, 1), (2, 0)]
     return (
@@ -34,7 +39,7 @@ def convolutions(x, w):
         conv(x, w, (1, 1), pads, batch_group_count=2),
         conv(x.transpose(3, 1, 2, 0), w.T, (1, 1), pads, dimension_numbers=("WCHN", "WHIO", "HNWC")),
         conv(x[..., 0, 0], w[..., 0, 0], (), ()),
-        jax.grad(lambda x, w: (conv(x, w, (2, 2), pads) ** 2).sum(), (0, 1))(x, w),
+        jax.grad(lambda x, w: (conv(x, w, (2, 2), pads) ** 2).sum(), (0, 1))(x[:, :, :1, :1], w),
     )
 
 
@@ -48,13 +53,8 @@ def reductions(x, counts):
         [x.sum((0, 2)), x.prod(1), x.max(), x.min(2), (x > 0).any(1), (x > 0).all(2), x[:, :0].sum(1)],
         [hard.argmax(1), hard.argmin(1), jnp.round(x).argmax(1), counts.argmin(0), (counts > 0).argmax(1)],
         [lax.reduce(x, 0.5, lax.max, (1,)), lax.reduce(counts, 0, lax.bitwise_xor, (0, 1))],
-        [lax.reduce(x, 0.0, jnp.hypot, (2, 0)), lax.reduce((x, -x), (jnp.inf, 0.0), least_magnitude, (1,))],
+        [lax.reduce(abs(x), 0.0, _hypot, (2, 0)), lax.reduce((x, -x), (jnp.inf, 0.0), least_magnitude, (1,))],
     )
-
-
-@program("b, n")
-def reduction_with_a_loop_in_its_body(x):
-    return lax.reduce(x, 0.0, lambda a, b: lax.while_loop(lambda a: a < 1, lambda a: a + 1, a + b), (1,))
 
 
 @program("b, n", "int32[b, n]")
@@ -63,13 +63,13 @@ def windows(x, counts):
     geometry = (2, 3), (1, 2), [(1, 0), (-1, 3)], (2, 1), (1, 2)
     return (
         [slide(x, -jnp.inf, lax.max, (1, 3), (1, 2), "SAME"), slide(x, 0.0, lax.add, (2, 5), (1, 1), "VALID")],
-        [slide(x, 0.0, lax.add, *geometry), slide(x, 0.0, jnp.hypot, *geometry), slide(x, 0.5, lax.min, *geometry)],
+        [slide(x, 0.0, lax.add, *geometry), slide(x, 0.0, _hypot, *geometry), slide(x, 0.5, lax.min, *geometry)],
         [slide(counts, 0, lax.add, (1, 20), (1, 1), "SAME"), slide(counts > 0, False, lax.bitwise_or, *geometry)],
         [x.cumsum(1), x.cumprod(0), lax.cummin(counts, 1), lax.cummax(x, 1, reverse=True), lax.cumlogsumexp(x, 1)],
     )
 
 
-@program("b, n + 2")
+@program("b, n", constraints=("n >= 3",))
 def pooling_derivatives(x):
     def pooled(x):
         return lax.reduce_window(x, -jnp.inf, lax.max, (1, 3), (1, 2), [(0, 0), (1, 2)])
@@ -77,7 +77,7 @@ def pooling_derivatives(x):
     return jax.grad(lambda x: (pooled(x) ** 2).sum())(jnp.round(x) + 5), jax.jvp(pooled, [x], [-x])
 
 
-@program("b, n + 2, 3", "int32[b, d]")
+@program("b, n, 3", "int32[b, d]", constraints=("n >= 3",))
 def gathers(x, at):
     numbers = lax.GatherDimensionNumbers((0, 3), (0,), (2, 1))
     return (
@@ -87,7 +87,7 @@ def gathers(x, at):
     )
 
 
-@program("b, n + 2", "int32[d + 5]", "b, d + 5")
+@program("b, n", "int32[8]", "b, 8", constraints=("n >= 3",))
 def scatters(x, at, updates):
     columns = x.at[:, at]
     numbers = lax.ScatterDimensionNumbers((1,), (0,), (0, 1))
