@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from symshape.errors import LimitError
+from symshape.errors import InputError, LimitError
 from symshape.importers.mlir.records import Block, Module, Operation, Value
 from symshape.importers.mlir.syntax.attributes import ALIAS, AttributeReader
 from symshape.importers.mlir.syntax.scanner import STRING, WORD
@@ -151,6 +151,8 @@ class Reader(AttributeReader):
             self.fail(f"the syntax of {word} is not known: print the program in generic form", start)
         try:
             form(self, op)
+        except InputError:
+            raise
         except (LookupError, TypeError, ValueError) as error:
             self.fail(f"{op.name} is malformed ({error})", start)
         return op
