@@ -30,7 +30,12 @@ def translate(module: Module) -> ModuleOp:
         return named[parameter, axis] if (parameter, axis) in named else symbols.made_up(name, axis)
 
     wrapped = jax.parameters_of(module, main)
-    names = _input_names(main, lambda value: translation.locations.source(wrapped.get(value, value).location).name)
+
+    def located(value: Value) -> str:
+        source = translation.locations.source(wrapped.get(value, value).location)
+        return str(value.attributes.get(jax.GLOBAL_CONSTANT, source.name))
+
+    names = _input_names(main, located)
     inputs = [
         translation.emitter.input(name, parameter.type.filled(partial(size, parameter, name)))
         for parameter, name in zip(main.arguments, names, strict=True)
