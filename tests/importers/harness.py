@@ -5,6 +5,7 @@ Where the tests cannot depend on the framework, a recorder stores its results th
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -57,9 +58,12 @@ def check_shapes(case):
     kinds = {"input", "data"} if case.depends_on_data else {"input"}
     for run in case.runs:
         sizes = {}
+        axes = []
         for declared, given in zip(analysis.input_types.values(), run.inputs, strict=True):
             if isinstance(declared, Tensor) and declared.dims is not None:
                 _bind(sizes, declared.dims, given.shape)
+                axes += zip(declared.dims, given.shape, strict=True)
+        _solve(sizes, axes)
         for name, expected in zip(analysis.outputs, run.outputs, strict=True):
             if isinstance(expected, np.ndarray):
                 _check_type(analysis, name, expected, sizes, kinds)
@@ -73,6 +77,15 @@ def _bind(sizes, dims, shape):
     for dim, size in zip(dims, shape, strict=True):
         if isinstance(dim, Symbol):
             sizes.setdefault(dim, size)
+
+
+def _solve(sizes, axes):
+    """Bind the symbols that occur only in formulas, such as `2*n`. None is greater than every size."""
+    unbound = [symbol for symbol in symbols_of(dim for dim, _ in axes) if symbol not in sizes]
+    for values in product(range(max((size for _, size in axes), default=0) + 1), repeat=len(unbound)):
+        sizes.update(zip(unbound, values, strict=True))
+        if not unbound or all(evaluate(dim, sizes) == size for dim, size in axes):
+            return
 
 
 def _check_type(analysis, name, expected, sizes, kinds):
