@@ -14,7 +14,7 @@ def _require_fit(cx: Context, x: Tensor, starts: Tensor, block: tuple[Dim, ...])
 
 
 @op(keeps_dtype=True, moves=["x"], view=True, no_op_if=keeps_shape)
-def take_block(cx: Context, x: Tensor, starts: Tensor, shape: Tensor) -> Tensor:
+def clamped_slice(cx: Context, x: Tensor, starts: Tensor, shape: Tensor) -> Tensor:
     """The block of this shape at `starts`, which are moved as little as makes it fit."""
     block = cx.sizes(shape)
     _require_fit(cx, x, starts, block)
@@ -28,7 +28,7 @@ def take_block(cx: Context, x: Tensor, starts: Tensor, shape: Tensor) -> Tensor:
 
 
 @op(keeps_dtype=True, moves=["x", "block"], dtype_peers=[("x", "block")])
-def put_block(cx: Context, x: Tensor, block: Tensor, starts: Tensor) -> Tensor:
+def clamped_update(cx: Context, x: Tensor, block: Tensor, starts: Tensor) -> Tensor:
     """A copy of `x` with a block at `starts`, which are moved as little as makes it fit."""
     _require_fit(cx, x, starts, block.shape)
     return Tensor(cx.dtype(x, block), x.dims)

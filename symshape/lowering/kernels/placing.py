@@ -10,14 +10,14 @@ from symshape.lowering.kernels.arrays import Array, xp
 from symshape.lowering.kernels.checks import require
 
 
-@implements("take_block", host=["starts", "shape"], extra_dtypes=ANY_DTYPE)
-def take_block(x: Array, starts: Array, shape: Array) -> Array:
+@implements("clamped_slice", host=["starts", "shape"], extra_dtypes=ANY_DTYPE)
+def clamped_slice(x: Array, starts: Array, shape: Array) -> Array:
     taken: Array = x[_block_at(x, starts, shape.ravel().tolist())]
     return taken
 
 
-@implements("put_block", host=["starts"], fresh=True, extra_dtypes=ANY_DTYPE)
-def put_block(x: Array, block: Array, starts: Array) -> Array:
+@implements("clamped_update", host=["starts"], fresh=True, extra_dtypes=ANY_DTYPE)
+def clamped_update(x: Array, block: Array, starts: Array) -> Array:
     out = x.copy()
     out[_block_at(x, starts, block.shape)] = block
     return out

@@ -34,7 +34,7 @@ def _real_dynamic_slice(node: Node) -> Outputs:
     if (lengths := _added_to(node.op.operands[1], node.op.operands[2])) is not None:
         # XLA makes a `dynamic_slice` of this, so the starts are clamped.
         limits = node.one("cast", node.translation.values[lengths], to="int64")
-        block = node.one("take_block", x, starts, limits)
+        block = node.one("clamped_slice", x, starts, limits)
         return node.one("slice", block, [0] * node.rank_of(0), limits, None, strides)
     for lesser, greater in ((0, starts), (starts, limits), (limits, node.one("shape_of", x))):
         node.add("demand", node.one("less_equal", lesser, greater), what=_INSIDE)
@@ -61,12 +61,12 @@ def _starts(node: Node, first: int) -> SSAValue:
 
 @translates("stablehlo.dynamic_slice")
 def _dynamic_slice(node: Node) -> Outputs:
-    return node.one("take_block", node.input(0), _starts(node, 1), node.integers("slice_sizes"))
+    return node.one("clamped_slice", node.input(0), _starts(node, 1), node.integers("slice_sizes"))
 
 
 @translates("stablehlo.dynamic_update_slice")
 def _dynamic_update_slice(node: Node) -> Outputs:
-    return node.one("put_block", node.input(0), node.input(1), _starts(node, 2))
+    return node.one("clamped_update", node.input(0), node.input(1), _starts(node, 2))
 
 
 @translates("stablehlo.pad")
