@@ -346,6 +346,15 @@ def expect_shapes(*xs: Any, patterns: Sequence[str]) -> tuple[()]:
 def same_shapes(*xs: Any) -> tuple[()]:
     """Fail unless all operands have one shape."""
 
+def clamped_slice(x: Any, starts: Any, shape: Any) -> Value:
+    """The block of this shape at `starts`, which are moved as little as makes it fit."""
+
+def clamped_update(x: Any, block: Any, starts: Any) -> Value:
+    """A copy of `x` with a block at `starts`, which are moved as little as makes it fit."""
+
+def pad_between(x: Any, gaps: Any, value: Any) -> Value:
+    """Put copies of a scalar between all neighbours, as many as `gaps` has for their axis."""
+
 def adaptive_average_pool(x: Any, *, size: Sequence[int]) -> Value:
     """Cut each spatial axis into `size` bins, and take the mean of each."""
 

@@ -54,7 +54,8 @@ def float_corners(x):
     rounded = [lax.round(x, method) for method in lax.RoundingMethod]
     reduced = [lax.reduce_precision(x, *bits) for bits in ((5, 10), (8, 7), (4, 23), (3, 1))]
     angles = jnp.arctan2(x[:, None], x)
-    return rounded, reduced, angles, lax.cbrt(x), lax.is_finite(x), 1 / lax.sign(x), x.astype(bool)
+    converted = [x.astype(dtype) for dtype in (bool, jnp.int32, jnp.uint8)]
+    return rounded, reduced, angles, converted, lax.cbrt(x), lax.is_finite(x), 1 / lax.sign(x)
 
 
 @program("int32[n]", "int32[n]")
@@ -139,7 +140,13 @@ def slices(x, row, start):
     taken = lax.dynamic_slice_in_dim(x, start, row.shape[0], 1)
     put = lax.dynamic_update_slice(x, row[None], (start, start))
     strided = lax.slice(x, (0, 1), x.shape, (1, 2))
-    return taken, put, strided, lax.slice(x, (0, 0), (1, 2)), lax.pad(x, 1.0, [(row.shape[0], 0, 1), (-1, 2, x.shape[0])])
+    return (
+        taken,
+        put,
+        strided,
+        lax.slice(x, (0, 0), (1, 2)),
+        lax.pad(x, 1.0, [(row.shape[0], 0, 1), (-1, 2, x.shape[0])]),
+    )
 
 
 @program("n, b", "int32[]")
@@ -179,6 +186,13 @@ def random_bits(x):
 @program("n", marks=("random",))
 def stateful_random_numbers(x):
     return lax.rng_uniform(x[0], x[0] + 1, (2, 3)), lax.rng_uniform(0, 5, (4,))
+
+
+@program("b, n, n", "b, n, d")
+def decompositions(a, x):
+    u, values, vh = jnp.linalg.svd(x, full_matrices=False)
+    singular = [u * values[:, None] @ vh, jnp.linalg.svd(x)[1], jnp.linalg.svd(x, compute_uv=False)]
+    return singular, jnp.linalg.solve(a + 4 * jnp.eye(a.shape[1]), x), lax.linalg.lu(a), lax.linalg.lu(x.mT)
 
 
 @program("b, n, 2", "3, 2, 4", "4, 5", form="generic")

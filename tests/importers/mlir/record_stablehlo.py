@@ -49,7 +49,9 @@ def record(name, program):
     rng = np.random.default_rng(0)
     runs = []
     for values in SIZES:
-        inputs = [_drawn(rng, dtype, eval(f"[{sizes}]", {}, values)) for dtype, sizes in map(_parsed, program.arguments)]
+        inputs = [
+            _drawn(rng, dtype, eval(f"[{sizes}]", {}, values)) for dtype, sizes in map(_parsed, program.arguments)
+        ]
         outputs = jax.tree.leaves(jax.jit(program.function)(*inputs))
         if len(program.platforms) > 1:
             inputs.insert(0, np.array(program.platforms.index("cpu"), np.int32))

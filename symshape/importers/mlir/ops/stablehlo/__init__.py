@@ -7,6 +7,7 @@ from symshape.importers.mlir.ops.stablehlo import (  # noqa: F401  (each registe
     chlo,
     control,
     custom_calls,
+    decompositions,
     division,
     elementwise,
     fft,

@@ -7,7 +7,7 @@ import math
 from xdsl.ir import SSAValue
 
 from symshape.importers.mlir.node import Node, Outputs, translates
-from symshape.ir.dtypes import COMPLEX, REALS, bits_of
+from symshape.ir.dtypes import COMPLEX, INEXACT, INTEGERS, REALS, bits_of, integer_range
 
 _WIDTHS = (8, 16, 32, 64)
 _MANTISSA_BITS = {"float16": 10, "bfloat16": 7, "float32": 23, "float64": 52}
@@ -28,7 +28,17 @@ def _convert(node: Node) -> Outputs:
         return x
     if node.dtype_of(0) in COMPLEX and dtype not in COMPLEX:
         x = node.one("real", x)
+    if node.dtype_of(0) in INEXACT and dtype in INTEGERS:
+        return _saturated(node, node.one("cast", x, to="float64"), dtype)
     return node.one("cast", x, to=dtype, saturate=not dtype.startswith("float8"))
+
+
+def _saturated(node: Node, x: SSAValue, dtype: str) -> SSAValue:
+    """XLA takes a float beyond an integer dtype's range to its nearest end, and NaN to 0."""
+    low, high = integer_range(dtype)
+    inside = node.one("where", node.one("less", x, float(high + 1)), node.one("maximum", x, float(low)), 0)
+    overflows = node.one("greater_equal", x, float(high + 1))
+    return node.one("where", overflows, node.constant(high, dtype), node.one("cast", inside, to=dtype))
 
 
 @translates("stablehlo.bitcast_convert")

@@ -43,8 +43,10 @@ def _select(node: Node) -> Outputs:
 @translates("stablehlo.clamp")
 def _clamp(node: Node) -> Outputs:
     low, x, high = node.alike()
-    if node.dtype_of(1) not in FLOATS | INTEGERS:
-        node.unknown(f"of {node.dtype_of(1)}")
+    if node.dtype_of(1) in COMPLEX:
+        node.unknown("of complex numbers")
+    if node.dtype_of(1) == "bool":
+        return node.one("logical_and", node.one("logical_or", x, low), high)
     return node.one("clip", x, low, high)
 
 

@@ -57,34 +57,34 @@ def _triangular_solve(node: Node) -> Outputs:
     return _solution(node, node.flag("left_side"), node.flag("lower"), is_unit, node.string("transpose_a"))
 
 
-def _option(node: Node, name: str) -> str:
+def option(node: Node, name: str) -> str:
     """LAPACK's options are letters, and come as their codes."""
     return chr(call_config(node)[name])
 
 
-def _success(node: Node) -> SSAValue:
+def success(node: Node) -> SSAValue:
     return node.one("full", node.one("shape_of", node.input(0), end=-2), node.constant(0, "int32"))
 
 
 def _potrf(node: Node) -> Outputs:
     """The other triangle keeps the operand's elements."""
-    is_lower = _option(node, "uplo") == "L"
+    is_lower = option(node, "uplo") == "L"
     rest = node.one("trilu", node.input(0), 1 if is_lower else -1, upper=is_lower)
-    return node.one("add", _factor(node, is_lower), rest), _success(node)
+    return node.one("add", _factor(node, is_lower), rest), success(node)
 
 
 def _syevd(node: Node) -> Outputs:
-    values, vectors = node.add("eigh", node.input(0), upper=_option(node, "uplo") == "U")
-    return vectors, values, _success(node)
+    values, vectors = node.add("eigh", node.input(0), upper=option(node, "uplo") == "U")
+    return vectors, values, success(node)
 
 
 def _trsm(node: Node) -> Outputs:
     if node.has(2) and node.rank_of(2) == 0:
         node.unknown("with a factor for the right-hand side")
-    is_left = _option(node, "side") == "L"
-    is_lower = _option(node, "uplo") == "L"
-    is_unit = _option(node, "diag") == "U"
-    return _solution(node, is_left, is_lower, is_unit, _TRANSPOSITIONS[_option(node, "trans_x")])
+    is_left = option(node, "side") == "L"
+    is_lower = option(node, "uplo") == "L"
+    is_unit = option(node, "diag") == "U"
+    return _solution(node, is_left, is_lower, is_unit, _TRANSPOSITIONS[option(node, "trans_x")])
 
 
 CUSTOM_CALLS.update({f"lapack_{precision}potrf_ffi": _potrf for precision in "sdcz"})
