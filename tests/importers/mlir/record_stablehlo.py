@@ -12,11 +12,14 @@ import numpy as np
 from jax.extend.backend import get_backend, get_compile_options
 from jax.interpreters import mlir
 
+from tests.importers.mlir import jax_contractions  # noqa: F401  (registers its programs)
 from tests.importers.mlir.jax_programs import PROGRAMS, SIZES
-from tests.importers.mlir.written import WRITTEN
+from tests.importers.mlir.written import OTHERS
+from tests.importers.mlir.written_contractions import CONTRACTIONS
 from tests.importers.recordings import Recording, read_recordings, write_recordings
 
 ARCHIVE = Path(__file__).with_name("stablehlo.tar.xz")
+WRITTEN = OTHERS | CONTRACTIONS
 _FOLDERS = re.compile(r'(?<=")/[^"]*/')
 
 

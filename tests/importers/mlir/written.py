@@ -13,7 +13,7 @@ def _broadcasting(names, element):
     return f"func.func @main(%x: {matrix}, %y: {row}) -> ({types}) {{\n" + "\n".join(lines) + "\n}"
 
 
-WRITTEN = {
+OTHERS = {
     "broadcast_floats": _broadcasting(_BROADCAST_ON_FLOATS, "f32"),
     "broadcast_integers": _broadcasting(_BROADCAST_ON_INTEGERS, "i32"),
     "broadcast_others": """
