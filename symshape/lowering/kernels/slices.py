@@ -49,6 +49,7 @@ def gather_slices(
     starts, shape = _slice_starts(indices, index_axis, index_map, batch_axes, index_batch_axes)
     spanned = [axis for axis in range(x.ndim) if axis not in (*collapsed, *batch_axes)]
     slice_shape = [lengths[axis] for axis in spanned]
+    taken: Array
     if x.size:
         # A view of every slice that fits, so that one index copies a whole slice.
         places = {axis: x.shape[axis] - max(lengths[axis], 1) + 1 for axis in starts}

@@ -41,20 +41,20 @@ def _plan_sliding(
 def _spread_for_windows(x: Array, plan: Sequence[WindowAxis], spacing: Sequence[int], fill: Array | float) -> Array:
     """Spread, pad and crop the trailing axes to what the windows cover. Gives a view if nothing is to be filled in."""
     lead = x.ndim - len(plan)
-    sources = []
-    targets = []
+    sources = [slice(None)] * lead
+    targets = [slice(None)] * lead
     for axis, size, space in zip(plan, x.shape[lead:], spacing, strict=True):
         # The element `i` lands on `before + i * space`, which must lie in `[0, reach)`.
         first = max(-(axis.before // space), 0)
         stop = max(min(-((axis.before - axis.reach) // space), size), first)
         sources.append(slice(first, stop))
         targets.append(slice(axis.before + first * space, axis.before + stop * space, space))
-    kept = x[..., *sources]
+    kept = x[*sources, ...]
     shape = (*x.shape[:lead], *(axis.reach for axis in plan))
     if kept.shape == shape:
         return kept
     spread = xp.full(shape, fill, x.dtype)
-    spread[..., *targets] = kept
+    spread[*targets, ...] = kept
     return spread
 
 

@@ -5,6 +5,7 @@ import itertools
 import jax
 import jax.numpy as jnp
 from jax import lax
+
 from tests.importers.mlir.jax_programs import program
 
 
