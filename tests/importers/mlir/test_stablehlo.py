@@ -10,6 +10,7 @@ from tests.importers.harness import check, exercised, recorded_case
 from tests.importers.recordings import read_recordings
 
 RECORDINGS = read_recordings(Path(__file__).with_name("stablehlo.tar.xz"))
+RECORDINGS |= read_recordings(Path(__file__).with_name("contractions.tar.xz"))
 EXAMPLE = Path(__file__).parents[3] / "examples/jax_export.mlir"
 
 

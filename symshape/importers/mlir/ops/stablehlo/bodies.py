@@ -11,6 +11,7 @@ from symshape.importers.digests import digest_of
 from symshape.importers.mlir.node import TRANSLATORS, Node, Outputs, shape_rule, translates
 from symshape.importers.mlir.records import Block, Operation, Value
 from symshape.ir import Context, Tensor
+from symshape.ir.dtypes import COMPLEX
 from symshape.wording import counted
 
 Values = Sequence[SSAValue]
@@ -66,6 +67,8 @@ def combination_of(body: Block) -> str | None:
     if formula == "b":
         return "none"
     name = formula.removesuffix("(a,b)").removesuffix("(b,a)")
+    if result.type.dtype in COMPLEX and name in ("maximum", "minimum"):
+        return None
     return (_OF_BOOLS if result.type.dtype == "bool" else _COMBINATIONS).get(name)
 
 

@@ -15,14 +15,14 @@ from symshape.ir.dtypes import FLOATS, bits_of
 _LAYOUTS = re.compile(r"\[([^]]*)\]x\[([^]]*)\]->\[([^]]*)\]")
 
 
-def _factors(node: Node, count: int = 2) -> tuple[list[SSAValue], str]:
-    """Return the operands in the dtype to multiply them in: the result's, unless that is a narrower float."""
-    given = [node.dtype_of(position) for position in range(count)]
+def _factors(node: Node) -> tuple[list[SSAValue], str]:
+    """Return the operands in the dtype to multiply them in: the result's, unless that is too narrow a float."""
+    given = [node.dtype_of(position) for position in range(2)]
     dtype = node.result_dtype()
     if dtype in FLOATS:
-        dtype = max((dtype, *FLOATS.intersection(given)), key=lambda name: (bits_of(name), name == dtype, name))
-        if (bits_of(dtype) or 0) < 16:
-            dtype = "float32"
+        widest = max(bits_of(name) or 0 for name in (dtype, *given) if name in FLOATS)
+        if widest < 16 or widest != bits_of(dtype):
+            dtype = f"float{max(widest, 32)}"
     return [_cast(node, node.input(position), own, dtype) for position, own in enumerate(given)], dtype
 
 
@@ -52,10 +52,10 @@ def _dot(node: Node) -> Outputs:
     return _cast(node, product, dtype, node.result_dtype())
 
 
-@translates("stablehlo.einsum", "stablehlo.unary_einsum")
+@translates("stablehlo.einsum")
 def _einsum(node: Node) -> Outputs:
     equation = node.string("einsum_config").replace(" ", "")
-    factors, dtype = _factors(node, len(node.inputs))
+    factors, dtype = _factors(node)
     terms = equation.partition("->")[0].split(",")
     if "..." in equation:
         node.unknown("with an ellipsis")

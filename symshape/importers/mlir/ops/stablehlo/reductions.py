@@ -36,9 +36,8 @@ def reduced_operands(node: Node, body: Block) -> tuple[Values, Values]:
 def with_initial(node: Node, combination: str, totals: SSAValue, initial: SSAValue) -> SSAValue:
     """Combine the totals of a lone input with its initial value, unless that would change nothing."""
     dtype = node.result_dtype()
-    least, greatest = integer_range(dtype) if dtype in INTEGERS else (-np.inf, np.inf)
-    if dtype == "bool":
-        least, greatest = False, True
+    bounds = (0, 1) if dtype == "bool" else (-np.inf, np.inf)
+    least, greatest = integer_range(dtype) if dtype in INTEGERS else bounds
     if node.elements(1) == [{"add": 0, "mul": 1, "max": least, "min": greatest}[combination]]:
         return totals
     return node.one((_LOGICAL if dtype == "bool" else _BINARY)[combination], totals, initial)
@@ -74,10 +73,10 @@ def _sought_extreme(body: Block) -> str | None:
         return None
     written = bodies.formulas(body, "aibj")
     for extreme, beats in (("max", "GT"), ("min", "LT")):
-        for wins in (f"or({beats}(a,b),NE(a,a))", f"{beats}(a,b)" * (body.yielded[0].type.dtype in INTEGERS)):
-            expected = [f"select({wins},a,b)", f"select(or({wins},and(EQ(a,b),LT(i,j))),i,j)"]
-            if [written[value] for value in body.yielded] == expected:
-                return extreme
+        wins = f"or({beats}(a,b),NE(a,a))"
+        expected = [f"select({wins},a,b)", f"select(or({wins},and(EQ(a,b),LT(i,j))),i,j)"]
+        if [written[value] for value in body.yielded] == expected:
+            return extreme
     return None
 
 
