@@ -12,7 +12,7 @@ from symshape.importers import kit
 from symshape.importers.digests import digest_of
 from symshape.importers.kit import Emitter, Outputs, Translators
 from symshape.importers.kit.node import REQUIRED, T
-from symshape.importers.mlir.records import Block, Operation, Value
+from symshape.importers.mlir.records import Block, Module, Operation, Value
 from symshape.ir import Payload, Tensor
 from symshape.ir.declared import Declared
 from symshape.ir.types import ANY_SIZE
@@ -24,6 +24,7 @@ class Walk(Protocol):
     """What a node needs of the translation around it."""
 
     emitter: Emitter
+    module: Module
     values: dict[Value, SSAValue]
 
     def body_of(self, name: str) -> Block | None: ...

@@ -84,9 +84,11 @@ def _function(reader: Reader, op: Operation) -> None:
         op.regions = [reader.region(parameters)]
 
 
-@custom_form("func.call")
 def call(reader: Reader, op: Operation, key: str = "callee") -> None:
     op.attributes[key] = reader.symbol()
     op.operands = reader.listed("()", reader.operand)
     op.attributes |= reader.more_attributes()
     result_types(reader, op)
+
+
+custom_form("func.call")(call)
