@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import ANY_DTYPE, Refusal, implements
 from symshape.lowering.kernels.arrays import Array, xp
+from symshape.lowering.kernels.checks import checked_indices
 from symshape.lowering.kernels.precision import in_working_precision
 from symshape.lowering.targets import PLAIN_DTYPES
 
 _WITHOUT_ATOMICS = PLAIN_DTYPES - {"float16", "bfloat16", "float32", "float64", "int32", "int64", "uint32", "uint64"}
-CUPY_SCATTER_LIMITS = [
+_CUPY_LIMITS = [
     Refusal("a reduction of this dtype", _WITHOUT_ATOMICS, when=lambda reduction: reduction != "none", target="cupy"),
     Refusal("a product", when=lambda reduction: reduction == "mul", target="cupy"),
 ]
 
 
-@implements("scatter_elements", indices="indices", fresh=True, refuses=CUPY_SCATTER_LIMITS)
+@implements("scatter_elements", indices="indices", fresh=True, refuses=_CUPY_LIMITS)
 def scatter_elements(x: Array, indices: Array, updates: Array, *, axis: int = 0, reduction: str = "none") -> Array:
     where = list(xp.ix_(*(xp.arange(size) for size in indices.shape)))
     where[axis] = indices
     return _scattered(x, tuple(where), updates, reduction)
 
 
-@implements("scatter_nd", indices="indices", fresh=True, refuses=CUPY_SCATTER_LIMITS)
+@implements("scatter_nd", indices="indices", fresh=True, refuses=_CUPY_LIMITS)
 def scatter_nd(x: Array, indices: Array, updates: Array, *, reduction: str = "none") -> Array:
     # An extra axis in front gives even a tuple of no indices something to point to.
     where = (xp.zeros(indices.shape[:-1], np.int64), *xp.moveaxis(indices, -1, 0))
@@ -33,16 +35,27 @@ def scatter_nd(x: Array, indices: Array, updates: Array, *, reduction: str = "no
 
 
 def _scattered(x: Array, where: tuple[Array, ...], updates: Array, reduction: str) -> Array:
+    where = tuple(map(checked_indices, where, x.shape))
     if reduction == "mean":
         return _scattered_mean(x, where, updates).astype(x.dtype)
     if reduction == "none":
         result = x.copy()
-        result[where] = updates
+        store_at(result, where, updates)
         return result
     combine = {"add": xp.add, "mul": xp.multiply, "max": xp.maximum, "min": xp.minimum}[reduction]
     result = in_working_precision(x).copy()
-    combine.at(result, where, in_working_precision(updates))
+    combine_at(combine, result, where, in_working_precision(updates))
     return result.astype(x.dtype, copy=False)
+
+
+def store_at(x: Array, where: tuple[Array, ...], updates: Array) -> None:
+    """Update `x` in place. Of several updates to one place, the last stays."""
+    x[where] = updates
+
+
+def combine_at(combine: Any, x: Array, where: tuple[Array, ...], updates: Array) -> None:
+    """Update `x` in place, by a ufunc."""
+    combine.at(x, where, updates)
 
 
 def _scattered_mean(x: Array, where: tuple[Array, ...], updates: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from symshape.lowering.codegen.kernel_lookup import implements
 from symshape.lowering.kernels.arrays import Array, xp
-from symshape.lowering.kernels.scattering import CUPY_SCATTER_LIMITS, scatter_elements
+from symshape.lowering.kernels.scattering import _CUPY_LIMITS, scatter_elements
 
 
 def _slice_starts(
@@ -62,7 +62,7 @@ def gather_slices(
     return xp.moveaxis(taken, tuple(range(len(shape), taken.ndim)), tuple(slice_axes))
 
 
-@implements("scatter_slices", fresh=True, refuses=CUPY_SCATTER_LIMITS)
+@implements("scatter_slices", fresh=True, refuses=_CUPY_LIMITS)
 def scatter_slices(
     x: Array,
     indices: Array,
@@ -93,6 +93,7 @@ def scatter_slices(
         if axis in starts:
             corners += starts[axis]
             fits &= (starts[axis] >= 0) & (starts[axis] <= size - length)
-    positions = corners[fits][:, None] + offsets
-    kept = slices.reshape(len(corners), len(offsets))[fits]
-    return scatter_elements(x.ravel(), positions.ravel(), kept.ravel(), reduction=reduction).reshape(x.shape)
+    # Dropped slices go to a spare element. Leaving them out would make the host wait for a GPU to count them.
+    positions = xp.where(fits[:, None], corners[:, None] + offsets, x.size)
+    flat = xp.concatenate([x.ravel(), xp.zeros(1, x.dtype)])
+    return scatter_elements(flat, positions.ravel(), slices.ravel(), reduction=reduction)[:-1].reshape(x.shape)

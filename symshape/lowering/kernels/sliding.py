@@ -49,12 +49,12 @@ def _spread_for_windows(x: Array, plan: Sequence[WindowAxis], spacing: Sequence[
         stop = max(min(-((axis.before - axis.reach) // space), size), first)
         sources.append(slice(first, stop))
         targets.append(slice(axis.before + first * space, axis.before + stop * space, space))
-    kept = x[*sources, ...]
+    kept = xp.asarray(x[tuple(sources)])
     shape = (*x.shape[:lead], *(axis.reach for axis in plan))
     if kept.shape == shape:
         return kept
     spread = xp.full(shape, fill, x.dtype)
-    spread[*targets, ...] = kept
+    spread[tuple(targets)] = kept
     return spread
 
 
