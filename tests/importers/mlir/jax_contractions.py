@@ -1,4 +1,4 @@
-"""Functions for `record_contractions.py`: products, reductions, windows, gathers, scatters, sorts and solvers."""
+"""More functions for `record_stablehlo.py`: products, reductions, windows, gathers, scatters, sorts and solvers."""
 
 import itertools
 

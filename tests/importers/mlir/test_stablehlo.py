@@ -10,7 +10,6 @@ from tests.importers.harness import check, exercised, recorded_case
 from tests.importers.recordings import read_recordings
 
 RECORDINGS = read_recordings(Path(__file__).with_name("stablehlo.tar.xz"))
-RECORDINGS |= read_recordings(Path(__file__).with_name("contractions.tar.xz"))
 EXAMPLE = Path(__file__).parents[3] / "examples/jax_export.mlir"
 
 
@@ -75,7 +74,7 @@ def test_the_example():
 def test_a_function_is_known_by_its_body_and_not_by_its_name(tmp_path):
     path = tmp_path / "rounded_up.mlir"
     head, name, body = EXAMPLE.read_text().partition("private @floor_divide")
-    path.write_text(head + name + body.replace("stablehlo.subtract", "stablehlo.add", 1))
+    path.write_text(head + name + body.replace("stablehlo.subtract", "stablehlo.add"))
     assert "4*d" not in inputs_of(symshape.infer(path))["tokens"]
 
 

@@ -235,7 +235,7 @@ def _mesh(reader: Reader, op: Operation) -> None:
     op.attributes = reader.more_attributes()
 
 
-@custom_form("sdy.sharding_constraint", "sdy.reshard")
+@custom_form("sdy.sharding_constraint")
 def _sharding(reader: Reader, op: Operation) -> None:
     op.operands = [reader.operand()]
     op.attributes["sharding"] = reader.bracketed()

@@ -45,7 +45,7 @@ def _case(node: Node) -> Outputs:
     return among(0, last)
 
 
-@translates("stablehlo.optimization_barrier", "sdy.sharding_constraint", "sdy.reshard")
+@translates("stablehlo.optimization_barrier", "sdy.sharding_constraint")
 def unchanged(node: Node) -> Outputs:
     return node.inputs
 
