@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from symshape.lowering import Lowered
 
 Source = Any
-"""A traced program or another xDSL module, an `onnx.ModelProto`, or the path of a program's file."""
+"""A traced program or another xDSL module, an `onnx.ModelProto`, an `ExportedProgram`, or a file's path."""
 
 
 def prove(claim: Any, assume: Iterable[Any] = ()) -> bool | None:
@@ -52,6 +52,7 @@ def infer(
     *,
     bind: Mapping[str, int] | None = None,
     inputs: Mapping[str, str | Sequence[Any]] | None = None,
+    ignore_guards: bool = False,
 ) -> Analysis:
     """Infer every value's type, and the sizes at which the program runs.
 
@@ -60,11 +61,13 @@ def infer(
         assume: conditions on its symbols, such as `"seq <= 2048"`.
         bind: sizes for its symbols, such as `{"batch": 8}`.
         inputs: shapes that replace those of its inputs, such as `{"x": "B, 3, H, W"}`.
+        ignore_guards: leave out the ranges and guards of `torch.export`, so that only the ops' demands remain.
 
     Raises:
         ShapeError: if the program cannot run at any size.
         InputError: if the program or an argument cannot be understood.
     """
+    from symshape.importers.export_guards import with_guards_on, without_guards
     from symshape.importers.sources import read_program
     from symshape.inference import analyse
     from symshape.inference.program import Request
@@ -79,6 +82,10 @@ def infer(
     as_it_stands = cache(lambda module: analysed(module, (), {}))
     with collector_paused():
         module = read_program(source, overrides, as_it_stands)
+        if ignore_guards:
+            module = without_guards(module)
+        elif overrides:
+            module = with_guards_on(module, overrides)
         return analysed(module, assumptions, overrides) if assumptions or overrides else as_it_stands(module)
 
 
@@ -97,13 +104,15 @@ def _by_name(given: Mapping[str, Any] | None, parameter: str, example: str) -> I
     return given.items() if given else ()
 
 
-def _analysis_of(source: Source | Analysis, assume: Iterable[Any], bind: Any, inputs: Any) -> Analysis:
+def _analysis_of(
+    source: Source | Analysis, assume: Iterable[Any], bind: Any, inputs: Any, ignore_guards: bool
+) -> Analysis:
     from symshape.inference import Analysis
 
     if not isinstance(source, Analysis):
-        return infer(source, assume, bind=bind, inputs=inputs)
-    if assume or bind or inputs:
-        raise InputError("an analysis is settled: pass assume, bind and inputs to infer")
+        return infer(source, assume, bind=bind, inputs=inputs, ignore_guards=ignore_guards)
+    if assume or bind or inputs or ignore_guards:
+        raise InputError("an analysis is settled: pass assume, bind, inputs and ignore_guards to infer")
     return source
 
 
@@ -113,13 +122,14 @@ def cost(
     *,
     bind: Mapping[str, int] | None = None,
     inputs: Mapping[str, str | Sequence[Any]] | None = None,
+    ignore_guards: bool = False,
 ) -> Cost:
     """Return the multiply-accumulates, weights and peak memory of a program or its analysis."""
     from symshape.analyses.costs import Cost
     from symshape.ir.gc_pause import collector_paused
 
     with collector_paused():
-        return Cost(_analysis_of(source, assume, bind, inputs))
+        return Cost(_analysis_of(source, assume, bind, inputs, ignore_guards))
 
 
 def compile(
@@ -129,6 +139,7 @@ def compile(
     assume: Iterable[Any] = (),
     bind: Mapping[str, int] | None = None,
     inputs: Mapping[str, str | Sequence[Any]] | None = None,
+    ignore_guards: bool = False,
     check_shapes: bool = False,
 ) -> Lowered:
     """Return the program as a function, which takes arrays in the inputs' order and returns a tuple.
@@ -138,7 +149,7 @@ def compile(
     Args:
         source: the program, or its analysis.
         target: `numpy` or `cupy`.
-        assume: as for `infer`, and so are `bind` and `inputs`.
+        assume: as for `infer`, and so are `bind`, `inputs` and `ignore_guards`.
         check_shapes: assert after every op that its results are as inferred.
 
     Raises:
@@ -147,6 +158,6 @@ def compile(
     from symshape.ir.gc_pause import collector_paused
     from symshape.lowering import lower
 
-    analysis = _analysis_of(source, assume, bind, inputs)
+    analysis = _analysis_of(source, assume, bind, inputs, ignore_guards)
     with collector_paused():
         return lower(analysis, target, check_shapes)

@@ -30,6 +30,7 @@ def add_inference_options(parser: ArgumentParser) -> None:
         "--bind", action="extend", default=[], type=_bindings, metavar="SYMBOL=SIZE", help="fix a size: batch=8"
     )
     add_input_shapes(group)
+    group.add_argument("--ignore-guards", action="store_true", help="leave out the ranges and guards of torch.export")
     add_plugins(group)
 
 
@@ -78,6 +79,7 @@ def inference_options(options: Namespace) -> dict[str, Any]:
         "assume": options.assume,
         "bind": each_once(options.bind, "--bind"),
         "inputs": each_once(options.input, "--input"),
+        "ignore_guards": options.ignore_guards,
     }
 
 

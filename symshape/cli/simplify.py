@@ -29,7 +29,9 @@ def execute(options: Namespace) -> Status:
     refuse_to_overwrite(options.output, options.file)
     suffix = options.output.suffix.lower()
     if suffix == ".onnx":
-        simplified = symshape.simplify(options.file, **inference_options(options))
+        given = inference_options(options)
+        del given["ignore_guards"]  # an ONNX model has none
+        simplified = symshape.simplify(options.file, **given)
         simplified.write(options.output)
         sizes = f"{len(simplified.model.graph.node)} nodes, from {simplified.nodes_before}"
     elif suffix == ".mlir":

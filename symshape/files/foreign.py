@@ -5,7 +5,7 @@ import re
 HEAD_BYTES = 512
 """How much of a file the guess looks at."""
 
-_EXPORT = "export the model with torch.onnx.export"
+_EXPORT = "export the model with torch.export.export, and save that with torch.export.save"
 _CONVERT_PADDLE = (
     "a program in Paddle's old .pdmodel format; save the model again with paddle.jit.save in Paddle 3, "
     "which writes a .json program, or convert it with paddle2onnx"
@@ -19,7 +19,7 @@ _BY_CONTENTS = {
         f"a PyTorch checkpoint; {_EXPORT}"
     ),
     rb"\x80[\x02-\x05](\x95.{8})?\x8a\x0al\xfc\x9c": f"a PyTorch checkpoint; {_EXPORT}",
-    rb"\x80[\x02-\x05]": "a Python pickle, such as a PyTorch or Paddle checkpoint; export the model to ONNX",
+    rb"\x80[\x02-\x05]": "a Python pickle, such as a checkpoint; export the model with torch.export, or to ONNX",
     rb".{4}\0{4}\{\s*\"": f"a safetensors file, which has weights and no program; {_EXPORT}",
     rb"GGUF": "a GGUF file, which has weights and no program",
     rb"\x89HDF": "an HDF5 file, such as a Keras model; export the model to ONNX",
@@ -34,7 +34,7 @@ _BY_CONTENTS = {
 }
 _BY_SUFFIX = {
     ".pdmodel": _CONVERT_PADDLE,
-    ".py": "a Python script; export its model to ONNX, or pass a traced program to symshape.infer",
+    ".py": "a Python script; export its model with torch.export or to ONNX, or pass a traced program to symshape.infer",
     ".pdiparams": "a file of Paddle weights; the program is the .json file beside it",
 }
 

@@ -31,6 +31,13 @@ FORMATS = (
         reader="onnx.serialization:parse_binary",
     ),
     Format(
+        name="torch.export",
+        suffixes=(".pt2",),
+        limit=MAX_FILE_BYTES,
+        signature=rb"PK\x03\x04.{26}([^/]*/(data/(weights|constants|sample_inputs)/|models/|archive_)|serialized_)",
+        reader="torch:read_archive",
+    ),
+    Format(
         name="ONNX text",
         suffixes=(".onnxtxt", ".onnxtext"),
         limit=MAX_TEXT_BYTES,
@@ -78,6 +85,7 @@ OP_TABLES = {
     "onnx": "onnx.node:TRANSLATORS",
     "paddle": "paddle.node:TRANSLATORS",
     "mlir": "mlir.node:TRANSLATORS",
+    "torch": "torch.node:TRANSLATORS",
 }
 """Where each importer's translators are, in this package."""
 

@@ -41,7 +41,13 @@ def read_program(source: Any, named_inputs: Container[str], infer: Callable[[Mod
         from symshape.importers.onnx import import_model
 
         return import_model(source, path and Path(files.label(path)), named_inputs, infer)
+    if type(source).__name__ == "ExportedProgram":
+        from symshape.importers.torch import import_program
+
+        return import_program(source)
     hint = "; make a program of it with symshape.trace" if callable(source) else ""
+    if any(base.__module__.startswith("torch.nn.") for base in type(source).__mro__):
+        hint = "; make a program of it with torch.export.export"
     raise InputError(f"expected a program, an ONNX model or a path, not {type(source).__name__!r}{hint}")
 
 

@@ -241,6 +241,12 @@ def gather_nd(x: Any, indices: Any, *, batch_dims: int = ..., spread_indices: bo
 def slice(x: Any, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Value:
     """Slice the axes, or the first few. Negative positions count from the end, and all are clamped."""
 
+def demand_indices(x: Any, indices: Any, *, axis: int = ...) -> tuple[()]:
+    """Fail unless every index lies on the axis of `x`, and none is negative."""
+
+def forget_rounded(x: Any) -> Value:
+    """Its operand, without the elements that float rounding decides, so that no assumption is made for their sake."""
+
 def concat(*xs: Any, axis: int = ...) -> Value:
     """Join tensors along an axis that they have."""
 
@@ -708,6 +714,9 @@ def nextafter(x: Any, toward: Any) -> Value:
 
 def polygamma(x: Any, *, order: int = ...) -> Value:
     """A derivative of the digamma function, which is the one of order 0."""
+
+def squeeze_as_exported(x: Any, *, axes: Sequence[int], dropped: int) -> Value:
+    """`squeeze_ones`, which assumes where it may that as many axes have size 1 as were `dropped` in the export."""
 
 def regex_full_match(x: Any, *, pattern: str) -> Value:
     """Whether each string matches a pattern, in RE2's syntax, from its start to its end."""

@@ -66,6 +66,7 @@ class ShapeSnapshot:
         assume: str | Iterable[str] = (),
         bind: Mapping[str, int] | None = None,
         inputs: Mapping[str, str] | None = None,
+        ignore_guards: bool = False,
         all_values: bool = False,
     ) -> None:
         """Compare a program, or an `Analysis`, with its snapshot. `name` tells several in one test apart."""
@@ -78,7 +79,7 @@ class ShapeSnapshot:
         from symshape.testing.snapshot import read_snapshot
 
         path = self._next_path(name)
-        new = take_snapshot(program, Options.of(assume, bind or {}, inputs or {}, all_values))
+        new = take_snapshot(program, Options.of(assume, bind or {}, inputs or {}, all_values, ignore_guards))
         if self._update:
             path.parent.mkdir(parents=True, exist_ok=True)
             files.write_atomically(path, new.text())

@@ -24,9 +24,13 @@ from symshape.testing.snapshot import Named, Snapshot, UncheckedOp, symbols_in
 def take_snapshot(program: api.Source, options: Options) -> Snapshot:
     """Infer a program with the options, unless it is an `Analysis` already."""
     if not isinstance(program, Analysis):
-        analysis = api.infer(program, options.assume, bind=options.bind, inputs=options.inputs)
-    elif options.assume or options.bind or options.inputs:
-        raise InputError("an Analysis is inferred already: give assume, bind and inputs to symshape.infer")
+        analysis = api.infer(
+            program, options.assume, bind=options.bind, inputs=options.inputs, ignore_guards=options.ignore_guards
+        )
+    elif options.assume or options.bind or options.inputs or options.ignore_guards:
+        raise InputError(
+            "an Analysis is inferred already: give assume, bind, inputs and ignore_guards to symshape.infer"
+        )
     else:
         analysis = program
     inputs = [(name, found.as_written()) for name, found in analysis.input_types.items()]
