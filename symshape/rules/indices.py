@@ -17,7 +17,7 @@ def demand_indices(cx: Context, x: Tensor, indices: Tensor, *, axis: int = 0) ->
         cx.require(any_of(ge(size, 1), *(eq(count, 0) for count in indices.dims)), "no index lies on an empty axis")
 
 
-@op(keeps_dtype=True, pure=True, view=True)
+@op(keeps_dtype=True, pure=True, moves=["x"], moves_all=True, view=True)
 def forget_rounded(cx: Context, x: Tensor) -> Tensor:
     """Its operand, without the elements that float rounding decides, so that no assumption is made for their sake."""
     if x.contents is None or not any(isinstance(element, Ratio) and element.rounding for element in x.contents):

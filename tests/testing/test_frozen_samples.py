@@ -29,6 +29,7 @@ def test_the_snapshot_reads_as_it_was_meant():
     frozen = read_snapshot(SAMPLES / "program.mlir.shapes.json")
     assert vars(frozen.options) == {
         "assume": ["batch <= 64"], "bind": {"C": 4}, "inputs": {"w": "K, 8"}, "all_values": True,
+        "ignore_guards": False,
     }  # fmt: skip
     assert str(dict(frozen.outputs)["layer/add:0"]) == "float32[batch, seq, 8]"
     assert {symbol.name: kind for symbol, kind in frozen.symbols.items()} == {"iteration": "data", "hits": "data"}

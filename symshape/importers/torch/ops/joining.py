@@ -187,7 +187,6 @@ def _pixel_shuffle(node: Node, x: Value, block: int) -> Outputs:
 @aten("channel_shuffle")
 def _channel_shuffle(node: Node, x: Value, groups: int) -> Outputs:
     channels = node.size(x, 1)
-    node.require_filled(channels, "the channels")
     node.require(node.one("mod", channels, groups), "equal", 0, f"the channels must divide into {groups} groups")
     shape = node.joined(node.shape(x, 0, 1), [groups, node.one("floor_div", channels, groups)], node.shape(x, 2))
     return node.one(

@@ -97,7 +97,8 @@ def _batch_norm(
         if node.saved(x).device.startswith("cuda"):  # which alone keeps the statistics
             return [y]
         return [y, *(node.full(node.vector([0]), 0, saved.dtype or dtype) for saved in node.result_types[1:])]
-    node.require_filled(node.shape(x), "a batch in training")
+    if node.op_type != "batch_norm.default":
+        node.require_filled(node.shape(x), "a batch in training")
     axes = [0, *range(2, node.rank(x))]
     variance, mean = moments(node, x, axes, False)
     y = node.one("batch_norm", x, *affine, mean, variance, epsilon=float(eps))

@@ -119,7 +119,7 @@ def _fft(
     if dim is None:
         dim = range(-{"t": 1, "2": 2, "n": len(s) if s else node.rank(x)}[name[-1]], 0)
     axes = [dim] if isinstance(dim, int) else dim
-    lengths = [None if length == -1 else length for length in s or [n] * len(axes)]
+    lengths = [None if length == -1 else length for length in s] if s else [n] * len(axes)
     inverse = name.startswith("fft_i")
     return _fourier(node, x, axes, 2 - _NORMS[norm] if inverse else _NORMS[norm], lengths, inverse, "rfft" in name)
 
