@@ -24,6 +24,7 @@ DTYPES = {
 _NUMBERS = {"sym_int_values": "int64", "sym_bool_values": "bool", "sym_float_values": "float64"}
 _STRIDED = 7
 _SCHEMA = 8
+_OF_PYTORCH = re.compile(r"(^|/)torch/(_|(ao|export|fx|nn|utils)/|functional\.py)")
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
 
 
@@ -216,7 +217,7 @@ def _position(metadata: Any) -> str:
     module = "".join(innermost.split(",")[1:2])
     parts = [module] if module and not module.startswith("_empty_nn_module_stack") else []
     frames = [(file.replace("\\", "/"), line) for file, line in _FRAME.findall(metadata.get("stack_trace", ""))]
-    own = [frame for frame in frames if not re.search(r"(^|/)torch/\w+/", frame[0])]
+    own = [frame for frame in frames if not _OF_PYTORCH.search(frame[0])]
     for file, line in (own or frames)[-1:]:
         parts.append(f"{file.rpartition('/')[2]}:{line}")
     return " ".join(parts)

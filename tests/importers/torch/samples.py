@@ -25,7 +25,7 @@ logical_xor logit logsumexp lt masked_fill masked_scatter masked_select matmul m
 max.reduction_with_dim maximum mean meshgrid.variadic_tensors min.binary min.reduction_no_dim min.reduction_with_dim
 minimum mm movedim mT mul mv nan_to_num narrow native_batch_norm native_layer_norm ne neg new_full new_ones new_zeros
 nn.adaptive_avg_pool1d nn.adaptive_avg_pool2d nn.adaptive_avg_pool3d nn.adaptive_max_pool1d nn.adaptive_max_pool2d
-nn.adaptive_max_pool3d nn.avg_pool1d nn.avg_pool2d nn.avg_pool3d nn.bilinear nn.binary_cross_entropy
+nn.adaptive_max_pool3d nn.avg_pool1d nn.avg_pool2d nn.avg_pool3d nn.batch_norm nn.bilinear nn.binary_cross_entropy
 nn.binary_cross_entropy_with_logits nn.celu nn.channel_shuffle nn.conv1d nn.conv2d nn.conv3d nn.conv_transpose1d
 nn.conv_transpose2d nn.conv_transpose3d nn.cosine_similarity nn.cross_entropy nn.elu nn.gelu nn.glu nn.grid_sample
 nn.group_norm nn.hardshrink nn.hardsigmoid nn.hardswish nn.hardtanh nn.huber_loss nn.instance_norm nn.interpolate.area

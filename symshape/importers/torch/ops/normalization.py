@@ -89,6 +89,9 @@ def _batch_norm(
     momentum: float = 0.1,
     eps: float = 1e-5,
 ) -> list[Value]:
+    if node.rank(x) < 2:
+        node.require(node.one("element_count", x), "equal", 0, "an input without channels must be empty")
+        return [x]
     dtype = node.dtype(x)
     channels = node.shape(x, 1, 2)
     affine = weight or node.full(channels, 1, dtype), bias or node.full(channels, 0, dtype)
