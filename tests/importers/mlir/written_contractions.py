@@ -17,7 +17,8 @@ func.func @main(%x: {_IMAGES}, %g: {_IMAGES}, %scale: {_FEATURES}, %offset: {_FE
     : ({_THREE}, {_FEATURES}, {_FEATURES}) -> {_IMAGES}
   %d:3 = "stablehlo.batch_norm_grad"(%x, %scale, %mean, %var, %g) {_NORM}
     : ({_THREE}, {_FEATURES}, {_IMAGES}) -> ({_THREE})
-  return %y, %mean, %var, %z, %d#0, %d#1, %d#2 : {_THREE}, {_IMAGES}, {_THREE}
+  %negated = stablehlo.negate %z : {_IMAGES}  // `load` leaves a program in generic form untranslated
+  return %y, %mean, %var, %negated, %d#0, %d#1, %d#2 : {_THREE}, {_IMAGES}, {_THREE}
 }}""",
     "older_products": f"""
 func.func @main(%x: {_IMAGES}, %m: {_MATRIX}, %v: {_FEATURES}) -> ({_FEATURES}, {_IMAGES}, {_IMAGES}) {{
