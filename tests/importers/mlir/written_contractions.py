@@ -13,7 +13,8 @@ CONTRACTIONS = {
 func.func @main(%x: {_IMAGES}, %g: {_IMAGES}, %scale: {_FEATURES}, %offset: {_FEATURES})
     -> ({_THREE}, {_IMAGES}, {_THREE}) {{
   %y, %mean, %var = "stablehlo.batch_norm_training"(%x, %scale, %offset) {_NORM} : ({_THREE}) -> ({_THREE})
-  %z = "stablehlo.batch_norm_inference"(%g, %scale, %offset, %mean, %var) {_NORM}
+  %other = stablehlo.negate %g : {_IMAGES}
+  %z = "stablehlo.batch_norm_inference"(%other, %scale, %offset, %mean, %var) {_NORM}
     : ({_THREE}, {_FEATURES}, {_FEATURES}) -> {_IMAGES}
   %d:3 = "stablehlo.batch_norm_grad"(%x, %scale, %mean, %var, %g) {_NORM}
     : ({_THREE}, {_FEATURES}, {_IMAGES}) -> ({_THREE})
