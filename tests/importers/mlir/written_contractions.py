@@ -13,12 +13,12 @@ CONTRACTIONS = {
 func.func @main(%x: {_IMAGES}, %g: {_IMAGES}, %scale: {_FEATURES}, %offset: {_FEATURES})
     -> ({_THREE}, {_IMAGES}, {_THREE}) {{
   %y, %mean, %var = "stablehlo.batch_norm_training"(%x, %scale, %offset) {_NORM} : ({_THREE}) -> ({_THREE})
-  %z = "stablehlo.batch_norm_inference"(%g, %scale, %offset, %mean, %var) {_NORM}
+  %other = stablehlo.negate %g : {_IMAGES}
+  %z = "stablehlo.batch_norm_inference"(%other, %scale, %offset, %mean, %var) {_NORM}
     : ({_THREE}, {_FEATURES}, {_FEATURES}) -> {_IMAGES}
   %d:3 = "stablehlo.batch_norm_grad"(%x, %scale, %mean, %var, %g) {_NORM}
     : ({_THREE}, {_FEATURES}, {_IMAGES}) -> ({_THREE})
-  %negated = stablehlo.negate %z : {_IMAGES}  // `load` leaves a program in generic form untranslated
-  return %y, %mean, %var, %negated, %d#0, %d#1, %d#2 : {_THREE}, {_IMAGES}, {_THREE}
+  return %y, %mean, %var, %z, %d#0, %d#1, %d#2 : {_THREE}, {_IMAGES}, {_THREE}
 }}""",
     "older_products": f"""
 func.func @main(%x: {_IMAGES}, %m: {_MATRIX}, %v: {_FEATURES}) -> ({_FEATURES}, {_IMAGES}, {_IMAGES}) {{
