@@ -161,6 +161,8 @@ def _clamp(node: Node, _x: SSAValue) -> Outputs:
 @broadcasting(1, "cast")
 def _cast(node: Node, x: SSAValue) -> Outputs:
     dtype = node.result_dtype()
+    if node.flag("input_unsigned"):
+        x = as_integer(node, 0, signed=False)
     if node.dtype_of(0) not in FLOATS or dtype in FLOATS | {"bool"}:
         return node.one("cast", x, to=dtype, saturate=False)
     low, high = integer_range(dtype)

@@ -9,6 +9,7 @@ from xdsl.ir.affine import AffineMap
 from symshape.importers.mlir.records import Block, Operation, Value
 from symshape.importers.mlir.syntax.common import operands_and_keys, terminator
 from symshape.importers.mlir.syntax.reader import Reader, custom_form
+from symshape.importers.mlir.syntax.scanner import WORD
 from symshape.importers.mlir.syntax.upstream.tensor import INDEX
 
 
@@ -20,7 +21,11 @@ def _yield(reader: Reader, op: Operation) -> None:
 
 @custom_form("tosa.*")
 def _tosa(reader: Reader, op: Operation) -> None:
+    """The newest form has `axis(1)` and `mode<BILINEAR>`, where older ones have a dictionary."""
     operands_and_keys(reader, op)
+    while key := reader.match(WORD):
+        (op.attributes[key[0]],) = reader.listed("()" if reader.sees("(") else "<>", reader.attribute)
+    op.attributes |= reader.more_attributes()
     reader.expect(":")
     reader.typed_by_signature(op)
 

@@ -66,6 +66,13 @@ def _structured(reader: Reader, op: Operation) -> None:
     _attributes(reader, op)
 
 
+@custom_form("linalg.elementwise")
+def _elementwise(reader: Reader, op: Operation) -> None:
+    if reader.sees("<"):
+        op.attributes["kind"] = reader.bracketed().strip()
+    _structured(reader, op)
+
+
 @custom_form("linalg.softmax")
 def _softmax(reader: Reader, op: Operation) -> None:
     op.attributes = reader.more_attributes()
