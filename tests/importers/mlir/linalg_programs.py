@@ -8,7 +8,9 @@ from tests.importers.mlir.upstream_writer import program, typed
 def named(p, name, inputs, output, attributes=""):
     """Operands that are given by their types are new inputs."""
     *inputs, output = (p.input(x) if x.startswith("<") else x for x in (*inputs, output))
-    return p.give(f"linalg.{name} {attributes} ins({typed(*inputs)}) outs({typed(output)}) -> {output.type}", output.type)
+    return p.give(
+        f"linalg.{name} {attributes} ins({typed(*inputs)}) outs({typed(output)}) -> {output.type}", output.type
+    )
 
 
 def maps(loops, *indices):
@@ -40,7 +42,6 @@ def pointwise(p):
     named(p, "elementwise", ["<m>", x], x, f"<sub> {maps('i, j', 'j', 'i, j', 'i, j')}")
     operands = f"ins({typed(x, y)}) outs({typed(x)})"
     p.give(f"linalg.map {{ arith.subf }} {operands}", x.type)
-    p.give(f"linalg.softmax dimension(1) ins({typed(x)}) outs({typed(y)}) -> {x.type}", x.type)
     cube = p.input("<n,2,m>")
     p.give(f"linalg.broadcast ins({typed(x)}) outs({typed(cube)}) dimensions = [1]", cube.type)
     p.give(f"linalg.transpose ins({typed(cube)}) outs({typed(p.input('<2,m,n>'))}) permutation = [1, 2, 0]", "<2,m,n>")
@@ -78,7 +79,7 @@ def nests(p):
     generic(p, "i, j, l, q", [("<n,k,2>", "i, l, q"), ("<2,m,k>", "q, j, l")], [("<m,n>", "j, i")], product)
     generic(p, "i, t", [("<3>", "t"), ("<2*n+3>", "i * 2 + t * 2")], [("<n>", "i")], product)
     generic(p, "i, t", [("<n+k-1>", "i + t"), ("<k>", "t")], [("<n>", "i")], product)
-    for name in "add sub mul div".split():
+    for name in ["add", "sub", "mul", "div"]:
         parts = f"""%u = complex.create %a, %b : complex<f32>
             %v = complex.exp %u : complex<f32>
             %w = complex.{name} %u, %v : complex<f32>
@@ -158,7 +159,13 @@ def depthwise(p):
 def poolings(p):
     signed = ["sum", "max", "min"]
     every = [*signed, "max_unsigned", "min_unsigned"]
-    for image, functions in {"nwc": every, "nhwc": every, "ncw": signed[:2], "nchw": signed[:2], "ndhwc": signed}.items():
+    for image, functions in {
+        "nwc": every,
+        "nhwc": every,
+        "ncw": signed[:2],
+        "nchw": signed[:2],
+        "ndhwc": signed,
+    }.items():
         for function in functions:
             element = "i32" if "unsigned" in function else "f32"
             sliding(p, f"pooling_{image}_{function}", image, re.sub("[nc]", "", image), image, element)

@@ -15,7 +15,12 @@ def shapes(p):
     a, b = (p.let(f"shape.shape_of {x} : {x.type} -> {s}", s) for x in (p.input("<n,1>"), p.input("<1,m>")))
     fixed = p.let(f"shape.const_shape [1, 1] : {s}", s)
     same = p.let(f"shape.shape_eq {typed(a, a)}", "i1")
-    texts = [f"cstr_broadcastable {typed(a, b)}", f"cstr_eq {typed(a, a)}", f'cstr_require {same}, "no"', "const_witness true"]
+    texts = [
+        f"cstr_broadcastable {typed(a, b)}",
+        f"cstr_eq {typed(a, a)}",
+        f'cstr_require {same}, "no"',
+        "const_witness true",
+    ]
     witness = p.let(f"shape.assuming_all {', '.join(p.let(f'shape.{text}', '') for text in texts)}", "")
     inner = f"%all = shape.broadcast {typed(a, b, fixed)} -> {s} shape.assuming_yield %all : {s}"
     both = p.let(f"shape.assuming {witness} -> ({s}) {{ {inner} }}", s)
@@ -23,9 +28,13 @@ def shapes(p):
     count = p.let(f"shape.num_elements {typed(both)} -> index", "index")
     texts = [f"{name} {count}, %c2 : index, index" for name in ("add", "mul", "div")]
     texts += [f"rank {typed(both)}", f"get_extent {both}, %c1 : {s}, index", "dim %arg0, %c0 : <n,1>, index"]
-    texts += [f"{name} {count}, %c2 : index, index" for name in ("min", "max")] + [f"meet {count}, {count} : index, index"]
+    texts += [f"{name} {count}, %c2 : index, index" for name in ("min", "max")] + [
+        f"meet {count}, {count} : index, index"
+    ]
     p.show(count, *(p.let(f"shape.{text} -> index", "index") for text in texts))
-    p.expected.append(lambda x, y: np.int32([c := x.size * y.size, c + 2, c * 2, c // 2, 2, y.size, x.size, min(c, 2), max(c, 2), c]))
+    p.expected.append(
+        lambda x, y: np.int32([c := x.size * y.size, c + 2, c * 2, c // 2, 2, y.size, x.size, min(c, 2), max(c, 2), c])
+    )
     size = p.let(f"shape.size_to_index {p.let(f'shape.index_to_size {count}', '')} : !shape.size", "index")
     head = p.let(f"shape.from_extents {size}, {p.let('shape.const_size 7', '')} : index, !shape.size", "!shape.shape")
     tail = p.let(f"shape.from_extent_tensor {typed(a)}", "!shape.shape")
@@ -62,22 +71,36 @@ def rarer_tensors(p):
     generic(p, "i, j", [(x, "i floordiv 2, (j + 1) mod 3")], [(x, "i, j")], "linalg.yield %a : f32")
     p.expected.append(lambda x: np.roll(x, -1, 1).repeat(2, 0)[: len(x)])
     region = "{ ^bb0(%i: index, %j: index): %e = tensor.extract %arg0[%i, %c1] : <2*n,3> tensor.yield %e : f32 }"
-    p.expect(f"tensor.pad {x} low[0, 1] high[0, 0] {region} : {x.type} to <2*n,4>", "<2*n,4>", lambda x: x[:, [1, 0, 1, 2]])
+    p.expect(
+        f"tensor.pad {x} low[0, 1] high[0, 0] {region} : {x.type} to <2*n,4>", "<2*n,4>", lambda x: x[:, [1, 0, 1, 2]]
+    )
     p.expect(f"tensor.generate {p.dim(x, 0)} {region} : <2*n,2>", "<2*n,2>", lambda x: x[:, [1, 1]])
+    corner = p.let(f"tensor.extract {x}[%c1, %c2] : {x.type}", "f32")
+    p.expect(
+        f"tensor.insert {corner} into {x}[%c0, %c0] : {x.type}",
+        x.type,
+        lambda x: np.r_[x[1, 2], x.flat[1:]].reshape(x.shape),
+    )
     p.expect(f"tensor.extract_slice {x}[1, 2] [1, 3] [1, -1] : {x.type} to <3>", "<3>", lambda x: x[1, ::-1])
 
 
 @program
 def older_linalg(p):
     x, y, whole = p.input("<2,n,n>", 0.5, 3), p.input("<2,n,n>", 1, 2), p.input("<n:i32>", 1, 9)
-    unary = {name: getattr(np, name) for name in ("abs", "ceil", "exp", "floor", "log", "reciprocal", "sqrt", "square", "tanh")}
+    unary = {
+        name: getattr(np, name)
+        for name in ("abs", "ceil", "exp", "floor", "log", "reciprocal", "sqrt", "square", "tanh")
+    }
     unary |= {"negf": np.negative, "round": lambda x: np.floor(x + 0.5), "rsqrt": lambda x: x**-0.5}
     for name, reference in (unary | {"erf": np.vectorize(erf, [np.float32])}).items():
         named(p, name, [x], y)
         p.expected.append(lambda x, *_, reference=reference: reference(x))
     binary = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "max": np.maximum}
     binary |= {"min": np.minimum, "powf": np.power}
-    binary |= {"batch_matmul_transpose_a": lambda x, y: y + x.mT @ y, "batch_matmul_transpose_b": lambda x, y: y + x @ y.mT}
+    binary |= {
+        "batch_matmul_transpose_a": lambda x, y: y + x.mT @ y,
+        "batch_matmul_transpose_b": lambda x, y: y + x @ y.mT,
+    }
     for name, reference in binary.items():
         named(p, name, [x, y], y)
         p.expected.append(lambda x, y, *_, reference=reference: reference(x, y))
@@ -86,6 +109,8 @@ def older_linalg(p):
     p.expected += [lambda *inputs: np.ones_like(inputs[2]), lambda x, y, _, flags, *__: np.where(flags, x, y)]
     named(p, "elementwise", [x], y, "kind=#linalg.elementwise_kind<exp>")
     p.expected.append(lambda x, *_: np.exp(x))
+    text = f"linalg.softmax dimension(1) ins({typed(x)}) outs({typed(y)}) -> {x.type}"
+    p.expect(text, x.type, lambda x, *_: np.exp(x) / np.exp(x).sum(1, keepdims=True))
     square = p.input("<m,m>")
     for side in "ab":
         named(p, f"matmul_transpose_{side}", [square, square], square)

@@ -8,7 +8,6 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 from iree import compiler, runtime
 
 from tests.importers.mlir import linalg_programs, tosa_programs, upstream_programs  # noqa: F401  (each has programs)
@@ -16,7 +15,7 @@ from tests.importers.mlir.upstream_writer import PROGRAMS, SIZES
 from tests.importers.recordings import Recording, read_recordings, write_recordings
 
 ARCHIVE = Path(__file__).with_name("upstream.tar.xz")
-_FLAGS = ["--iree-llvmcpu-target-cpu=generic", "--iree-opt-const-eval=false"]
+_FLAGS = ["--iree-llvmcpu-target-cpu=generic", "--iree-llvmcpu-link-embedded=false", "--iree-opt-const-eval=false"]
 
 
 def printed(text, *flags):

@@ -33,16 +33,13 @@ def test_every_shape_is_resolved_and_every_result_is_right(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
-def test_the_generic_form_gives_the_same_ops(name, tmp_path):
-    custom = RECORDINGS[name].unpack(tmp_path)
-
-    def ops(path):
-        return [op.name for op in symshape.load(path).walk() if op.name != "sym.identity"]
-
-    assert ops(custom.with_name("generic.mlir")) == ops(custom)
+def test_the_generic_form_gives_the_same(name, tmp_path):
+    case = case_of(name, tmp_path)._replace(source=tmp_path / "generic.mlir")
+    check_results(case, check_shapes(case))
 
 
-def test_every_translator_has_a_case(tmp_path_factory):
+def test_every_translator_has_a_case(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(symshape, "load", symshape.infer)  # loading leaves the ops that xDSL can read as they are
     cases = [case_of(name, tmp_path_factory.mktemp(name)) for name in NAMES]
     missing = set(TRANSLATORS.built_in()) - exercised(TRANSLATORS, cases)
     # A loop nest binds its counters itself.

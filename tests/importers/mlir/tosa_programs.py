@@ -17,7 +17,9 @@ def const(p, values, declared):
 
 def shape(p, *sizes):
     declared = f"!tosa.shape<{len(sizes)}>"
-    return p.let(f'"tosa.const_shape"() {{values = dense<{list(sizes)}> : <{len(sizes)}:index>}} : () -> {declared}', declared)
+    return p.let(
+        f'"tosa.const_shape"() {{values = dense<{list(sizes)}> : <{len(sizes)}:index>}} : () -> {declared}', declared
+    )
 
 
 @program
@@ -55,7 +57,14 @@ def tosa_pointwise(p):
     scales = [const(p, [2**30 + 12345 * at for at in range(8)], "<8:i32>"), const(p, [33, 34, 31, 35] * 2, "<8:i8>")]
     flags = {"scale32": "true", "per_channel": "true", "input_unsigned": "false", "output_unsigned": "false"}
     for mode in ("SINGLE_ROUND", "DOUBLE_ROUND"):
-        tosa(p, "rescale", [whole, *scales, const(p, 0, "<1:i32>"), zeros[1]], byte.type, rounding_mode=f"#tosa.rounding_mode<{mode}>", **flags)
+        tosa(
+            p,
+            "rescale",
+            [whole, *scales, const(p, 0, "<1:i32>"), zeros[1]],
+            byte.type,
+            rounding_mode=f"#tosa.rounding_mode<{mode}>",
+            **flags,
+        )
 
 
 @program
@@ -81,7 +90,9 @@ def tosa_layout(p):
 @program
 def tosa_control(p):
     x, flag = p.input("<n>"), p.input("<:i1>")
-    branches = [f"{{ ^bb0(%a: <n>): %r = tosa.{name} %a : (<n>) -> <n> tosa.yield %r : <n> }}" for name in ("abs", "exp")]
+    branches = [
+        f"{{ ^bb0(%a: <n>): %r = tosa.{name} %a : (<n>) -> <n> tosa.yield %r : <n> }}" for name in ("abs", "exp")
+    ]
     p.give(f"tosa.cond_if {flag} (%a = {x}) : <:i1> (<n>) -> <n> {' else '.join(branches)}", "<n>")
     one, limit = const(p, 1, "<:i32>"), const(p, 4, "<:i32>")
     loop = f"""tosa.while_loop (%i = {one}, %a = {x}) : (<:i32>, <n>) -> (<:i32>, <n>) {{
@@ -108,7 +119,13 @@ def tosa_layers(p):
     quantized = [bytes_, p.input("<4,2,3,2:i8>"), p.input("<1:i32>"), *points]
     tosa(p, "conv2d", quantized, "<n,m+1,4,4:i32>", **sliding | {"acc_type": "i32"})
     tosa(p, "depthwise_conv2d", [x, p.input("<2,3,2,2>"), bias, *zeros], "<n,m+1,4,4>", **sliding)
-    tosa(p, "depthwise_conv2d", [p.input("<n,3,5,k>"), p.input("<2,3,k,2>"), p.input("<2*k>"), *zeros], "<n,2,4,2*k>", **sliding)
+    tosa(
+        p,
+        "depthwise_conv2d",
+        [p.input("<n,3,5,k>"), p.input("<2,3,k,2>"), p.input("<2*k>"), *zeros],
+        "<n,2,4,2*k>",
+        **sliding,
+    )
     solid = {"pad": (0, 1, 0, 0, 1, 0), "stride": (1, 1, 2), "dilation": (1, 1, 1), "acc_type": "f32"}
     tosa(p, "conv3d", [p.input("<n,m,2,3,2>"), p.input("<4,2,1,2,2>"), bias, *zeros], "<n,m,2,2,4>", **solid)
     spreading = {"out_pad": (1, 0, -1, 2), "stride": (2, 1), "acc_type": "f32"}

@@ -7,15 +7,17 @@ from tests.importers.mlir.upstream_writer import program
 def integers(p):
     t = "<8*n:i32>"
     x, y, bits = p.input(t, -99, 99), p.input(t, -99, -1), p.input(t, 1, 9)
-    names = "addi subi muli divsi divui floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori"
+    names = (
+        "addi subi muli divsi divui floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori"
+    )
     for name in names.split():
         p.give(f"arith.{name} {x}, {y} : {t}", t)
-    for name in "arith.shli arith.shrsi arith.shrui arith.divsi arith.ceildivui".split():
+    for name in ["arith.shli", "arith.shrsi", "arith.shrui", "arith.divsi", "arith.ceildivui"]:
         p.give(f"{name} {x}, {bits} : {t}", t)
     p.give(f"arith.addi {x}, {y} overflow<nsw> : {t}", t)
-    for name in "absi ctlz cttz ctpop".split():
+    for name in ["absi", "ctlz", "cttz", "ctpop"]:
         p.give(f"math.{name} {x} : {t}", t)
-    for predicate in "eq ne slt sle sgt sge ult ule ugt uge".split():
+    for predicate in ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]:
         test = p.give(f"arith.cmpi {predicate}, {x}, {y} : {t}", "<8*n:i1>")
     p.give(f"arith.select {test}, {x}, {y} : {test.type}, {t}", t)
     p.give(f"arith.mulsi_extended {x}, {y} : {t}", t, t)
@@ -44,22 +46,58 @@ def casts(p):
 def floats(p):
     t = "<8*n>"
     x, y, unit, large = p.input(t), p.input(t, 0.5, 3), p.input(t, -0.875, 0.875), p.input(t, 1, 4)
-    for name in "absf asinh atan cbrt ceil cos cosh erf exp exp2 expm1 floor round roundeven sin sinh tanh trunc".split():
+    for name in [
+        "absf",
+        "asinh",
+        "atan",
+        "cbrt",
+        "ceil",
+        "cos",
+        "cosh",
+        "erf",
+        "exp",
+        "exp2",
+        "expm1",
+        "floor",
+        "round",
+        "roundeven",
+        "sin",
+        "sinh",
+        "tanh",
+        "trunc",
+    ]:
         p.give(f"math.{name} {x} : {t}", t)
-    for name in "acosh log log10 log1p log2 rsqrt sqrt".split():
+    for name in ["acosh", "log", "log10", "log1p", "log2", "rsqrt", "sqrt"]:
         p.give(f"math.{name} {large} fastmath<contract> : {t}", t)
-    for name in "math.acos math.asin math.atanh math.tan arith.negf".split():
+    for name in ["math.acos", "math.asin", "math.atanh", "math.tan", "arith.negf"]:
         p.give(f"{name} {unit} : {t}", t)
-    for name in "arith.addf arith.subf arith.mulf arith.divf arith.remf".split():
+    for name in ["arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.remf"]:
         p.give(f"{name} {x}, {y} : {t}", t)
     for name in ("atan2", "copysign", "powf"):
         p.give(f"math.{name} {y}, {x} : {t}", t)
     p.give(f"math.fma {x}, {y}, {unit} : {t}", t)
     p.give(f"math.fpowi {y}, {p.input('<8*n:i32>')} : {t}, <8*n:i32>", t)
     nans = p.let(f"math.log {x} : {t}", t)
-    for name in "minimumf maximumf minnumf maxnumf".split():
+    for name in ["minimumf", "maximumf", "minnumf", "maxnumf"]:
         p.give(f"arith.{name} {nans}, {unit} : {t}", t)
-    for predicate in "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split():
+    for predicate in [
+        "false",
+        "oeq",
+        "ogt",
+        "oge",
+        "olt",
+        "ole",
+        "one",
+        "ord",
+        "ueq",
+        "ugt",
+        "uge",
+        "ult",
+        "ule",
+        "une",
+        "uno",
+        "true",
+    ]:
         p.give(f"arith.cmpf {predicate}, {nans}, {unit} : {t}", "<8*n:i1>")
 
 
@@ -70,20 +108,28 @@ def tensors(p):
     half = p.let(f"arith.divui {rows}, %c2 : index", "index")
     one = p.let("arith.constant 1.5 : f32", "f32")
     p.give(f"tensor.collapse_shape {x} [[0, 1]] : {x.type} into <12*n>", "<12*n>")
-    p.give(f"tensor.expand_shape {x} [[0, 1], [2, 3]] output_shape [{half}, 2, 3, 2] : {x.type} into <n,2,3,2>", "<n,2,3,2>")
+    p.give(
+        f"tensor.expand_shape {x} [[0, 1], [2, 3]] output_shape [{half}, 2, 3, 2] : {x.type} into <n,2,3,2>",
+        "<n,2,3,2>",
+    )
     column = p.give(f"tensor.extract_slice {x}[1, 5] [{half}, 1] [2, 1] : {x.type} to <n>", "<n>")
     p.give(f"tensor.insert_slice {column} into {x}[{half}, 2] [{half}, 1] [1, 1] : <n> into {x.type}", x.type)
     p.give(f"tensor.concat dim(1) {x}, {x} : ({x.type}, {x.type}) -> <2*n,12>", "<2*n,12>")
     p.give(f"tensor.splat {one} : <3,2>", "<3,2>")
-    corner = p.let(f"tensor.extract {x}[{half}, %c3] : {x.type}", "f32")
-    p.give(f"tensor.insert {corner} into {x}[%c1, {half}] : {x.type}", x.type)
     shape = p.let(f"tensor.from_elements %c3, %c2, {rows} : <3:index>", "<3:index>")
     reshaped = p.let(f"tensor.reshape {x}({shape}) : ({x.type}, {shape.type}) -> <3,2,n>", "<3,2,n>")
     p.give(f"tensor.cast {reshaped} : {reshaped.type} to <n,2,n>", "<n,2,n>")
     header = "{ ^bb0(%i: index, %j: index):"
-    p.give(f"tensor.pad {x} low[{half}, 1] high[3, 0] {header} tensor.yield {one} : f32 }} : {x.type} to <n,7>", "<n,7>")
+    p.give(
+        f"tensor.pad {x} low[{half}, 1] high[3, 0] {header} tensor.yield {one} : f32 }} : {x.type} to <n,7>", "<n,7>"
+    )
     extremes = f"affine_map<(i)[s] -> (i ceildiv 4, s mod 2 + 1)>({rows})[{half}]"
-    p.show(*(p.let(text, "index") for text in (f"tensor.rank {x} : {x.type}", f"affine.min {extremes}", f"affine.max {extremes}")))
+    p.show(
+        *(
+            p.let(text, "index")
+            for text in (f"tensor.rank {x} : {x.type}", f"affine.min {extremes}", f"affine.max {extremes}")
+        )
+    )
 
 
 @program

@@ -10,7 +10,7 @@ import numpy as np
 PROGRAMS = {}
 SIZES = [{"n": 3, "m": 4, "k": 2}, {"n": 1, "m": 1, "k": 5}]
 
-_TENSOR = re.compile(r"(?<![\w.])<([\w,+*/() -]*?)(?::(\w+))?>")
+_TENSOR = re.compile(r"(?<![\w.])(?<!elementwise )<([\w,+*/() -]*?)(?::(\w+))?>")
 _DTYPES = {"f32": "float32", "i1": "bool", "i8": "int8", "i16": "int16", "i32": "int32", "i64": "int64"}
 
 
