@@ -31,6 +31,8 @@ class Walk(Protocol):
 
     def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
 
+    def inline_as(self, op: Operation, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
+
 
 class Node(kit.Node):
     """Its `op_type` has the dialect. A scalar is a tensor of rank 0, and an `index` is an int64.
