@@ -25,7 +25,8 @@ def generic(p, loops, inputs, outputs, body):
     arguments = ", ".join(f"%{name}: {element}" for name, element in zip("abcd", elements, strict=False))
     ins = f"ins({typed(*values[: len(inputs)])})" if inputs else ""
     outs = values[len(inputs) :]
-    header = f"{{{maps(loops, *(own for _, own in inputs + outputs))}, iterator_types = [{kinds}]}} {ins} outs({typed(*outs)})"
+    indexing = maps(loops, *(own for _, own in inputs + outputs))
+    header = f"{{{indexing}, iterator_types = [{kinds}]}} {ins} outs({typed(*outs)})"
     types = [value.type for value in outs]
     p.give(f"linalg.generic {header} {{ ^bb0({arguments}):\n{body} }} -> ({', '.join(types)})", *types)
 

@@ -110,6 +110,15 @@ def test_a_body_that_is_not_followed_is_unchecked(p, saved):
     assert symshape.infer(saved()).unchecked
 
 
+def test_an_unused_global_is_skipped(p, saved):
+    p.give(f"math.exp {p.input('<n>')} : <n>", "<n>")
+    path = saved()
+    path.write_text(
+        f"ml_program.global private mutable @seed(dense<0> : tensor<i64>) : tensor<i64>\n{path.read_text()}"
+    )
+    assert_array_equal(symshape.compile(path)(np.zeros(2, np.float32))[0], [1, 1])
+
+
 def test_elements_without_a_dtype_keep_their_shapes(p, saved):
     tosa(p, "add", [p.input("<n,1:i48>"), p.input("<1,m:i48>")], "<n,m:i48>")
     analysis = symshape.infer(saved())

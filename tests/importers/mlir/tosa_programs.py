@@ -65,6 +65,15 @@ def tosa_pointwise(p):
             rounding_mode=f"#tosa.rounding_mode<{mode}>",
             **flags,
         )
+    flags |= {"input_unsigned": "true", "rounding_mode": "#tosa.rounding_mode<SINGLE_ROUND>"}
+    tosa(p, "rescale", [byte, *scales, *zeros[::-1]], byte.type, **flags)
+    tosa(
+        p,
+        "rescale",
+        [byte, *scales, *zeros],
+        byte.type,
+        **flags | {"input_unsigned": "false", "output_unsigned": "true"},
+    )
 
 
 @program

@@ -46,26 +46,8 @@ def casts(p):
 def floats(p):
     t = "<8*n>"
     x, y, unit, large = p.input(t), p.input(t, 0.5, 3), p.input(t, -0.875, 0.875), p.input(t, 1, 4)
-    for name in [
-        "absf",
-        "asinh",
-        "atan",
-        "cbrt",
-        "ceil",
-        "cos",
-        "cosh",
-        "erf",
-        "exp",
-        "exp2",
-        "expm1",
-        "floor",
-        "round",
-        "roundeven",
-        "sin",
-        "sinh",
-        "tanh",
-        "trunc",
-    ]:
+    names = "absf asinh atan cbrt ceil cos cosh erf exp exp2 expm1 floor round roundeven sin sinh tanh trunc"
+    for name in names.split():
         p.give(f"math.{name} {x} : {t}", t)
     for name in ["acosh", "log", "log10", "log1p", "log2", "rsqrt", "sqrt"]:
         p.give(f"math.{name} {large} fastmath<contract> : {t}", t)
@@ -80,24 +62,8 @@ def floats(p):
     nans = p.let(f"math.log {x} : {t}", t)
     for name in ["minimumf", "maximumf", "minnumf", "maxnumf"]:
         p.give(f"arith.{name} {nans}, {unit} : {t}", t)
-    for predicate in [
-        "false",
-        "oeq",
-        "ogt",
-        "oge",
-        "olt",
-        "ole",
-        "one",
-        "ord",
-        "ueq",
-        "ugt",
-        "uge",
-        "ult",
-        "ule",
-        "une",
-        "uno",
-        "true",
-    ]:
+    names = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
+    for predicate in names.split():
         p.give(f"arith.cmpf {predicate}, {nans}, {unit} : {t}", "<8*n:i1>")
 
 
@@ -123,6 +89,7 @@ def tensors(p):
     p.give(
         f"tensor.pad {x} low[{half}, 1] high[3, 0] {header} tensor.yield {one} : f32 }} : {x.type} to <n,7>", "<n,7>"
     )
+    p.show(p.let(f"affine.apply affine_map<(i)[s] -> (i * 3 + s floordiv 2)>({rows})[{half}]", "index"))
     extremes = f"affine_map<(i)[s] -> (i ceildiv 4, s mod 2 + 1)>({rows})[{half}]"
     p.show(
         *(

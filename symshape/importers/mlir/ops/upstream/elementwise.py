@@ -63,6 +63,10 @@ def width(dtype: str) -> int:
     return 1 if dtype == "bool" else bits_of(dtype) or 0
 
 
+def unsigned(dtype: str) -> str:
+    return f"uint{bits_of(dtype)}"
+
+
 def as_integer(node: Node, position: int, *, signed: bool) -> SSAValue:
     """Read an operand's bits with or without a sign. A true `i1` is -1 or 1, in a byte."""
     x = node.input(position)

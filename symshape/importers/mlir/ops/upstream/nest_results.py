@@ -9,7 +9,7 @@ from xdsl.ir import SSAValue
 
 from symshape.importers.mlir.node import TRANSLATORS, shape_rule
 from symshape.importers.mlir.ops.upstream import contractions
-from symshape.importers.mlir.ops.upstream.elementwise import POINTWISE
+from symshape.importers.mlir.ops.upstream.elementwise import POINTWISE, unsigned
 from symshape.importers.mlir.ops.upstream.indices import is_pointwise
 from symshape.importers.mlir.ops.upstream.nests import Nest
 from symshape.importers.mlir.records import Operation, Value
@@ -127,8 +127,8 @@ class _Outputs:
             )
             total = node.one("where", node.one("reduce_all", is_nan, axes, keepdims=False), math.nan, best)
         elif op.name.endswith("ui"):
-            unsigned = node.one("cast", terms, to=f"u{str(term.type.dtype).removeprefix('u')}")
-            total = node.one("cast_like", node.one(f"reduce_{reduction}", unsigned, axes, keepdims=False), terms)
+            magnitudes = node.one("cast", terms, to=unsigned(str(term.type.dtype)))
+            total = node.one("cast_like", node.one(f"reduce_{reduction}", magnitudes, axes, keepdims=False), terms)
         else:
             total = node.one(f"reduce_{reduction}", terms, axes, keepdims=False)
         return self.nest.reordered(total, sorted(kept), kept)

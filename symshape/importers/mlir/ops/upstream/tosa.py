@@ -1,4 +1,4 @@
-"""TOSA's elementwise ops, reductions and rearrangements, in the forms from before version 1.0 too."""
+"""TOSA's elementwise ops, in the forms from before version 1.0 too."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from collections.abc import Callable
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.importers.mlir.node import Node, Outputs, plain, translates
+from symshape.importers.mlir.node import Node, Outputs, translates
 from symshape.importers.mlir.ops.upstream.elementwise import (
     Formula,
     as_integer,
-    ceil_div,
     has_dtypes,
     ignoring_nan,
     own_name,
     truncated,
     uncomputed,
+    unsigned,
 )
 from symshape.ir.dtypes import FLOATS, integer_range
 
@@ -25,16 +25,6 @@ _UNARY = "abs bitwise_not ceil cos erf exp floor identity log logical_not recipr
 _BINARY = """add sub pow bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor equal greater
     greater_equal"""
 _RENAMED = {"intdiv": "div", "int_div": "div", "logical_left_shift": "shift_left"}
-_REDUCTIONS = {"product": "prod"} | {name: name for name in ("all", "any", "max", "min", "prod", "sum")}
-_ON_SHAPES = {
-    "add": "add", "sub": "sub", "mul": "mul", "div_floor": "floor_div", "mod": "mod", "min": "minimum",
-    "max": "maximum",
-}  # fmt: skip
-
-plain("tosa.concat", "concat", "axis")
-plain("tosa.concat_shape", "concat")
-for _name, _op in _ON_SHAPES.items():
-    plain(f"tosa.{_name}_shape", _op)
 
 
 def broadcasting(count: int, *names: str) -> Callable[[Formula], Formula]:
@@ -189,100 +179,26 @@ def _table(node: Node, _x: SSAValue) -> Outputs:
 @broadcasting(1, "rescale")
 def _rescale(node: Node, x: SSAValue) -> Outputs:
     """`(x - zero) * multiplier >> shift`, rounded, with a scale for all elements or for each of the last axis."""
-    if node.flag("input_unsigned") or node.flag("output_unsigned"):
-        return uncomputed(node, x)
     scales = node.inputs[1:3] or [node.constant(node.integers(name), "int64") for name in ("multiplier", "shift")]
     channels = "channels" if node.flag("per_channel") else "1"
     patterns = [f"input: *_ {channels.strip('1')}", f"multiplier: {channels}", f"shift: {channels}"]
     node.add("expect_shapes", x, *scales, patterns=patterns)
     shape = [-1] if node.flag("per_channel") else []
     multiplier, shift = (node.one("reshape", node.one("cast", scale, to="int64"), shape) for scale in scales)
-    value = centred(node, 0, parameter(node, 3, "input_zp", "int64"), "int64")
+    source = node.dtype_of(0)
+    target = node.result_dtype()
+    if node.flag("input_unsigned"):
+        source = unsigned(source)
+    if node.flag("output_unsigned"):
+        target = unsigned(target)
+    value = node.one("cast", node.one("cast", x, to=source), to="int64")
+    if zero := parameter(node, 3, "input_zp", source):
+        value = node.one("sub", value, node.one("cast", zero, to="int64"))
     product = node.one("mul", value, multiplier)
     if node.flag("double_round") or node.attributes.get("rounding_mode") == "DOUBLE_ROUND":
         nudge = node.one("where", node.one("less", value, 0), -(2**30), 2**30)
         product = node.one("add", product, node.one("where", node.one("greater", shift, 31), nudge, 0))
-    return saturated(node, _rounded_shift(node, product, shift), parameter(node, 4, "output_zp", "int64"))
-
-
-@translates(*(f"tosa.reduce_{name}" for name in _REDUCTIONS))
-def _reduce(node: Node) -> Outputs:
-    name = _REDUCTIONS[own_name(node).removeprefix("reduce_")]
-    axes = [node.integer("axis")]
-    result = node.one(f"reduce_{name}", without_nans(node, name), axes, keepdims=True)
-    if ignores_nan(node):
-        is_empty = node.one("reduce_all", node.one("isnan", node.input(0)), axes, keepdims=True)
-        return node.one("where", is_empty, math.nan, result)
-    return result
-
-
-@translates("tosa.argmax")
-def _argmax(node: Node) -> Outputs:
-    place = node.one("argmax", without_nans(node, "max"), axis=node.integer("axis"), keepdims=False)
-    return node.one("cast", place, to=node.result_dtype())
-
-
-def _listed(node: Node, position: int, name: str) -> SSAValue:
-    """Return a list of sizes. It is an operand, or once was an attribute."""
-    return node.optional(position) or node.constant(node.integers(name), "int64")
-
-
-@translates("tosa.reshape")
-def _reshape(node: Node) -> Outputs:
-    return node.one("reshape", node.input(0), _listed(node, 1, "new_shape"))
-
-
-@translates("tosa.tile")
-def _tile(node: Node) -> Outputs:
-    return node.one("tile", node.input(0), _listed(node, 1, "multiples"))
-
-
-@translates("tosa.transpose")
-def _transpose(node: Node) -> Outputs:
-    perm = node.fixed(1, "a permutation") if node.has(1) else node.integers("perms")
-    return node.one("transpose", node.input(0), perm=perm)
-
-
-@translates("tosa.reverse")
-def _reverse(node: Node) -> Outputs:
-    return node.one("flip", node.input(0), axes=[node.integer("axis")])
-
-
-@translates("tosa.slice")
-def _slice(node: Node) -> Outputs:
-    """A size of -1 stands for the rest of the axis."""
-    starts = _listed(node, 1, "start")
-    sizes = _listed(node, 2, "size")
-    rests = node.one("sub", node.one("shape_of", node.input(0)), starts)
-    sizes = node.one("where", node.one("equal", sizes, -1), rests, sizes)
-    return node.one("take_block", node.input(0), starts, sizes, [1] * node.rank_of(0))
-
-
-@translates("tosa.pad")
-def _pad(node: Node) -> Outputs:
-    pairs = node.one("reshape", node.one("cast", node.input(1), to="int64"), [-1, 2])
-    node.add("demand", node.one("greater_equal", pairs, 0), what="the padding cannot be negative")
-    pads = node.one("reshape", node.one("transpose", pairs), [-1])
-    return node.one("pad", node.input(0), pads, parameter(node, 2, "input_zp", node.dtype_of(0)))
-
-
-@translates("tosa.gather", "tosa.scatter")
-def _indexed(node: Node) -> Outputs:
-    patterns = ["values: batch _ channels", "indices: batch count", "updates: batch count channels"]
-    node.add("expect_shapes", *node.inputs, patterns=patterns[: len(node.inputs)])
-    x = node.input(0)
-    indices = node.one("unsqueeze", node.input(1), [2])
-    if node.op_type == "tosa.gather":
-        return node.one("gather_nd", x, node.one("cast", indices, to="int64"), batch_dims=1)
-    indices = node.one("broadcast_to", indices, node.one("shape_of", node.input(2)))
-    return node.one("scatter_elements", x, indices, node.input(2), axis=1)
-
-
-@translates("tosa.dim")
-def _dim(node: Node) -> Outputs:
-    return node.one("gather", node.one("shape_of", node.input(0)), [node.integer("axis")])
-
-
-@translates("tosa.div_ceil_shape")
-def _ceiling(node: Node) -> Outputs:
-    return ceil_div(node, node.input(0), node.input(1))
+    scaled = _rounded_shift(node, product, shift)
+    if zero := parameter(node, 4, "output_zp", target):
+        scaled = node.one("add", scaled, node.one("cast", zero, to="int64"))
+    return truncated(node, node.one("clip", scaled, *integer_range(target)))

@@ -1,4 +1,4 @@
-"""The custom forms of `scf`, `cf`, `affine` and `tosa`."""
+"""The custom forms of `scf`, `cf`, `affine`, `ml_program` and `tosa`."""
 
 from __future__ import annotations
 
@@ -28,6 +28,18 @@ def _tosa(reader: Reader, op: Operation) -> None:
     op.attributes |= reader.more_attributes()
     reader.expect(":")
     reader.typed_by_signature(op)
+
+
+@custom_form("ml_program.global")
+def _global(reader: Reader, op: Operation) -> None:
+    """torch-mlir may declare a random seed that nothing uses."""
+    while reader.match(WORD):
+        pass
+    op.attributes["sym_name"] = reader.symbol()
+    if reader.sees("("):
+        reader.bracketed()
+    reader.expect(":")
+    reader.type()
 
 
 @custom_form("cf.assert")
