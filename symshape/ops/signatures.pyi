@@ -154,6 +154,15 @@ def pack(x: Any, *, radix: int, group_size: int = ..., axis: int = ..., dtype: A
 def unpack(x: Any, count: Any, *, radix: int, group_size: int = ..., axis: int = ...) -> Value:
     """Undo `pack`, which was given `count` codes along the axis."""
 
+def gather_at(x: Any, *indices: Any) -> Value:
+    """Take single elements, with a tensor of indices for each axis. Those broadcast, and none is negative."""
+
+def put_block(x: Any, block: Any, offsets: Any, strides: Any) -> Value:
+    """A copy of `x` with a block written where `take_block` would read it."""
+
+def take_block(x: Any, offsets: Any, sizes: Any, strides: Any) -> Value:
+    """The block that has `sizes` elements along the axes, `strides` apart, from `offsets` on. It must lie inside."""
+
 def conj(x: Any) -> Value:
     """The complex conjugates. A real number is its own."""
 
