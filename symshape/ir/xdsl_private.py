@@ -120,8 +120,10 @@ def resume(parser: AttrParser, position: int) -> None:
     parser._resume_from(position)
 
 
-def admit_any_letters(parser: AttrParser) -> None:
-    """Let SSA names have letters beyond ASCII."""
+def mend_lexer(parser: AttrParser) -> None:
+    """Let SSA names have letters beyond ASCII, and refuse a string that never ends without trying 2**n ways."""
+    string = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+    parser.lexer._unescaped_characters_regex = string  # type: ignore[attr-defined]
     parser.lexer._suffix_id = re.compile(r"([0-9]+|(?![0-9])[\w$.-]+)")  # type: ignore[attr-defined]
 
 

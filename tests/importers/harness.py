@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import symshape
 from symshape.dims import Symbol, evaluate, symbols_of
+from symshape.importers.sources import read_program
 from symshape.ir import Tensor
 from symshape.ir.dtypes import COMPLEX, FLOATS
 
@@ -154,7 +155,7 @@ def exercised(translators, cases):
 
     with mock.patch.object(translators, "find", find_and_watch):
         for case in cases:
-            symshape.load(case.source)
+            read_program(case.source, (), symshape.infer)
     return finished
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import symshape
 from symshape.importers.mlir.node import TRANSLATORS
 from tests.importers.harness import Case, Run, check_results, check_shapes, exercised, recorded_case
 from tests.importers.mlir import numpy_programs  # noqa: F401  (has programs)
@@ -38,8 +37,7 @@ def test_the_generic_form_gives_the_same(name, tmp_path):
     check_results(case, check_shapes(case))
 
 
-def test_every_translator_has_a_case(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(symshape, "load", symshape.infer)  # loading leaves the ops that xDSL can read as they are
+def test_every_translator_has_a_case(tmp_path_factory):
     cases = [case_of(name, tmp_path_factory.mktemp(name)) for name in NAMES]
     missing = set(TRANSLATORS.built_in()) - exercised(TRANSLATORS, cases)
     # A loop nest binds its counters itself.
