@@ -1,7 +1,7 @@
 """Inference from file to shapes, beside its peers: `python benchmarks/inference.py [MODEL.onnx ...]`.
 
-Without arguments it makes its own models. Each run is in a new process whose imports are done and whose caches are
-cold, as in a compiler that meets a model for the first time.
+Without arguments it takes those of `inference_models.py`. Each run is in a new process whose imports are done and whose
+caches are cold, as in a compiler that meets a model for the first time.
 """
 
 import timing  # noqa: F401  (one thread)
@@ -22,7 +22,7 @@ import islpy  # noqa: F401  (imports are not timed)
 import onnx
 import onnx_ir
 import onnx_shape_inference
-from inference_models import MODELS, conv_stack
+from inference_models import conv_stack, saved_models
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
 import symshape
@@ -88,10 +88,7 @@ def main():
     logging.disable(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # a peer leaves files where it gives up
         onnx.save(conv_stack(1), warm_up := Path(folder, "warm_up.onnx"))
-        for name, build in () if paths else MODELS.items():
-            paths.append(Path(folder, f"{name}.onnx"))
-            onnx.save(build(), paths[-1])
-        compare(paths, warm_up)
+        compare(paths or saved_models(Path(folder)), warm_up)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
-"""ONNX models for the inference benchmark, spelt as exporters spell them."""
+"""ONNX models for the benchmarks of inference: made as exporters spell them, or downloaded by name."""
+
+from pathlib import Path
 
 import numpy as np
 import onnx
+from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
 
 
@@ -66,8 +69,25 @@ def conv_stack(stages, blocks=3, channels=32):
     return g.model(x)
 
 
+def published(repository, name):
+    """Download a model. Its own annotations are dropped, so that each engine has to find the shapes."""
+    model = onnx.load(hf_hub_download(repository, name))
+    del model.graph.value_info[:]
+    return model
+
+
 MODELS = {
     "transformer_2": lambda: transformer(2),
     "transformer_24": lambda: transformer(24),
     "conv_stack_5": lambda: conv_stack(5),
+    "unet3d": lambda: onnx.load(Path(__file__).parents[1] / "examples/unet3d.onnx"),
+    "minilm": lambda: published("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
+    "minilm_int8": lambda: published("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
 }
+
+
+def saved_models(folder):
+    paths = [folder / f"{name}.onnx" for name in MODELS]
+    for path in paths:
+        onnx.save(MODELS[path.stem](), path)
+    return paths

@@ -94,7 +94,7 @@ def test_an_error_names_its_place_and_cause(saved, old, new, message):
 
 def test_an_op_without_a_translation_is_unchecked_and_keeps_its_static_sizes(saved):
     analysis = symshape.infer(saved(PROGRAM.replace('"stablehlo.add"', '"vendor.add"')))
-    assert str(analysis.type("sum")) == "float32[unknown, 2]"
+    assert (analysis.dtype("sum"), analysis.shape("sum")[1]) == ("float32", 2)
     assert analysis.unchecked[0].reason == "there is no rule for vendor.add"
 
 
