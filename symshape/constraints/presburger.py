@@ -64,7 +64,8 @@ class _Encoding:
 
     def formula(self, condition: Dim) -> str:
         if isinstance(condition, Comparison):
-            core, limit = self.linear(condition.core), condition.limit
+            core = self.linear(condition.core)
+            limit = condition.limit
             if isinstance(condition, nodes.NotEqual):
                 return f"({core} < {limit} or {core} > {limit})"
             return f"{core} {_RELATIONS[type(condition)]} {limit}"
@@ -109,7 +110,8 @@ class _Encoding:
         terms, constant = terms_of(divisor)
         multiples = [f"{own}*{self.linear_factor((*factors_of(m), quotient))}" for m, own in terms.items()]
         multiple = " + ".join([*multiples, f"{constant}*{self.variable(quotient)}"])
-        dividend, size = self.linear(top), self.linear(divisor)
+        dividend = self.linear(top)
+        size = self.linear(divisor)
         if isinstance(node, nodes.Remainder):
             return [f"{name} + {multiple} = {dividend}"]
         exact = f"{multiple} <= {dividend} and {dividend} < {multiple} + {size}"
@@ -124,9 +126,11 @@ class _Encoding:
         first, *others = factors_of(node)
         rest = from_factors(others)
         assert isinstance(rest, Expr)
-        a, b = self.variable(first), self.variable(rest)
+        a = self.variable(first)
+        b = self.variable(rest)
         self.products.append((node, first, rest))
-        (a_low, _), (b_low, _) = bounds(first), bounds(rest)
+        (a_low, _) = bounds(first)
+        (b_low, _) = bounds(rest)
         if min(a_low, b_low) <= -(2**32):
             return []
         return [f"{name} >= {a_low}*{b} + {b_low}*{a} + {-a_low * b_low}"]
@@ -142,7 +146,10 @@ class _Encoding:
             if values[product] != values[first] * values[rest]:
                 if abs(values[rest]) < abs(values[first]):
                     first, rest = rest, first
-                p, a, b, v = self.variables[product], self.variables[first], self.variables[rest], values[first]
+                p = self.variables[product]
+                a = self.variables[first]
+                b = self.variables[rest]
+                v = values[first]
                 below = f"{a} < {v} and {b} >= 0 and {p} <= {v - 1}*{b}"
                 above = f"{a} > {v} and {b} >= 0 and {p} >= {v + 1}*{b}"
                 return [f"(({a} = {v} and {p} = {v}*{b}) or ({below}) or ({above}) or ({a} != {v} and {b} < 0))"]

@@ -27,10 +27,12 @@ class Ranges:
 
     def learn(self, comparison: Comparison) -> Interval:
         """Narrow the range of the comparison's core, and return it."""
-        core, limit = comparison.core, comparison.limit
+        core = comparison.core
+        limit = comparison.limit
         low, high = self.bounds(core)
         if isinstance(comparison, NotEqual):
-            low, high = low + (low == limit), high - (high == limit)
+            low = low + (low == limit)
+            high = high - (high == limit)
         if isinstance(comparison, AtLeast | Equal):
             low = max(low, limit)
         if isinstance(comparison, AtMost | Equal):
@@ -77,10 +79,12 @@ class Ranges:
         if scale * known_modulus % modulus == 0:
             return (scale * remainder + constant) % modulus
         for monomial, own in terms_of(dim)[0].items():
-            step, value = 0, own
+            step = 0
+            value = own
             for factor in factors_of(monomial):
                 factor_step, factor_value = self.congruences.get(factor, (1, 0))
-                step, value = gcd(step * factor_step, step * factor_value, value * factor_step), value * factor_value
+                step = gcd(step * factor_step, step * factor_value, value * factor_step)
+                value = value * factor_value
             if step % modulus:
                 return None
             constant += value

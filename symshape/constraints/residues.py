@@ -17,7 +17,8 @@ _MAX_CASES = 1024
 def never_holds(condition: Expr) -> bool:
     if not isinstance(condition, Comparison):
         return False
-    core, limit = condition.core, condition.limit
+    core = condition.core
+    limit = condition.limit
     if type(core) is Remainder and isinstance(modulus := core.operands[1], int):
         possible = _remainders(core.operands[0], modulus)
         return possible is not None and not any(rebuild(condition, (remainder, limit)) for remainder in possible)

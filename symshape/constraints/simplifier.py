@@ -37,7 +37,10 @@ class Simplifier:
     def __init__(
         self, bindings: Bindings, ranges: Ranges, held: Container[Dim], prover: Callable[[Dim], bool] | None = None
     ) -> None:
-        self._bindings, self._ranges, self._held, self._prover = bindings, ranges, held, prover
+        self._bindings = bindings
+        self._ranges = ranges
+        self._held = held
+        self._prover = prover
         self._memo: dict[Expr, Dim] = {}
         self.forget = self._memo.clear
 

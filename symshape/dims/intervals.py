@@ -111,7 +111,9 @@ def _quotient(a: Interval, b: Interval) -> Interval:
 def _remainder(a: Interval, b: Interval) -> Interval:
     if b[0] == b[1] > 0 and a[0] // b[0] == a[1] // b[0]:
         return a[0] % b[0], a[1] % b[0]
-    low, high = min(b[0] + 1, 0), max(b[1] - 1, 0)
+    low = min(b[0] + 1, 0)
+    high = max(b[1] - 1, 0)
     if b[0] <= 0 <= b[1]:
-        low, high = min(low, a[0]), max(high, a[1])
+        low = min(low, a[0])
+        high = max(high, a[1])
     return low, (min(high, a[1]) if a[0] >= 0 else high)

@@ -32,7 +32,8 @@ _HINTS = {
 class DimSyntaxError(InputError):
     def __init__(self, problem: str, position: int) -> None:
         super().__init__(problem, position)
-        self.problem, self.position = problem, position
+        self.problem = problem
+        self.position = position
 
     def __str__(self) -> str:
         return self.problem
@@ -71,7 +72,8 @@ class DimParser:
         self.token, (self.start, self._token_end) = match[1], match.span(1)
 
     def advance(self) -> str:
-        token, self.end = self.token, self._token_end
+        token = self.token
+        self.end = self._token_end
         self._look(self.end)
         return token
 
@@ -132,9 +134,11 @@ class DimParser:
         if self.accept("not"):
             with self._nested():
                 return conditions.negate(self._comparison())
-        left, links = self._sum(), []
+        left = self._sum()
+        links = []
         while self.token in _RELATIONS:
-            relation, right = _RELATIONS[self.advance()], self._sum()
+            relation = _RELATIONS[self.advance()]
+            right = self._sum()
             links.append(relation(left, right))
             left = right
         return conditions.all_of(*links) if links else left
@@ -149,7 +153,9 @@ class DimParser:
     def _product(self) -> Dim:
         value = self._signed()
         while self.token in _PRODUCTS:
-            start, combine, right = self.start, self._product_operator(), self._signed()
+            start = self.start
+            combine = self._product_operator()
+            right = self._signed()
             if combine is not mul:
                 if right == 0:
                     raise DimSyntaxError("division by zero", start)

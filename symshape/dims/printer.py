@@ -92,7 +92,8 @@ def _polynomial(terms: Terms, constant: int) -> _Text:
         return added[0], _PRODUCT
     if not added and not constant:
         first, own = next(iter(terms.items()))
-        added, taken = [f"-{_at(_PRODUCT, first) if own == -1 else taken[0]}"], taken[1:]
+        added = [f"-{_at(_PRODUCT, first) if own == -1 else taken[0]}"]
+        taken = taken[1:]
     if constant > 0 and not added:
         return " - ".join([str(constant), *taken]), _SUM
     if not added:
@@ -115,10 +116,12 @@ def _comparison(node: Comparison) -> str:
     terms, _ = terms_of(node.core)
     left = {monomial: own for monomial, own in terms.items() if own > 0}
     right = {monomial: -own for monomial, own in terms.items() if own < 0}
-    limit, (relation, mirrored) = node.limit, _RELATIONS[type(node)]
+    limit = node.limit
+    (relation, mirrored) = _RELATIONS[type(node)]
     ours, theirs = ((len(side), not _is_one_symbol(side)) for side in (left, right))
     if right and (theirs < ours or (theirs == ours and relation == ">=")):
         left, right, limit, relation = right, left, -limit, mirrored
     if right and (relation, limit) in ((">=", 1), ("<=", -1)):
-        relation, limit = relation[0], 0
+        relation = relation[0]
+        limit = 0
     return f"{_at(_SUM, from_terms(left))} {relation} {_at(_SUM, from_terms(right, limit))}"

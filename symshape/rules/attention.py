@@ -46,7 +46,8 @@ def attention(
     scores: Literal["scaled", "capped", "masked", "softmax"] = "softmax",
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Scaled dot-product attention. Also gives all keys and values so far, and the scores after the named step."""
-    dtype, value_dtype = cx.dtype(query, key, past_key, among=FLOATS), cx.dtype(value, past_value, among=FLOATS)
+    dtype = cx.dtype(query, key, past_key, among=FLOATS)
+    value_dtype = cx.dtype(value, past_value, among=FLOATS)
     cx.dtype(mask, among=REALS | BOOL)
     cx.dtype(key_lengths, among=INDICES)
     cx.check((past_key is None) == (past_value is None), "past keys and past values must come together")
@@ -183,7 +184,8 @@ def causal_conv(
     """Convolve each channel of `[batch, channel, step]` with its past. Also gives the past of the next call."""
     dtype = cx.dtype(x, weight, bias, state, among=FLOATS)
     cx.check(dilation > 0, f"dilation must be at least 1, not {dilation}")
-    (batch, channels, steps), taps = cx.shape(x, 3, "the input"), cx.shape(weight, 3, "the weight")[2]
+    (batch, channels, steps) = cx.shape(x, 3, "the input")
+    taps = cx.shape(weight, 3, "the weight")[2]
     cx.require(ge(taps, 1), "the kernel cannot be empty")
     history = (batch, channels, (taps - 1) * dilation)
     expect_shape(cx, weight, (channels, 1, taps), "the weight")
@@ -199,7 +201,8 @@ def grouped_matmul(
     """Multiply each row of a matrix by each of the weight matrices that its row of `choices` names."""
     dtype = cx.dtype(x, weights, bias, among=FLOATS)
     cx.dtype(choices, among=INDICES)
-    (rows, inner), (groups, *matrix) = cx.shape(x, 2, "the input"), cx.shape(weights, 3, "the weights")
+    (rows, inner) = cx.shape(x, 2, "the input")
+    (groups, *matrix) = cx.shape(weights, 3, "the weights")
     weight_inner, columns = matrix[::-1] if transpose else matrix
     chosen = cx.shape(choices, 2, "the choices")[1]
     cx.equal(inner, weight_inner, "inner sizes")

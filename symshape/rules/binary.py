@@ -57,7 +57,8 @@ def _arithmetic(
         return None if result is None else elements.convert(cx, result, dtype)
 
     def rule(cx: Context, x: Tensor, y: Tensor) -> Tensor:
-        dtype, shape = cx.dtype(x, y, among=among), broadcast_shape(cx, x, y)
+        dtype = cx.dtype(x, y, among=among)
+        shape = broadcast_shape(cx, x, y)
         if dtype is None or shape is None:
             return Tensor(dtype, shape)
         contents = _map_contents(lambda a, b: fold(cx, dtype, a, b), shape, x, y)
@@ -191,7 +192,8 @@ _comparison("greater_equal", ">=", dims.ge)
 @op(name="pow", keeps_dtype=True, **_BINARY)
 def power(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     """`x ** y`, in the dtype of `x`."""
-    dtype, shape = cx.dtype(x, among=NUMBERS), broadcast_shape(cx, x, y)
+    dtype = cx.dtype(x, among=NUMBERS)
+    shape = broadcast_shape(cx, x, y)
     cx.dtype(y, among=NUMBERS)
 
     def fold(base: Element, exponent: Element) -> Element:
@@ -224,7 +226,8 @@ def _chosen_range(cx: Context, condition: Dim, x: Tensor, y: Tensor) -> Extremes
 def where(cx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """`x` where the condition holds, and `y` elsewhere."""
     cx.dtype(condition, among=BOOL)
-    dtype, shape = cx.dtype(x, y), broadcast_shape(cx, condition, x, y)
+    dtype = cx.dtype(x, y)
+    shape = broadcast_shape(cx, condition, x, y)
     if shape is None or condition.contents is None or not is_small(shape):
         always = filling(condition)
         if isinstance(always, int):
@@ -256,7 +259,8 @@ def clip(cx: Context, x: Tensor, low: Tensor | None = None, high: Tensor | None 
 def broadcast_tensors(cx: Context, *xs: Tensor) -> list[Tensor]:
     """Each operand, broadcast to the shape that all of them have in common."""
     cx.check(bool(xs), "there must be at least one tensor")
-    dtype, shape = cx.dtype(*xs), broadcast_shape(cx, *xs)
+    dtype = cx.dtype(*xs)
+    shape = broadcast_shape(cx, *xs)
     results = []
     for x in xs:
         contents = _map_contents(lambda element: element, shape, x)

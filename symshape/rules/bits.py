@@ -58,7 +58,8 @@ def unpack(cx: Context, x: Tensor, count: Tensor, *, radix: int, group_size: int
     word = cx.dtype(x, among=_WORDS)
     if x.dims is None:
         return Tensor("uint8")
-    axis, codes = cx.axis(axis, x.rank), single_size(cx, count, "the count")
+    axis = cx.axis(axis, x.rank)
+    codes = single_size(cx, count, "the count")
     if word is not None:
         cx.equal(x.shape[axis], _word_count(cx, codes, radix, group_size, word), "numbers of words")
     return Tensor("uint8", replaced(x.shape, axis, codes))

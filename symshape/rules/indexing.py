@@ -45,7 +45,8 @@ def _cut(cx: Context, size: Dim, start: Dim, stop: Dim, step: Dim) -> _Cut:
     ):
         taken = range(size)[start:stop:step]
         return _Cut(taken.start, step, len(taken))
-    start, stop = _position(cx, start, size), _position(cx, stop, size)
+    start = _position(cx, start, size)
+    stop = _position(cx, stop, size)
     forward = backward = _Cut(0, step, 0)
     if not cx.prove(le(step, 0)):
         # The span is written as one minimum, so that `x[-3:]` comes out as `min(n, 3)`.
@@ -72,7 +73,8 @@ def strided_slice(
     """Slice the axes, or the first few. Negative positions count from the end, and all are clamped."""
     for operand, what in ((starts, "the starts"), (ends, "the ends"), (axes, "the axes"), (steps, "the steps")):
         expect_list(cx, operand, what)
-    begins, stops = cx.integers(starts), cx.integers(ends)
+    begins = cx.integers(starts)
+    stops = cx.integers(ends)
     if ends.dtype == "int32":
         stops = [MAX_SIZE if stop == integer_range("int32")[1] else stop for stop in stops]
     strides = [1] * len(begins) if steps is None else cx.integers(steps)
@@ -80,7 +82,8 @@ def strided_slice(
         return Tensor(x.dtype, [cx.untracked(axes, at_most=size) for size in x.shape])
     sliced = cx.axes(range(len(begins)) if axes is None else cx.constants(axes), x.rank)
     cx.check(len(begins) == len(stops) == len(strides) == len(sliced), "starts, ends, axes and steps must be as many")
-    shape, cuts = list(x.shape), {}
+    shape = list(x.shape)
+    cuts = {}
     for axis, start, stop, step in zip(sliced, begins, stops, strides, strict=True):
         if start is None or stop is None or step is None:
             source = starts if start is None else ends if stop is None else steps or ends

@@ -34,8 +34,10 @@ def replaced(shape: tuple[Dim, ...], axis: int, *sizes: Dim) -> tuple[Dim, ...]:
 def concat(cx: Context, *xs: Tensor, axis: int = 0) -> Tensor:
     """Join tensors along an axis that they have."""
     cx.check(bool(xs), "there must be at least one tensor")
-    dtype, rank = cx.dtype(*xs), next((x for x in xs if x.dims is not None), xs[0]).rank
-    axis, shapes = cx.axis(axis, rank), [cx.shape(x, rank, "every operand") for x in xs]
+    dtype = cx.dtype(*xs)
+    rank = next((x for x in xs if x.dims is not None), xs[0]).rank
+    axis = cx.axis(axis, rank)
+    shapes = [cx.shape(x, rank, "every operand") for x in xs]
     shared = replaced(shapes[0], axis)
     for other in shapes[1:]:
         shared = cx.same_shape(shared, replaced(other, axis), "sizes off the joined axis")
@@ -104,7 +106,8 @@ def split(
         lengths = [whole // parts] * parts
     results = []
     for begin, end in pairwise(accumulate(lengths, initial=0)):
-        shape, part = replaced(x.shape, axis, end - begin), (*[slice(None)] * axis, slice(begin, end))
+        shape = replaced(x.shape, axis, end - begin)
+        part = (*[slice(None)] * axis, slice(begin, end))
         contents = moved(shape, lambda array, part=part: array[part], x) if isinstance(begin, int) else None
         pattern = None
         if isinstance(x.pattern, Progression):
@@ -129,7 +132,8 @@ def pad(
     onnxruntime: bool = False,
 ) -> Tensor:
     """Pad the axes, or crop them by negative amounts. `pads` has every axis's amount before, then those after."""
-    dtype, amounts = cx.dtype(x, value), cx.integers(pads)
+    dtype = cx.dtype(x, value)
+    amounts = cx.integers(pads)
     shape = list(cx.shape(x, len(amounts) // 2) if axes is None and x.dims is None else x.shape)
     padded = range(len(shape)) if axes is None else cx.axes(cx.constants(axes), len(shape))
     cx.check(len(amounts) == 2 * len(padded), f"{len(padded)} axes need {2 * len(padded)} pads, not {len(amounts)}")

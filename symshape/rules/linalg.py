@@ -14,7 +14,8 @@ _EQUATION = re.compile(rf"(?P<operands>{_TERM}(?:,{_TERM})*)(?:->(?P<result>{_TE
 @op(keeps_dtype=True)
 def bmm(cx: Context, x: Tensor, y: Tensor) -> Tensor:
     """Multiply two batches of matrices. Nothing broadcasts."""
-    (batch, rows, inner), (y_batch, y_inner, columns) = cx.shape(x, 3, "x"), cx.shape(y, 3, "y")
+    (batch, rows, inner) = cx.shape(x, 3, "x")
+    (y_batch, y_inner, columns) = cx.shape(y, 3, "y")
     dtype = cx.dtype(x, y, among=NUMBERS)
     batch = cx.equal(batch, y_batch, "batch sizes")
     cx.equal(inner, y_inner, "inner sizes")
@@ -63,7 +64,8 @@ def einsum(cx: Context, *xs: Tensor, equation: str) -> Tensor:
     dtype = cx.dtype(*xs, among=NUMBERS)
     if (parts := _EQUATION.fullmatch(equation.replace(" ", ""))) is None:
         cx.fail(f"{equation!r} is not an einsum equation")
-    terms, result = parts["operands"].split(","), parts["result"]
+    terms = parts["operands"].split(",")
+    result = parts["result"]
     cx.check(len(terms) == len(xs), f"the equation has {len(terms)} terms for {len(xs)} operands")
     sizes: dict[str, Dim] = {}
     batch: Shape = ()
@@ -86,7 +88,8 @@ def _label_axes(cx: Context, term: str, x: Tensor) -> tuple[dict[str, Dim], Shap
     """Return the size of each label in a term, and the sizes that its ellipsis stands for."""
     before, ellipsis, after = term.partition("...")
     shape = x.shape if ellipsis else cx.shape(x, len(term), f"the operand for {term!r}")
-    start, end = len(before), len(shape) - len(after)
+    start = len(before)
+    end = len(shape) - len(after)
     cx.check(start <= end, f"{term!r} has too many labels for rank {len(shape)}")
     sizes: dict[str, Dim] = {}
     for label, size in zip(before + after, shape[:start] + shape[end:], strict=True):

@@ -20,7 +20,8 @@ def nll_loss(
     ignore_index: int | None = None,
 ) -> Tensor:
     """The negative log-likelihood of each target class, from log-probabilities of `[batch, class, ...]`."""
-    dtype, shape = cx.dtype(x, weight, among=FLOATS), target.dims
+    dtype = cx.dtype(x, weight, among=FLOATS)
+    shape = target.dims
     cx.dtype(target, among=INDICES)
     if x.dims is not None:
         cx.check(x.rank >= 2, f"the input must have rank 2 or more, not {x.rank}")

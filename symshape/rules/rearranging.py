@@ -87,7 +87,8 @@ def col2im(
 ) -> Tensor:
     """Add sliding blocks, one in each column, up into an image."""
     batch, rows, columns = cx.shape(x, 3)
-    image, block = cx.sizes(image_shape), cx.sizes(block_shape)
+    image = cx.sizes(image_shape)
+    block = cx.sizes(block_shape)
     cx.check(len(image) == len(block), f"the image has {len(image)} axes, but the block has {len(block)}")
     windows = sliding_windows(cx, block, stride, padding, dilation)
     counts = [window.count(size) for window, size in zip(windows, image, strict=True)]

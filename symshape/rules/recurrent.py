@@ -114,7 +114,8 @@ def _layer(
     batch_first: bool,
 ) -> tuple[Tensor, Tensor]:
     """Return the types of all hidden states, and of one state."""
-    dtype, sides = cx.dtype(x, w, r, bias, *initial_states, among=FLOATS), _sides(direction)
+    dtype = cx.dtype(x, w, r, bias, *initial_states, among=FLOATS)
+    sides = _sides(direction)
     cx.dtype(lengths, among=INDICES)
     first, second, features = cx.shape(x, 3, "the input")
     batch, steps = (first, second) if batch_first else (second, first)

@@ -37,8 +37,10 @@ class _Fold(NamedTuple):
         return combine
 
 
-_SUM, _PRODUCT = _Fold(binary.add, neutral=0), _Fold(binary.mul, neutral=1)
-_MAXIMUM, _MINIMUM = _Fold(binary.maximum, "logical_or"), _Fold(binary.minimum, "logical_and")
+_SUM = _Fold(binary.add, neutral=0)
+_PRODUCT = _Fold(binary.mul, neutral=1)
+_MAXIMUM = _Fold(binary.maximum, "logical_or")
+_MINIMUM = _Fold(binary.minimum, "logical_and")
 
 
 def _declare_reduction(name: str, summary: str, among: frozenset[str], fold: _Fold | None = None) -> None:
@@ -46,7 +48,8 @@ def _declare_reduction(name: str, summary: str, among: frozenset[str], fold: _Fo
         cx: Context, x: Tensor, axes: Tensor | None = None, *, keepdims: bool = False, empty_is_noop: bool = False
     ) -> Tensor:
         expect_list(cx, axes, "the axes")
-        dtype, given = cx.dtype(x, among=among), [] if axes is None else cx.integers(axes)
+        dtype = cx.dtype(x, among=among)
+        given = [] if axes is None else cx.integers(axes)
         if not given and not empty_is_noop and not keepdims and x.dims is None:
             return Tensor(dtype, ())
         known = [axis for axis in given if isinstance(axis, int)]
@@ -84,7 +87,8 @@ def _folded(cx: Context, x: Tensor, axes: list[int], fold: _Fold) -> list[Elemen
     if x.contents is None:
         return [_folded_pattern(cx, x, fold)] if x.pattern and len(axes) == x.rank else None
     lanes = np.moveaxis(as_array(x), axes, range(-len(axes), 0))
-    combine, neutral = fold.combiner(cx, x.dtype), elements.convert(cx, fold.neutral, x.dtype)
+    combine = fold.combiner(cx, x.dtype)
+    neutral = elements.convert(cx, fold.neutral, x.dtype)
     rows = (lanes[(*index, ...)].ravel().tolist() for index in np.ndindex(lanes.shape[: x.rank - len(axes)]))
     return [reduce(combine, row) if row else neutral for row in rows]
 
@@ -155,7 +159,8 @@ def _accumulated(cx: Context, x: Tensor, axis: Tensor, fold: _Fold, exclusive: b
     if x.contents is None:
         pattern = _running_total(cx, x, along, exclusive, reverse) if fold is _SUM else None
         return fitted(cx, Tensor(dtype, x.dims, None, pattern))
-    array, combine = as_array(x), fold.combiner(cx, dtype)
+    array = as_array(x)
+    combine = fold.combiner(cx, dtype)
     lanes = np.moveaxis(array, along, -1)[..., :: -1 if reverse else 1]
     for index in np.ndindex(lanes.shape[:-1]):
         totals = list(accumulate([elements.convert(cx, fold.neutral, dtype), *lanes[index].tolist()], combine))

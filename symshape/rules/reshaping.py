@@ -134,7 +134,8 @@ def _copy_fails(x: Tensor, wanted: list[Dim | None]) -> Dim:
 def flatten(cx: Context, x: Tensor, *, start: int = 0, end: int = -1) -> Tensor:
     """Merge the axes from `start` to `end`, which is included."""
     shape = x.shape or (1,)
-    start, end = cx.axis(start, len(shape)), cx.axis(end, len(shape)) + 1
+    start = cx.axis(start, len(shape))
+    end = cx.axis(end, len(shape)) + 1
     cx.check(start < end, "the first axis must not come after the last")
     return _with_shape(cx, x, (*shape[:start], product(shape[start:end]), *shape[end:]))
 
@@ -167,7 +168,8 @@ def unsqueeze(cx: Context, x: Tensor, axes: Tensor) -> Tensor:
     """Insert axes of size 1, at these positions of the result."""
     expect_list(cx, axes, "the axes")
     given = cx.constants(axes)
-    rank, sizes = x.rank + len(given), iter(x.shape)
+    rank = x.rank + len(given)
+    sizes = iter(x.shape)
     added = cx.axes(given, rank)
     return _with_shape(cx, x, [1 if axis in added else next(sizes) for axis in range(rank)])
 
@@ -227,7 +229,8 @@ def tile(cx: Context, x: Tensor, repeats: Tensor) -> Tensor:
 @op(keeps_dtype=True, **_BROADCASTING)
 def broadcast_to(cx: Context, x: Tensor, shape: Tensor) -> Tensor:
     """Broadcast to a shape, in which -1 keeps the operand's size."""
-    wanted, sizes = cx.integers(shape), []
+    wanted = cx.integers(shape)
+    sizes = []
     cx.check(x.rank <= len(wanted), f"rank {x.rank} does not broadcast to rank {len(wanted)}")
     for size, own in zip(wanted, [None] * (len(wanted) - x.rank) + list(x.shape), strict=True):
         if size is None:

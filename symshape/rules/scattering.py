@@ -42,7 +42,8 @@ def scatter_elements(
     rank = next((operand.rank for operand in (x, indices, updates) if operand.dims is not None), None)
     if rank is None or indices.dims is None or updates.dims is None:
         return Tensor(dtype, x.dims if rank is None else cx.shape(x, rank))
-    shape, axis = cx.shape(x, indices.rank, "the data, like the indices,"), cx.axis(axis, rank)
+    shape = cx.shape(x, indices.rank, "the data, like the indices,")
+    axis = cx.axis(axis, rank)
     counts = cx.same_shape(indices.shape, updates.shape, "sizes of the indices and the updates")
     for count, size in zip(replaced(counts, axis), replaced(shape, axis), strict=True):
         cx.require(le(count, size), "the indices cannot outsize the data off the scattered axis")
@@ -83,7 +84,8 @@ def tensor_scatter(
     """Write an update into a cache along an axis, from a start for each item of the batch."""
     dtype = cx.dtype(cache, update)
     rank = update.rank if cache.dims is None else cache.rank
-    shape, written = cx.shape(cache, rank), cx.shape(update, rank, "the update, like the cache,")
+    shape = cx.shape(cache, rank)
+    written = cx.shape(update, rank, "the update, like the cache,")
     axis = cx.axis(axis, rank)
     cx.check(axis != 0, "axis 0 is the batch, and cannot be written along")
     cx.same_shape(replaced(shape, axis), replaced(written, axis), "sizes off the written axis")
@@ -110,7 +112,8 @@ def set_slice(
     dropped: Ints = (),
 ) -> Tensor:
     """A copy of `x` with `value` broadcast into a slice. The `dropped` axes are indexed by their starts alone."""
-    dtype, indexed = cx.dtype(x, value), cx.axes(dropped, x.rank)
+    dtype = cx.dtype(x, value)
+    indexed = cx.axes(dropped, x.rank)
     cx.check(set(indexed) <= set(cx.axes(axes, x.rank)), "only an axis that is sliced can be dropped")
     for axis, start in zip(axes, cx.integers(starts), strict=True):
         if axis % x.rank not in indexed:

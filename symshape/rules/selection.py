@@ -40,7 +40,8 @@ def nonzero(cx: Context, x: Tensor) -> Tensor:
     if x.dims is None:
         return Tensor("int64", (cx.unknown(UNKNOWN_RANK), cx.fresh("hits")))
     if (flags := _flags(cx, x.contents)) is not None:
-        shape, positions = (x.rank, total(flags)), _positions(flags)
+        shape = (x.rank, total(flags))
+        positions = _positions(flags)
         if not positions or not x.rank or not is_small(shape):
             return Tensor("int64", shape)
         return Tensor("int64", shape, np.ravel(np.unravel_index(positions, x.shape)).tolist())
@@ -61,7 +62,8 @@ def masked_select(cx: Context, x: Tensor, mask: Tensor) -> Tensor:
     shape = cx.broadcast(x.shape, mask.shape)
     if not is_small(shape) or (flags := _flags(cx, spread(mask, shape))) is None:
         return Tensor(x.dtype, [cx.fresh("selected", at_most=product(shape))])
-    positions, values = _positions(flags), spread(x, shape)
+    positions = _positions(flags)
+    values = spread(x, shape)
     return Tensor(x.dtype, [total(flags)], None if positions is None else [values[at] for at in positions])
 
 
@@ -73,14 +75,16 @@ def compress(cx: Context, x: Tensor, mask: Tensor, *, axis: int | None = None) -
     if axis is None and x.dims is None:
         return Tensor(x.dtype, [cx.fresh("selected", at_most=length)])
     if axis is None:
-        x, axis = Tensor(x.dtype, [x.count], x.contents), 0
+        x = Tensor(x.dtype, [x.count], x.contents)
+        axis = 0
     axis = cx.axis(axis, x.rank)
     size = x.shape[axis]
     if (flags := _flags(cx, mask.contents)) is None:
         kept = cx.fresh("selected", at_most=cx.simplify(minimum(size, length)))
         return Tensor(x.dtype, replaced(x.shape, axis, kept))
     flags = [cx.choose(ge(size, position + 1), flag, 0) for position, flag in enumerate(flags)]
-    shape, positions = replaced(x.shape, axis, total(flags)), _positions(flags)
+    shape = replaced(x.shape, axis, total(flags))
+    positions = _positions(flags)
     return Tensor(x.dtype, shape, None if positions is None else moved(shape, lambda a: a.take(positions, axis), x))
 
 
@@ -96,7 +100,8 @@ def unique(
     else:
         shape = (x.count,) if axis is None else x.shape
         along = cx.axis(axis or 0, len(shape))
-        size, found = shape[along], _distinct_integers(x, ascending) if len(shape) == 1 else None
+        size = shape[along]
+        found = _distinct_integers(x, ascending) if len(shape) == 1 else None
         distinct = cx.fresh("distinct", at_least=minimum(size, 1), at_most=size) if found is None else len(found)
         values = Tensor(x.dtype, replaced(shape, along, distinct), found)
     return values, Tensor("int64", [distinct]), Tensor("int64", [size]), Tensor("int64", [distinct])
@@ -152,9 +157,11 @@ def non_max_suppression(
 ) -> Tensor:
     """Rows of batch, class and box for the best boxes that overlap no better one. `centered` boxes are x, y, w, h."""
     cx.dtype(boxes, scores, among=FLOATS)
-    (batch, count, corners), (score_batch, classes, scored) = cx.shape(boxes, 3, "boxes"), cx.shape(scores, 3, "scores")
+    (batch, count, corners) = cx.shape(boxes, 3, "boxes")
+    (score_batch, classes, scored) = cx.shape(scores, 3, "scores")
     cx.require(eq(corners, 4), "a box must have 4 coordinates")
-    batch, count = cx.equal(batch, score_batch, "batch sizes"), cx.equal(count, scored, "numbers of boxes and scores")
+    batch = cx.equal(batch, score_batch, "batch sizes")
+    count = cx.equal(count, scored, "numbers of boxes and scores")
     require_single(cx, iou_threshold, "the overlap threshold", FLOATS)
     require_single(cx, score_threshold, "the score threshold", FLOATS)
     limit = 0 if max_per_class is None else single_integer(cx, max_per_class, "the limit per class", INTEGERS)

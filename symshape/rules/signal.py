@@ -29,7 +29,8 @@ def dft(
     """The Fourier transform along an axis, by default the last but one. A `onesided` spectrum is a real signal's."""
     cx.dtype(x, among=FLOATS)
     cx.check(x.rank >= 2, "the operand must have an axis for the signal, and one for its real and imaginary parts")
-    signal, to_real = x.shape[:-1], inverse and onesided
+    signal = x.shape[:-1]
+    to_real = inverse and onesided
     _require_parts(cx, x.shape[-1])
     if onesided:
         kind = "inverse takes complex" if inverse else "transform takes real"

@@ -56,7 +56,8 @@ def check_csr_rank(cx: Context, rank: int) -> None:
 def sparse_coo(cx: Context, indices: Tensor, values: Tensor, shape: Tensor) -> Tensor:
     """A COO tensor with `values[i]` at the site `indices[:, i]`. Nothing is sorted or merged."""
     cx.dtype(indices, among=INDICES)
-    dtype, sizes = cx.dtype(values, among=_STORABLE), cx.sizes(shape)
+    dtype = cx.dtype(values, among=_STORABLE)
+    sizes = cx.sizes(shape)
     cx.check(values.rank > 0, "the values need an axis that lists the entries")
     sparse_dims = len(sizes) - (values.rank - 1)
     _check_sparse_dims(cx, sparse_dims, len(sizes))
@@ -78,10 +79,12 @@ def sparse_csr(cx: Context, crows: Tensor, cols: Tensor, values: Tensor, shape: 
     """A CSR matrix, or a batch of them whose arrays are concatenated."""
     cx.dtype(crows, among=INDICES)
     cx.dtype(cols, among=INDICES)
-    dtype, sizes = cx.dtype(values, among=_STORABLE), cx.sizes(shape)
+    dtype = cx.dtype(values, among=_STORABLE)
+    sizes = cx.sizes(shape)
     check_csr_rank(cx, len(sizes))
     cx.equal(cx.shape(crows, 1, "crows")[0], product(sizes[:-2]) * (sizes[-2] + 1), "numbers of row offsets")
-    (columns,), (count,) = cx.shape(cols, 1, "cols"), cx.shape(values, 1, "the values")
+    (columns,) = cx.shape(cols, 1, "cols")
+    (count,) = cx.shape(values, 1, "the values")
     nnz = cx.equal(columns, count, "numbers of columns and values")
     require_between(cx, crows, 0, nnz, "the row offsets")
     require_elements(cx, cols, on_axis(sizes[-1], from_end=False))
@@ -92,7 +95,8 @@ def sparse_csr(cx: Context, crows: Tensor, cols: Tensor, values: Tensor, shape: 
 def to_coo(cx: Context, x: Tensor, *, sparse_dims: int | None = None) -> Tensor:
     """Store the sites that have a value other than 0. From CSR with every dim sparse, the entries carry over."""
     check_layout(cx, x, "dense", "csr")
-    dtype, sparse_dims = cx.dtype(x, among=_STORABLE), x.rank if sparse_dims is None else sparse_dims
+    dtype = cx.dtype(x, among=_STORABLE)
+    sparse_dims = x.rank if sparse_dims is None else sparse_dims
     _check_sparse_dims(cx, sparse_dims, x.rank)
     if x.layout == "csr" and sparse_dims == x.rank:
         return coo(dtype, x.shape, sparse_dims, stored(cx, x), coalesced=x.coalesced)
@@ -133,7 +137,8 @@ def sparse_values(cx: Context, x: Tensor) -> Tensor:
 @op(sparse=True, keeps_sites=True)
 def with_values(cx: Context, x: Tensor, values: Tensor) -> Tensor:
     """The sites of `x` with other stored values, whose dense dims may differ."""
-    nnz, dtype = stored(cx, x), cx.dtype(values, among=_STORABLE)
+    nnz = stored(cx, x)
+    dtype = cx.dtype(values, among=_STORABLE)
     check_layout(cx, values, "dense", what="the values")
     cx.check(values.rank > 0, "the values need an axis that lists the entries")
     cx.check(x.layout == "coo" or values.rank == 1, f"a CSR tensor's values must have rank 1, not {values.rank}")

@@ -28,7 +28,8 @@ class _Plan(NamedTuple):
 
     @classmethod
     def of(cls, cx: Context, given: OpaqueType) -> "_Plan":
-        kind, sizes = given.kind, given.dims
+        kind = given.kind
+        sizes = given.dims
         cx.check(kind in ("rulebook", "subm_rulebook") and len(sizes) == 11, f"expected a rulebook, not a {given}")
         return cls(sizes[:4], sizes[4:7], sizes[7:10], sizes[10], subm=kind == "subm_rulebook")
 
@@ -68,7 +69,8 @@ def sparse_rulebook(
     _check_cloud(cx, x)
     cx.check(min(*stride, *dilation) >= 1, "strides and dilations must be 1 or more")
     cx.check(padding == "same" or min(padding) >= 0, "padding cannot be negative")
-    grid, taps = x.shape[:4], cx.sizes(kernel)
+    grid = x.shape[:4]
+    taps = cx.sizes(kernel)
     cx.check(len(taps) == 3, f"the kernel must have 3 sizes, not {len(taps)}")
     for size in taps:
         cx.require(ge(size, 1), "the kernel cannot be empty")

@@ -36,7 +36,8 @@ def affine_grid(cx: Context, theta: Tensor, shape: Tensor, *, align_corners: boo
     cx.dtype(theta, among=FLOATS)
     sizes = cx.sizes(shape)
     cx.check(len(sizes) in (4, 5), f"the images' shape must have 4 or 5 sizes, not {len(sizes)}")
-    (batch, rows, columns), points = cx.shape(theta, 3, "theta"), sizes[2:]
+    (batch, rows, columns) = cx.shape(theta, 3, "theta")
+    points = sizes[2:]
     cx.same_shape((rows, columns), (len(points), len(points) + 1), "sizes of an affine matrix")
     return Tensor(theta.dtype, (cx.equal(batch, sizes[0], "batch sizes"), *points, len(points)))
 
@@ -44,7 +45,8 @@ def affine_grid(cx: Context, theta: Tensor, shape: Tensor, *, align_corners: boo
 def _pooled_regions(cx: Context, x: Tensor, regions: Tensor, fields: int, size: tuple[int, int]) -> Tensor:
     dtype = cx.dtype(x, regions, among=FLOATS)
     cx.check(min(size) > 0, f"the pooled size must be positive, not {list(size)}")
-    channels, (count, given) = cx.shape(x, 4, "the images")[1], cx.shape(regions, 2, "the regions")
+    channels = cx.shape(x, 4, "the images")[1]
+    (count, given) = cx.shape(regions, 2, "the regions")
     cx.require(eq(given, fields), f"a region must have {fields} numbers")
     return Tensor(dtype, (count, channels, *size))
 
@@ -100,7 +102,8 @@ def deform_conv(
     rank = next((operand for operand in (x, weight, offsets) if operand.dims is not None), x).rank
     cx.check(rank >= 3, f"the operand must have rank 3 or more, not {rank}")
     cx.check(groups > 0 and offset_groups > 0, "the numbers of groups must be positive")
-    (batch, channels, *sizes), (filters, depth, *taps) = cx.shape(x, rank), cx.shape(weight, rank, "the weight")
+    (batch, channels, *sizes) = cx.shape(x, rank)
+    (filters, depth, *taps) = cx.shape(weight, rank, "the weight")
     taps = list(cx.same_shape(taps, kernel or taps, "kernel sizes"))
     cx.equal(channels, depth * groups, "channels of the operand and the weight")
     cx.require(eq(filters % groups, 0), f"the {filters} filters must divide into {groups} groups")

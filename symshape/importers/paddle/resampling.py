@@ -12,7 +12,9 @@ from symshape.importers.kit import Operand
 from symshape.importers.paddle.node import Node, Outputs, translates
 
 _MODES = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear", "bicubic": "cubic"}
-_OUT_SIZE, _SIZE_LIST, _SCALE = 1, 2, 3
+_OUT_SIZE = 1
+_SIZE_LIST = 2
+_SCALE = 3
 _MAX_DENOMINATOR = 1000
 _DOUBLE_SCALES = 4
 """The first version of the format that saves a scale as a double."""

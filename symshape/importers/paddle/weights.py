@@ -21,7 +21,8 @@ from symshape.limits import MAX_RANK
 _HEADER = struct.Struct("<IQIi")
 """A version, the number of LoD levels, another version, and the length of the descriptor."""
 _MAX_DESCRIPTOR_BYTES = 11 * (MAX_RANK + 1)
-_DTYPE_TAG, _DIM_TAG = 0x08, 0x10
+_DTYPE_TAG = 0x08
+_DIM_TAG = 0x10
 _DTYPE_CODES = {
     0: "bool", 1: "int16", 2: "int32", 3: "int64", 4: "float16", 5: "float32", 6: "float64", 20: "uint8", 21: "int8",
     22: "bfloat16", 23: "complex64", 24: "complex128", 32: "float8_e4m3fn", 33: "float8_e5m2",

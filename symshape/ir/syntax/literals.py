@@ -100,8 +100,10 @@ def _read_array(parser: AttrParser) -> Payload:
         reader.expect("(")
         return read_tensor(reader)
 
-    start, declared = parser.pos, embedded(parser, read_head)
-    dtype, shape = declared.dtype, [size for size in declared.dims or () if isinstance(size, int)]
+    start = parser.pos
+    declared = embedded(parser, read_head)
+    dtype = declared.dtype
+    shape = [size for size in declared.dims or () if isinstance(size, int)]
     if dtype is None or declared.dims is None or len(shape) < declared.rank or declared.layout != "dense":
         parser.raise_error("an array needs a dtype and fixed sizes", start)
     parser.parse_punctuation(",")

@@ -92,7 +92,8 @@ def read_attributes(parser: Parser) -> dict[str, Attribute]:
     attributes: dict[str, Attribute] = {}
 
     def read_entry() -> None:
-        start, name = parser.pos, parser.expect(parser.parse_optional_identifier, "expected the name of an attribute")
+        start = parser.pos
+        name = parser.expect(parser.parse_optional_identifier, "expected the name of an attribute")
         if name in attributes:
             parser.raise_error(f"the attribute {name!r} is given twice", start)
         if xdsl_private.next_text(parser) == ":":
@@ -118,7 +119,8 @@ def write_attributes(printer: Printer, attributes: dict[str, Any]) -> None:
 def read_ending(parser: Parser, op_class: type[OpT], names: list[str], count: int, **parts: Any) -> OpT:
     """Read the optional result types, true names, attributes and origin, and create the op."""
     types: list[Attribute] = [UNKNOWN] * count
-    start, true_names = parser.pos, None
+    start = parser.pos
+    true_names = None
     if parser.parse_optional_punctuation(":"):
         if not count:
             parser.raise_error("only results have their types written, and this op has none", start)
@@ -166,8 +168,10 @@ def write_names(printer: Printer, names: Iterable[str | None]) -> None:
 
 
 def _read_declared_op(parser: Parser, op_class: type[SymOpT]) -> SymOpT:
-    names, start = names_behind(parser), parser.pos
-    arguments, properties = read_operands(parser), read_attributes(parser)
+    names = names_behind(parser)
+    start = parser.pos
+    arguments = read_operands(parser)
+    properties = read_attributes(parser)
     operands = [value for value in arguments if value is not None]
     while arguments and arguments[-1] is None:
         arguments.pop()

@@ -66,11 +66,14 @@ class _ProgramParser(xdsl_private.BlockReader, Parser):
                 xdsl_private.resume(self, end)
 
     def parse_operation(self) -> Operation:
-        start, binding = self.pos, binding_ahead(self)
-        names, text = names_in(binding), xdsl_private.source_text(self)
+        start = self.pos
+        binding = binding_ahead(self)
+        names = names_in(binding)
+        text = xdsl_private.source_text(self)
         # Another dialect's op in generic form needs no definition, while a misspelt op of ours stays an error.
         self.ctx.allow_unregistered = bool(_FOREIGN_GENERIC_OP.match(text, start + len(binding)))
-        self._depth, self._ops = self._depth + 1, self._ops + 1
+        self._depth = self._depth + 1
+        self._ops = self._ops + 1
         if self._depth > MAX_REGION_DEPTH + 3 or self._ops > MAX_OPS:  # the module, the function and the innermost op
             self.raise_error(f"a program may have {MAX_OPS:,} ops, in regions {MAX_REGION_DEPTH} deep, at most", start)
         op = super().parse_operation()
@@ -124,7 +127,8 @@ def _reword(error: ParseError, text: str, op_names: list[str]) -> tuple[str, int
 
 def point_at(text: str, filename: str, position: int, problem: str) -> str:
     start = text.rfind("\n", 0, position) + 1
-    line, column = text[start:].partition("\n")[0].expandtabs(1), position - start
+    line = text[start:].partition("\n")[0].expandtabs(1)
+    column = position - start
     skipped = max(column - 80, 0)
     place = f"{filename}:{text.count(chr(10), 0, start) + 1}:{column + 1}"
     return f"{place}: {problem}\n  {line[skipped : skipped + 160].rstrip()}\n  {' ' * (column - skipped)}^"
@@ -154,5 +158,6 @@ def _ssa_names(function: Operation) -> dict[SSAValue, str]:
         while not spelling or spelling in counts:
             counts[stem] = counts.get(stem, 0) + 1
             spelling = f"{stem}_{counts[stem]}" if stem else str(counts[stem] - 1)
-        spellings[value], counts[spelling] = spelling, 0
+        spellings[value] = spelling
+        counts[spelling] = 0
     return spellings

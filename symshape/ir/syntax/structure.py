@@ -56,7 +56,8 @@ def _read_call(parser: Parser) -> _Parts:
 
 
 def _read_branch(parser: Parser) -> _Parts:
-    condition, then = syntax.read_operand(parser), _read_region(parser, [], YieldOp)
+    condition = syntax.read_operand(parser)
+    then = _read_region(parser, [], YieldOp)
     parser.parse_keyword("else")
     return {"operands": [condition], "regions": [then, _read_region(parser, [], YieldOp)]}
 
@@ -101,7 +102,8 @@ def _read_parameters(parser: Parser) -> _Parameters:
 
 
 def _read_region(parser: Parser, parameters: _Parameters, terminator: type[ReturnOp | YieldOp]) -> Region:
-    start, region = parser.pos, parser.parse_region([argument for argument, _ in parameters])
+    start = parser.pos
+    region = parser.parse_region([argument for argument, _ in parameters])
     if len(region.blocks) > 1:
         parser.raise_error("a region must have one block", start)
     if not region.blocks or not isinstance(region.block.last_op, terminator):

@@ -100,7 +100,8 @@ def embedded(parser: AttrParser, read: Callable[[DimParser], T]) -> T:
 def _read_type_parameter(parser: AttrParser, expected: type[Type]) -> Type:
     def read(reader: DimParser) -> Type:
         reader.expect("<")
-        start, found = reader.start, read_type(reader)
+        start = reader.start
+        found = read_type(reader)
         if not isinstance(found, expected):
             raise DimSyntaxError(f"{found} is not a !{expected.name}", start)
         reader.expect(">")
@@ -127,17 +128,21 @@ def _read_present_type(reader: DimParser) -> Type:
     if kind == "opaque":
         found = OpaqueType(reader.advance(), _read_list(reader, DimParser.expression) or ())
     else:
-        dtype, dims = _read_dtype(reader), _read_list(reader, lambda r: None if r.accept("?") else _read_size(r))
+        dtype = _read_dtype(reader)
+        dims = _read_list(reader, lambda r: None if r.accept("?") else _read_size(r))
         found = SequenceType(dtype, dims, _read_size(reader) if reader.accept(",") else None)
     reader.expect(")")
     return found
 
 
 def read_tensor(reader: DimParser) -> Tensor:
-    dtype, dims = _read_dtype(reader), _read_list(reader, _read_size)
+    dtype = _read_dtype(reader)
+    dims = _read_list(reader, _read_size)
     if reader.token not in ("coo", "csr"):
         return Tensor(dtype, dims)
-    start, layout, rank = reader.start, reader.advance(), len(dims or ())
+    start = reader.start
+    layout = reader.advance()
+    rank = len(dims or ())
     sparse_dims = (_read_argument(reader) if reader.token == "(" else rank) if layout == "coo" else 0
     if not isinstance(sparse_dims, int) or (layout == "coo" and not 1 <= sparse_dims <= rank):
         raise DimSyntaxError(f"a COO tensor has from 1 to all of its {rank} dims sparse, not {sparse_dims}", start)
@@ -159,7 +164,8 @@ def _read_dtype(reader: DimParser) -> str | None:
 def _read_size(reader: DimParser) -> Dim:
     if reader.token == "?":
         raise DimSyntaxError("give this size a name, such as N, in place of '?'", reader.start)
-    start, size = reader.start, reader.expression()
+    start = reader.start
+    size = reader.expression()
     if isinstance(size, int) and size < 0:
         raise DimSyntaxError(f"a size cannot be {size}; give a dynamic size a name, such as N", start)
     return size

@@ -32,11 +32,14 @@ def attention(
     scores: str = "softmax",
 ) -> tuple[Array, Array, Array, Array]:
     """A query that may see no key gives zeros."""
-    asking, keys, values = by_head(query, heads), by_head(key, key_heads), by_head(value, key_heads)
+    asking = by_head(query, heads)
+    keys = by_head(key, key_heads)
+    values = by_head(value, key_heads)
     batch, query_heads, queries, width = asking.shape
     first_position = xp.zeros((), np.int64) if key_lengths is None else key_lengths.reshape(batch, 1, 1, 1) - queries
     if past_key is not None and past_value is not None:
-        keys, values = xp.concatenate([past_key, keys], axis=2), xp.concatenate([past_value, values], axis=2)
+        keys = xp.concatenate([past_key, keys], axis=2)
+        values = xp.concatenate([past_value, values], axis=2)
         first_position = xp.asarray(past_key.shape[2])
     groups, count = keys.shape[1:3]
     by_group = (batch, groups, query_heads // groups * queries)
@@ -112,7 +115,8 @@ def rotary_embedding(
     source = in_working_precision(x)
     out = source.copy()
     heads = heads or x.shape[-1] // max(2 * cos.shape[-1], 1) or 1
-    before, after = by_head(source, heads), by_head(out, heads)
+    before = by_head(source, heads)
+    after = by_head(out, heads)
     if onnxruntime and rotated and positions is not None:  # which reads a wider table as if its rows were short
         cos, sin = (table.ravel()[: len(table) * (rotated // 2)].reshape(-1, rotated // 2) for table in (cos, sin))
     if positions is not None and positions.ndim < 2:
@@ -150,9 +154,11 @@ def linear_attention(
     def repeated(x: Array, own: int, wanted: int) -> Array:
         return xp.repeat(by_head(in_working_precision(x), own), wanted // own, axis=1)
 
-    queries, keys = repeated(query, heads, result_heads), repeated(key, key_heads, state_heads)
+    queries = repeated(query, heads, result_heads)
+    keys = repeated(key, key_heads, state_heads)
     values = repeated(value, state_heads, state_heads)
-    (batch, _, steps, width), value_width = keys.shape, values.shape[3]
+    (batch, _, steps, width) = keys.shape
+    value_width = values.shape[3]
     retained = None if decay is None else xp.exp(repeated(decay, state_heads, state_heads))
     rates = None if rate is None else repeated(rate, rate.shape[2], state_heads)
     queries = queries.reshape(batch, state_heads, result_heads // state_heads, steps, width)
@@ -183,10 +189,12 @@ def linear_attention(
 def causal_conv(
     x: Array, weight: Array, bias: Array | None = None, state: Array | None = None, *, dilation: int = 1
 ) -> tuple[Array, Array]:
-    (batch, channels, steps), taps = x.shape, weight.shape[2]
+    (batch, channels, steps) = x.shape
+    taps = weight.shape[2]
     past = xp.zeros((batch, channels, (taps - 1) * dilation), x.dtype) if state is None else state
     timeline = xp.concatenate([past, x], axis=2)
-    source, factors = in_working_precision(timeline), in_working_precision(weight)
+    source = in_working_precision(timeline)
+    factors = in_working_precision(weight)
     y = xp.zeros(x.shape, source.dtype)
     for tap in range(taps):
         y += factors[:, :, tap] * source[:, :, tap * dilation :][:, :, :steps]

@@ -40,7 +40,8 @@ def _fractional_bins(length: int, count: int, width: int, offset: np.float32) ->
 
 def _maxima_of_bins(x: Array, bins: Sequence[Sequence[slice]]) -> tuple[Array, Array]:
     """Going from the last axis to the first finds the first maximum in row-major order."""
-    places, stride = xp.zeros(x.shape, np.int64), 1
+    places = xp.zeros(x.shape, np.int64)
+    stride = 1
     for axis in reversed(range(2, x.ndim)):
         lead = (slice(None),) * axis
         picks = xp.stack([x[*lead, span].argmax(axis=axis) + span.start for span in bins[axis - 2]], axis=axis)

@@ -39,7 +39,9 @@ def full(shape: Array, value: Array) -> Array:
 
 @implements("arange", host=["start", "stop", "step"], fresh=True)
 def arange(start: Array, stop: Array, step: Array) -> Array:
-    first, last, delta = start.item(), stop.item(), step.item()
+    first = start.item()
+    last = stop.item()
+    delta = step.item()
     require(delta != 0, "the step of a range cannot be 0")
     if start.dtype.kind in "iu":
         steps = xp.arange(max(-((first - last) // delta), 0), dtype=np.int64)

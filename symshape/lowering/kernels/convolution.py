@@ -56,7 +56,8 @@ def conv(
 ) -> Array:
     """Cross-correlate `x` with a weight of `[filters, channels / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
-    filters, rank = weight.shape[0], x.ndim - 2
+    filters = weight.shape[0]
+    rank = x.ndim - 2
     plan = plan_windows(source.shape[3:], weight.shape[2:], stride, padding, dilation)
     out = _empty_feature_map(x.shape[0], filters, [axis.windows for axis in plan], source, channels_last)
     target = _grouped_channels(out, groups, channels_last)
@@ -76,7 +77,8 @@ def conv(
 
 
 def _conv_by_tiles(padded: Array, weight: Array, plan: list[WindowAxis], target: Array) -> None:
-    groups, depth = len(padded), math.prod(weight.shape[1:])
+    groups = len(padded)
+    depth = math.prod(weight.shape[1:])
     matrices = weight.reshape(groups, len(weight) // groups, depth)
     windows = xp.moveaxis(window_view(padded, plan), 2, 2 + len(plan))  # [group, channel, taps..., batch, windows...]
     all_taps = [slice(None)] * len(plan)
@@ -102,7 +104,8 @@ def _suits_slabs(plan: list[WindowAxis], weight: Array) -> bool:
 
 def _conv_by_slabs(padded: Array, weight: Array, plan: list[WindowAxis], out: Array) -> None:
     """Unfold each plane once, rather than for each tap in depth: neighbouring planes then form one matrix."""
-    (deep, *flat), (planes, width) = plan, CONV_SLAB
+    (deep, *flat) = plan
+    (planes, width) = CONV_SLAB
     depth = math.prod(weight.shape[1:])
     matrix = xp.moveaxis(weight, 2, 1).reshape(len(weight), depth)
     windows = xp.moveaxis(window_view(padded, flat), 0, 2)  # [batch, plane, channel, taps..., windows...]
@@ -136,7 +139,8 @@ def conv_transpose(
 ) -> Array:
     """The adjoint of `conv`, with a weight of `[channels, filters / groups, taps...]`."""
     source = _grouped_channels(in_working_precision(x), groups, channels_last)
-    batch, (group_filters, *kernel) = x.shape[0], weight.shape[1:]
+    batch = x.shape[0]
+    (group_filters, *kernel) = weight.shape[1:]
     plan = _plan_transposed_windows(source.shape[3:], kernel, stride, padding, dilation, output_padding, output_size)
     extents = (max(axis.reach, axis.before + axis.size) for axis in plan)
     padded = xp.zeros((groups, group_filters, batch, *extents), source.dtype)

@@ -47,7 +47,8 @@ def pad(
     mode: str = "constant",
     onnxruntime: bool = False,
 ) -> Array:
-    padded, amounts = range(x.ndim) if axes is None else axes.ravel().tolist(), pads.ravel().tolist()
+    padded = range(x.ndim) if axes is None else axes.ravel().tolist()
+    amounts = pads.ravel().tolist()
     require(len(amounts) == 2 * len(padded), f"{len(padded)} axes cannot be padded by {amounts}")
     margins = [(0, 0)] * x.ndim
     for axis, before, after in zip(padded, amounts, amounts[len(padded) :], strict=False):
@@ -79,7 +80,8 @@ def _pad_sources(size: int, before: int, after: int, mode: str) -> Array:
     """The position along an axis that each element of the result comes from. Cropping comes first."""
     if size + before + after == 0:
         return np.zeros(0, np.int64)
-    first, kept = max(-before, 0), size + min(before, 0) + min(after, 0)
+    first = max(-before, 0)
+    kept = size + min(before, 0) + min(after, 0)
     require(kept > 0, f"{mode} padding needs an element to repeat")
     positions: Array = np.arange(-max(before, 0), kept + max(after, 0))
     if mode == "edge" or kept == 1:

@@ -34,8 +34,10 @@ def kron(x: Array, y: Array) -> Array:
     shape = kron_shape(x, y)
     x, y = kron_operands(x, y)
     if x.size * y.size > _KRON_BLOCK:
-        x_width, y_width = x.shape[-1], y.shape[-1]
-        x_rows, y_rows = x.size // x_width, y.size // y_width
+        x_width = x.shape[-1]
+        y_width = y.shape[-1]
+        x_rows = x.size // x_width
+        y_rows = y.size // y_width
         small_period = 1 < y.size < _KRON_SHORT_LOOP and x[0].size * y.size <= _KRON_BLOCK
         if small_period and (y_rows == 1 or x_width * y_width < _KRON_SHORT_LOOP):
             return _kron_by_pattern(x, y)
@@ -71,7 +73,8 @@ def _kron_by_pattern(x: Array, y: Array) -> Array:
         if y.shape[axis] > 1:
             out = out.repeat(y.shape[axis], axis=axis)
     pattern = np.tile(y, (_KRON_BLOCK // (x[0].size * y.size), *x.shape[1:])).reshape(-1)
-    flat, whole = out.reshape(-1), out.size - out.size % pattern.size
+    flat = out.reshape(-1)
+    whole = out.size - out.size % pattern.size
     flat[:whole].reshape(-1, pattern.size)[...] *= pattern
     flat[whole:] *= pattern[: out.size - whole]
     return out
@@ -87,7 +90,8 @@ def kron_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
         dtype = np.promote_types(dtype, np.float32)
     left, right = _spread_kron_operands(*kron_operands(x.astype(dtype, copy=False), y.astype(dtype, copy=False)))
     if dtype.kind == "c":
-        left, right = left.conj(), right.conj()
+        left = left.conj()
+        right = right.conj()
     sizes = tuple(m * n for m, n in zip(left.shape, right.shape, strict=True))
     blocks = out_grad.astype(dtype, copy=False).reshape(sizes)
     batch_rank = len(sizes) - 2

@@ -11,7 +11,8 @@ from symshape.lowering.kernels.precision import in_working_precision
 
 @implements("matmul", fresh=True)
 def matmul(x: Array, y: Array) -> Array:
-    left, right = _blas_operand(x), _blas_operand(y)
+    left = _blas_operand(x)
+    right = _blas_operand(y)
     if x.ndim > 2 and y.ndim == 2:
         # One tall product packs `y` once, where a batch of them would pack it for every matrix.
         rows = left.reshape(math.prod(x.shape[:-1]), x.shape[-1])
@@ -42,7 +43,8 @@ def gemm(
     any_rank: bool = True,
 ) -> Array:
     """`alpha * a @ b + beta * c`, for an `a` of any rank. As in BLAS, `c` is not read when `beta` is 0."""
-    left, right = in_working_precision(a), in_working_precision(b)
+    left = in_working_precision(a)
+    right = in_working_precision(b)
     product = matmul(transpose_matrices(left) if transpose_a else left, right.T if transpose_b else right)
     if alpha != 1:
         product = alpha * product

@@ -13,7 +13,8 @@ from symshape.lowering.kernels.binary import where
 def one_hot(
     indices: Array, depth: Array, values: Array, *, axis: int = -1, wrap: bool = True, onnxruntime: bool = False
 ) -> Array:
-    classes, hot = int(depth.item()), indices.astype(np.int64)
+    classes = int(depth.item())
+    hot = indices.astype(np.int64)
     if wrap:
         hot = xp.where(hot < 0, hot + classes, hot)
     is_on = hot[..., None] == xp.arange(classes)

@@ -93,7 +93,8 @@ def batch_norm_training(
     x: Array, scale: Array, bias: Array, mean: Array, variance: Array, *, epsilon: float = 1e-5, momentum: float = 0.9
 ) -> tuple[Array, Array, Array]:
     """Normalise by the batch's own statistics, and blend those into the running mean and variance."""
-    source, axes = in_working_precision(x), np.array([0, *range(2, x.ndim)])
+    source = in_working_precision(x)
+    axes = np.array([0, *range(2, x.ndim)])
     batch_mean = reduce_mean(source, axes, keepdims=True)
     centred = source - batch_mean
     batch_variance = reduce_mean(xp.square(centred), axes)

@@ -210,7 +210,8 @@ def _pool_adaptively(x: Array, size: Sequence[int], reduce: Callable[..., Array]
     if all(bins == 1 for bins in size):
         return reduce(pooled, axis=tuple(range(2, x.ndim)), keepdims=True).astype(x.dtype, copy=False)
     for axis, bins in enumerate(size, start=2):
-        length, lead = x.shape[axis], (slice(None),) * axis
+        length = x.shape[axis]
+        lead = (slice(None),) * axis
         spans = (slice(index * length // bins, -(-(index + 1) * length // bins)) for index in range(bins))
         pooled = xp.stack([reduce(pooled[*lead, span], axis=axis) for span in spans], axis=axis)
     return pooled.astype(x.dtype, copy=False)

@@ -91,7 +91,8 @@ def quantized_matmul(
     x: Array, x_scale: Array, x_zero: Array, y: Array, y_scale: Array, y_zero: Array, scale: Array, zero: Array
 ) -> Array:
     """The scales apply after the product, which so stays exact."""
-    rows, columns = _less_zero(x, _per_row(x_zero, x)), _less_zero(y, y_zero)
+    rows = _less_zero(x, _per_row(x_zero, x))
+    columns = _less_zero(y, y_zero)
     sums = matmul(rows[None] if x.ndim == 1 else rows, columns[:, None] if y.ndim == 1 else columns)
     x_scale, y_scale, scale = map(
         in_working_precision, (x_scale.reshape(-1, 1) if x_scale.ndim == 1 else x_scale, y_scale, scale)
@@ -158,7 +159,8 @@ def matmul_packed(
     block_size: int,
 ) -> Array:
     """Without `zeros`, the middle of the range stands for 0."""
-    blocks, source = -(-inner // block_size), in_working_precision(x)
+    blocks = -(-inner // block_size)
+    source = in_working_precision(x)
     matrix = _unpack_bytes(weight, bits).reshape(columns, blocks, block_size).astype(source.dtype)
     if zeros is not None and zeros.dtype == np.uint8:
         zeros = _unpack_bytes(zeros, bits).reshape(columns, -(-blocks * bits // 8) * 8 // bits)[:, :blocks]

@@ -22,7 +22,8 @@ def roll(x: Array, shifts: Array, *, axes: Sequence[int] | None = None) -> Array
 @implements("reverse_sequence", host=["lengths"], extra_dtypes=ANY_DTYPE)
 def reverse_sequence(x: Array, lengths: Array, *, batch_axis: int = 1, time_axis: int = 0) -> Array:
     sequences = xp.moveaxis(x, (batch_axis, time_axis), (0, 1))
-    steps, ends = np.arange(sequences.shape[1]), lengths[:, None]
+    steps = np.arange(sequences.shape[1])
+    ends = lengths[:, None]
     if ((ends < 0) | (ends > steps.size)).any():
         raise ValueError(f"a sequence's length must be from 0 to {steps.size}")
     sources = xp.asarray(np.where(steps < ends, ends - 1 - steps, steps))
@@ -74,7 +75,8 @@ def col2im(
     padding: Sequence[int] = (),
     dilation: Sequence[int] = (),
 ) -> Array:
-    image, block = image_shape.ravel().tolist(), block_shape.ravel().tolist()
+    image = image_shape.ravel().tolist()
+    block = block_shape.ravel().tolist()
     plan = plan_windows(image, block, stride, padding, dilation)
     padded = pad_for_windows(xp.zeros((x.shape[0], x.shape[1] // math.prod(block), *image), x.dtype), plan)
     windows = window_view(padded, plan)

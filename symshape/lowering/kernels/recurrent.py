@@ -66,7 +66,8 @@ def gru(
 ) -> tuple[Array, ...]:
     """Every hidden state, and the last. The gates come as update, reset, candidate."""
     hidden = r.shape[2]
-    gates, rest = slice(2 * hidden), slice(2 * hidden, None)
+    gates = slice(2 * hidden)
+    rest = slice(2 * hidden, None)
 
     def cell(side: RecurrentDirection, inputs: Array, h: Array) -> tuple[Array]:
         gate, activate = side.activations
@@ -75,7 +76,8 @@ def gru(
             return xp.asarray(state @ side.recurrence[:, part] + side.recurrence_bias[part])
 
         opened = gate(_clip_gate(inputs[:, gates] + recur(h, gates), clip))
-        update, reset = opened[:, :hidden], opened[:, hidden:]
+        update = opened[:, :hidden]
+        reset = opened[:, hidden:]
         recalled = reset * recur(h, rest) if linear_before_reset else recur(reset * h, rest)
         candidate = activate(_clip_gate(inputs[:, rest] + recalled, clip))
         return (candidate + update * (h - candidate),)
@@ -159,7 +161,8 @@ def _run_recurrence(
         return array.swapaxes(0, 1) if batch_first else array
 
     sequence = batch_second(in_working_precision(x))
-    (steps, batch, features), (sides, width, hidden) = sequence.shape, r.shape
+    (steps, batch, features) = sequence.shape
+    (sides, width, hidden) = r.shape
     rows = sequence.reshape(steps * batch, features)
     biases = xp.zeros((sides, 2 * width), rows.dtype) if bias is None else in_working_precision(bias)
     states = [

@@ -28,7 +28,8 @@ def _sum_over(x: Array, axes: tuple[int, ...]) -> Array:
 
 
 def _mean_over(x: Array, axes: tuple[int, ...]) -> Array:
-    totals, count = _sum_over(x, axes), math.prod(x.shape[axis] for axis in axes)
+    totals = _sum_over(x, axes)
+    count = math.prod(x.shape[axis] for axis in axes)
     # Integers round toward 0, and stay exact beyond float64's 53 bits.
     return xp.sign(totals) * (xp.abs(totals) // max(count, 1)) if x.dtype.kind in "iu" else totals / count
 
@@ -36,7 +37,8 @@ def _mean_over(x: Array, axes: tuple[int, ...]) -> Array:
 def _extreme_over(x: Array, axes: tuple[int, ...], greatest: bool) -> Array:
     if x.size:
         return xp.asarray((xp.max if greatest else xp.min)(x, axis=axes, keepdims=True))
-    low, high = -math.inf, math.inf
+    low = -math.inf
+    high = math.inf
     if x.dtype.kind in "biu":
         low, high = (0, 1) if x.dtype == bool else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
     return xp.full(
@@ -161,7 +163,8 @@ def cumprod(x: Array, axis: Array, *, exclusive: bool = False, reverse: bool = F
 def logcumsumexp(x: Array, *, axis: int = 0) -> Array:
     """A scan by doubling, as CuPy's `logaddexp` cannot accumulate."""
     totals = in_working_precision(x).copy()
-    lanes, reach = xp.moveaxis(totals, axis, 0), 1
+    lanes = xp.moveaxis(totals, axis, 0)
+    reach = 1
     with np.errstate(invalid="ignore"):
         while reach < len(lanes):
             lanes[reach:] = xp.logaddexp(lanes[reach:], lanes[:-reach])

@@ -29,7 +29,8 @@ def reshape(x: Array, shape: Array, *, copy_zero: bool = False) -> Array:
 @implements("flatten", extra_dtypes=ANY_DTYPE, inline_view=_inline_reshape)
 def flatten(x: Array, *, start: int = 0, end: int = -1) -> Array:
     shape = x.shape or (1,)
-    start, end = start % len(shape), end % len(shape) + 1
+    start = start % len(shape)
+    end = end % len(shape) + 1
     return x.reshape(*shape[:start], math.prod(shape[start:end]), *shape[end:])
 
 

@@ -61,7 +61,8 @@ def combine_at(combine: Any, x: Array, where: tuple[Array, ...], updates: Array)
 def _scattered_mean(x: Array, where: tuple[Array, ...], updates: Array) -> Array:
     """Each term is divided before it is added, so that no sum overflows."""
     wide = {"i": np.int64, "u": np.uint64}.get(x.dtype.kind, np.float64)
-    x, updates = x.astype(wide), updates.astype(wide)
+    x = x.astype(wide)
+    updates = updates.astype(wide)
     counts = _scattered(xp.ones_like(x), where, xp.ones_like(updates), "add")
     if wide is np.float64:
         return _scattered(x / counts, where, updates / counts[where], "add")
@@ -74,7 +75,8 @@ def _scattered_mean(x: Array, where: tuple[Array, ...], updates: Array) -> Array
 def tensor_scatter(
     cache: Array, update: Array, starts: Array | None = None, *, axis: int = -2, mode: str = "linear"
 ) -> Array:
-    batch, room = cache.shape[0], cache.shape[axis]
+    batch = cache.shape[0]
+    room = cache.shape[axis]
     steps = (np.zeros(batch, np.int64) if starts is None else starts)[:, None] + np.arange(update.shape[axis])
     if mode == "circular":
         steps %= max(room, 1)

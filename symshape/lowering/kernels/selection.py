@@ -40,7 +40,9 @@ def unique(x: Array, *, axis: int | None = None, ascending: bool = True) -> tupl
         first, inverse, counts = _distinct_slices(keys, axis)
     if not ascending:
         order = xp.argsort(first)
-        first, inverse, counts = first[order], xp.argsort(order)[inverse.ravel()], counts[order]
+        first = first[order]
+        inverse = xp.argsort(order)[inverse.ravel()]
+        counts = counts[order]
     return xp.take(x, first, axis=axis), first.astype(np.int64), inverse.astype(np.int64).ravel(), counts
 
 
@@ -88,7 +90,8 @@ def non_max_suppression(
     first, second = np.split(in_working_precision(boxes), 2, axis=-1)
     if centered:
         first, second = first - second / 2, first + second / 2
-    low, high = np.minimum(first, second), np.maximum(first, second)
+    low = np.minimum(first, second)
+    high = np.maximum(first, second)
     rows = []
     for batch, label in np.ndindex(scores.shape[:2]):
         ranked = np.argsort(-in_working_precision(scores[batch, label]), kind="stable")
@@ -103,7 +106,8 @@ def _unsuppressed(low: Array, high: Array, ranked: Array, limit: int, most_overl
     areas = (high - low).prod(axis=-1)
     kept: list[int] = []
     while ranked.size and len(kept) < limit:
-        best, ranked = ranked[0], ranked[1:]
+        best = ranked[0]
+        ranked = ranked[1:]
         kept.append(best)
         sides = np.minimum(high[best], high[ranked]) - np.maximum(low[best], low[ranked])
         shared = np.maximum(sides, 0).prod(axis=-1)

@@ -51,7 +51,8 @@ def sequence_erase(sequence: list[Array], position: Array | None = None) -> list
 
 @implements("split_to_sequence", host=["sizes"], extra_dtypes=ANY_DTYPE)
 def split_to_sequence(x: Array, sizes: Array | None = None, *, axis: int = 0, keep_axis: bool = True) -> list[Array]:
-    whole, before = x.shape[axis], (slice(None),) * (axis % x.ndim)
+    whole = x.shape[axis]
+    before = (slice(None),) * (axis % x.ndim)
     if sizes is None and not keep_axis:
         return [part.squeeze(axis) for part in split_to_sequence(x, axis=axis)]
     if sizes is None or sizes.ndim == 0:

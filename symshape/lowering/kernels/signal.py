@@ -19,7 +19,8 @@ def dft(
     if not -x.ndim <= along < x.ndim - 1 or along == -1:
         raise ValueError(f"axis {along} is no axis of a signal of rank {x.ndim}")
     along %= x.ndim
-    signal, to_real = _joined_parts(x), inverse and onesided
+    signal = _joined_parts(x)
+    to_real = inverse and onesided
     size = length.item() if length is not None else 2 * x.shape[along] - 2 if to_real else x.shape[along]
     if size == 0:  # NumPy's transforms need a point
         bins = int(onesided and not inverse)
@@ -71,7 +72,9 @@ def mel_weight_matrix(
     mels = 2595 * np.log10(1 + np.array([lowest.item(), highest.item()], np.float64) / 700)
     hertz = 700 * (10 ** (np.linspace(mels[0], mels[1], bands.item() + 2, endpoint=False) / 2595) - 1)
     corners = np.floor(hertz * (dft_length.item() + 1) / sample_rate.item())
-    left, peak, right = corners[:-2], corners[1:-1], corners[2:]
+    left = corners[:-2]
+    peak = corners[1:-1]
+    right = corners[2:]
     distance = np.arange(dft_length.item() // 2 + 1)[:, None] - peak
     slope = np.maximum(np.where(distance < 0, peak - left, right - peak), 1)
     return xp.asarray(np.maximum(1 - np.abs(distance) / slope, 0).astype(dtype))

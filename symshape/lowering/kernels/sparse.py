@@ -79,7 +79,8 @@ def _checked_coo(x: Coo) -> Coo:
 def _checked_csr(x: Csr) -> Csr:
     if len(x.shape) not in (2, 3):
         raise ValueError(f"a CSR tensor has rank 2 or 3, not shape {x.shape}")
-    batches, rows = math.prod(x.shape[:-2]), x.shape[-2]
+    batches = math.prod(x.shape[:-2])
+    rows = x.shape[-2]
     if x.crows.shape != (batches * (rows + 1),):
         raise ValueError(f"CSR crows must have shape ({batches * (rows + 1)},), not {x.crows.shape}")
     if x.cols.ndim != 1 or x.values.shape != x.cols.shape:
@@ -137,7 +138,8 @@ def coalesce(x: Coo) -> Coo:
     values = x.values.take(order, axis=0)
     starts = xp.flatnonzero(run_starts(keys.take(order)))
     if len(starts) < len(order):
-        order, values = order.take(starts), _sum_runs(values, starts)
+        order = order.take(starts)
+        values = _sum_runs(values, starts)
     return Coo(x.indices.take(order, axis=1), values, x.shape)
 
 
@@ -186,7 +188,8 @@ def to_coo(x: Array | Csr, *, sparse_dims: int | None = None) -> Coo:
 def to_csr(x: Array | Coo) -> Csr:
     """Columns come out sorted, and duplicates merged."""
     indices, values, shape = coalesce(scalar_entries(x)) if isinstance(x, Coo) else to_coo(x)
-    batches, rows = math.prod(shape[:-2]), shape[-2]
+    batches = math.prod(shape[:-2])
+    rows = shape[-2]
     boundaries = xp.arange(batches)[:, None] * rows + xp.arange(rows + 1)
     crows = xp.searchsorted(site_keys(indices[:-1], shape[:-1]), boundaries)
     return Csr((crows - crows[:, :1]).reshape(-1).astype(indices.dtype), indices[-1], values, shape)

@@ -66,7 +66,8 @@ def sparse_rulebook(
         raise ValueError(f"a submanifold kernel must be odd on every axis, not {window}")
     check_sites(x.indices, x.shape)
     if subm:
-        stride, padding = (1, 1, 1), "same"
+        stride = (1, 1, 1)
+        padding = "same"
     axes = _sparse_conv_axes(x.shape[1:4], window, stride, padding, dilation)
     out_grid = (x.shape[0], *(axis.out_size for axis in axes))
     padded_grid = (x.shape[0], *(axis.padded_size for axis in axes))
@@ -94,7 +95,8 @@ def _sparse_conv_axes(
             padded_size = max(size, (out_size - 1) * stride[axis] + span)
             before = (padded_size - size) // 2
         else:
-            before, padded_size = padding[axis], padding[axis] + size + padding[axis + 3]
+            before = padding[axis]
+            padded_size = padding[axis] + size + padding[axis + 3]
             if padded_size < span:
                 raise ValueError(f"the kernel spans {span} on axis {axis + 1}, but the padded input only {padded_size}")
             out_size = (padded_size - span) // stride[axis] + 1
@@ -117,7 +119,8 @@ def _submanifold_taps(keys: Array, axes: Sequence[SparseConvAxis]) -> list[TapRo
     """Search for the taps after the centre only: each of the others is one of these, reversed."""
     offsets = tap_key_offsets(axes)
     # `found` is where each wanted key is or would be, beginning with the centre, which finds itself.
-    found, hit = np.arange(len(keys)), np.ones(len(keys), dtype=np.bool_)
+    found = np.arange(len(keys))
+    hit = np.ones(len(keys), dtype=np.bool_)
     later = []
     for previous, offset in itertools.pairwise(offsets[len(offsets) // 2 :]):
         wanted = keys + offset
@@ -143,7 +146,8 @@ def _regular_taps(sites: Array, axes: Sequence[SparseConvAxis]) -> tuple[Array, 
         steps = (divmod(tap * axis.dilation, axis.stride) for tap in range(axis.kernel))
         choices.append([((remainder == r) & (quotient >= q) & (quotient < q + axis.out_size), q) for q, r in steps])
 
-    inputs, reached = [], []
+    inputs = []
+    reached = []
     for (in_depth, d), (in_height, h), (in_width, w) in itertools.product(*choices):
         inputs.append(np.flatnonzero(in_depth & in_height & in_width))
         reached.append(base.take(inputs[-1]) - ((d * axes[1].out_size + h) * axes[2].out_size + w))
@@ -188,7 +192,8 @@ def sparse_conv(x: Coo, rulebook: Rulebook, weight: Array, bias: Array | None = 
     if weight.shape[:-1] != (*rulebook.kernel, x.shape[-1]):
         raise ValueError(f"weight {weight.shape} does not suit kernel {rulebook.kernel} and {x.shape[-1]} channels")
     x = on_planned_sites(x, rulebook)
-    dtype, filters = np.result_type(x.values.dtype, weight.dtype), weight.shape[-1]
+    dtype = np.result_type(x.values.dtype, weight.dtype)
+    filters = weight.shape[-1]
     matrices = xp.ascontiguousarray(weight, dtype=dtype).reshape(math.prod(rulebook.kernel), x.shape[-1], filters)
     out = xp.zeros((rulebook.out_sites.shape[1], filters), dtype=dtype)
     if out.size:
@@ -211,7 +216,8 @@ def _add_taps(values: Array, taps: Sequence[TapRows | None], matrices: Array, ou
 
     for index in range(len(edges) - 1):
         for tap, cut, matrix in zip(taps, cuts, matrices, strict=True):
-            start, stop = cut[index], cut[index + 1]
+            start = cut[index]
+            stop = cut[index + 1]
             count = stop - start
             if tap is None:
                 out[start:stop] += np.matmul(values[start:stop], matrix, out=products[:count])

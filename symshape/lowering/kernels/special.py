@@ -102,8 +102,10 @@ def _erf_double(x: Array) -> Array:
     point = index / _ERF_POINTS_PER_UNIT
     step = magnitude - point
     # The Taylor terms of erf' / erf'(point) follow Hermite's recurrence. Integrating divides each by its order.
-    drift, decay = -2 * point * step, -2 * step * step
-    previous, term = xp.ones_like(x), drift
+    drift = -2 * point * step
+    decay = -2 * step * step
+    previous = xp.ones_like(x)
+    term = drift
     series = 1 + term / 2
     for order in range(2, _ERF_TAYLOR_TERMS):
         previous, term = term, (drift * term + decay * previous) / order

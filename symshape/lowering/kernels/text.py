@@ -40,7 +40,8 @@ def string_normalize(
     x: Array, *, stopwords: Sequence[str] = (), case_sensitive: bool = False, case: str = "keep", locale: str = ""
 ) -> Array:
     fold = str if case_sensitive else str.lower
-    dropped, recase = set(map(fold, stopwords)), {"lower": str.lower, "upper": str.upper}.get(case, str)
+    dropped = set(map(fold, stopwords))
+    recase = {"lower": str.lower, "upper": str.upper}.get(case, str)
     words = [recase(word) for word in x.flat if fold(word) not in dropped]
     return np.array(words or [""], object).reshape(*x.shape[:-1], -1)
 
@@ -83,7 +84,8 @@ def tf_idf(
         for length, (begin, end) in enumerate(pairwise([*starts, len(pool)]), 1)
         for first in range(begin, end, length)
     ]
-    numbers, rows = {gram: number for number, gram in enumerate(grams)}, np.atleast_2d(x).tolist()
+    numbers = {gram: number for number, gram in enumerate(grams)}
+    rows = np.atleast_2d(x).tolist()
     counts = np.zeros((len(rows), len(columns)), np.float32)
     for found, row in zip(counts, rows, strict=True):
         for gram in _skip_grams(row, range(lengths[0], min(lengths[1], len(starts)) + 1), max_skip):

@@ -41,7 +41,8 @@ def _sampled_at(x: Array, places: Sequence[Array], mode: str, outside: str, alig
         [_tap_inside(index, weight, size, outside, align_corners) for index, weight in _taps_around(place, mode)]
         for place, size in zip(places, sizes, strict=True)
     ]
-    pixels, images = xp.ascontiguousarray(xp.moveaxis(x, 1, -1)), xp.arange(batch)[:, None]
+    pixels = xp.ascontiguousarray(xp.moveaxis(x, 1, -1))
+    images = xp.arange(batch)[:, None]
     for taps in itertools.product(*per_axis):
         indices, weights = zip(*taps, strict=True)
         weight = functools.reduce(xp.multiply, weights)[..., None]
@@ -156,9 +157,12 @@ def deform_conv(
     groups: int = 1,
     offset_groups: int = 1,
 ) -> Array:
-    (batch, channels, *sizes), (filters, depth, *taps) = x.shape, weight.shape
-    windows, tap_count = offsets.shape[2:], math.prod(taps)
-    images, window_count = batch * offset_groups, math.prod(windows)
+    (batch, channels, *sizes) = x.shape
+    (filters, depth, *taps) = weight.shape
+    windows = offsets.shape[2:]
+    tap_count = math.prod(taps)
+    images = batch * offset_groups
+    window_count = math.prod(windows)
     moves = in_working_precision(offsets).reshape(images, tap_count, len(sizes), window_count)
     positions = np.indices((*taps, *windows)).reshape(2, len(sizes), tap_count, window_count)
     places = []
