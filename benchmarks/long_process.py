@@ -32,13 +32,13 @@ def program(rng, number):
     return symshape.trace(steps, x=f"float32[a{number}, 4]", y=f"float32[b{number} + {rng.randrange(99)}, 4]")
 
 
-def main(count=6000):
+def main(count=12000):
     rng = random.Random(0)
     print("programs   objects  peak MiB")
     for number in range(1, count + 1):
         with contextlib.suppress(symshape.ShapeError):
             symshape.infer(program(rng, number)).to_dict()
-        if number % 1000 == 0:
+        if number % 2000 == 0:
             gc.collect()
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
             print(f"{number:8} {len(gc.get_objects()):9} {peak:9}", flush=True)

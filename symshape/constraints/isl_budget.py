@@ -1,19 +1,18 @@
 """Asking isl within a budget of operations, so that an answer hangs neither on the clock nor on earlier questions.
 
-A used context has spare memory, which lowers its count of operations, and islpy never frees a context that has been
-used. So a shared one gets a part of the budget, and only a question that needs more gets a new one.
+islpy never frees a context that has been used, so questions share one. Its spare memory lowers the count of operations
+by a few in a hundred. Only where that may have decided is the question put again, to a new context.
 """
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_SHARED_PART = 4
+_SURE_SHARE = 0.8
 _shared = threading.local()
 
 
@@ -21,12 +20,22 @@ def within_budget(operations: int, solve: Callable[[Any, Any], T]) -> T | None:
     """Return `solve(islpy, context)`, or None if it needs more operations."""
     import islpy
 
+    def attempt(context: Any, work: Callable[[Any, Any], Any], budget: int) -> Any:
+        context.set_max_operations(budget)
+        try:
+            return work(islpy, context)
+        except (islpy.Error, TypeError):  # islpy reports a spent budget as either
+            return None
+
     if not hasattr(_shared, "context"):
         _shared.context = islpy.Context()
-    for make_context, budget in ((lambda: _shared.context, operations // _SHARED_PART), (islpy.Context, operations)):
-        context = make_context()
-        context.reset_operations()
-        context.set_max_operations(budget)
-        with suppress(islpy.Error, TypeError):  # islpy reports a spent budget as either
-            return solve(islpy, context)
-    return None
+    _shared.context.reset_operations()
+    answer: T | None = attempt(_shared.context, solve, operations)
+    if answer is not None and attempt(_shared.context, _one_more_step, int(_SURE_SHARE * operations)) is None:
+        answer = attempt(islpy.Context(), solve, operations)
+    return answer
+
+
+def _one_more_step(isl: Any, context: Any) -> Any:
+    """isl does not tell its count, but refuses to go on past a limit."""
+    return isl.Space.set_alloc(context, 0, 1)
