@@ -82,6 +82,7 @@ FUSED = [
 NORMALIZATIONS = [
     old(21, "SimplifiedLayerNormalization", X, f("S, 8"), axis=1, outputs=2).at(1, 2),
     ms("SkipLayerNormalization", X, f("1, T, 8"), f("H"), outputs=4).at(1, 8),
+    ms("SkipLayerNormalization", X, f("C, S, 8"), VECTOR).at(1, 2, 3),
     ms("SkipSimplifiedLayerNormalization", X, f("T, 8"), VECTOR, VECTOR, outputs=4),
     ms("GatedRMSNorm", f("B, W"), f("2"), f("B, W")).at(1, 2, 4),
     ms("GatedRMSNorm", X, f("4"), X, activation="sigmoid"),

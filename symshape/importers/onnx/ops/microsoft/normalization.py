@@ -25,10 +25,16 @@ def simplified_layer_normalization(node: Node) -> Outputs:
 
 
 def _with_skip(node: Node, beta: SSAValue | None, bias: SSAValue | None) -> SSAValue:
+    """The CPU kernel goes round the skip's rows, whatever its batch size."""
     x, skip, gamma = map(node.input, range(3))
     vectors = {"gamma: hidden": gamma, "beta: hidden": beta, "bias: hidden": bias}
-    expect(node, {"input: *batch steps hidden": x, "skip: *batch|1 steps hidden": skip, **vectors})
-    return plus(node, node.one("add", x, skip), bias)
+    expect(node, {"input: *_ steps hidden": x, "skip: *_ steps hidden": skip, **vectors})
+    rank, skip_rank = (node.size(node.one("shape_of", y), 0) for y in (x, skip))
+    demand(node, skip_rank, "less_equal", rank, "the skip cannot have more axes than the input")
+    rows = node.one("flatten", skip, end=-2)
+    missing = node.one("sub", node.one("reduce_prod", node.one("shape_of", x, end=-1)), node.size(rows, 0))
+    cycled = node.one("pad", rows, sizes(node, 0, missing), None, [0], mode="wrap")
+    return plus(node, node.one("add", x, shaped_like(node, cycled, x)), bias)
 
 
 @translates("SkipLayerNormalization", domain=MICROSOFT)
