@@ -25,10 +25,13 @@ def _windows(node: Node, x: SSAValue, kernel: list[int], padding: list[int] | st
         agrees = all(after + step <= taps for after, step, taps in zip(afters, stride, kernel, strict=True))
         afters = [after + step - 1 for after, step in zip(afters, stride, strict=True)]
         windows |= {"ceil_mode": True} if agrees else {"padding": befores + afters}
-    if max(stride) > 1:  # Paddle's division truncates, so where no window fits, its size and ours would differ
+    if max(stride) > 1:
+        # Paddle's division truncates. Where no window fits, its size is ours only if the input is a stride short.
         least = [taps - before - after for taps, before, after in zip(kernel, befores, afters, strict=True)]
-        fits = node.one("greater_equal", node.one("shape_of", x, start=2), least)
-        node.add("demand", fits, what="the window must fit the padded input")
+        sizes = node.one("shape_of", x, start=2)
+        fits = node.one("greater_equal", sizes, least)
+        gives_nothing = node.one("equal", node.one("add", sizes, stride), least)
+        node.add("demand", node.one("logical_or", fits, gives_nothing), what="the window must fit the padded input")
     return windows
 
 

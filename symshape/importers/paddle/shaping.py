@@ -154,11 +154,17 @@ def _pad3d(node: Node) -> Outputs:
     """The amounts are pairs, from the last spatial axis to the first."""
     amounts = node.one("gather", node.vector(1), [4, 2, 0, 5, 3, 1])
     mode = _PAD_MODES[node.string("mode")]
-    if mode == "reflect":
-        sizes = node.one("gather", node.one("shape_of", node.input(0)), [*node.spatial_axes(3)] * 2)
-        fits = node.one("less", amounts, node.one("maximum", sizes, 1))
-        node.add("demand", fits, what="a reflection must be shorter than its axis")
-    return node.one("pad", node.input(0), amounts, node.number("pad_value"), node.spatial_axes(3), mode=mode)
+    x = node.input(0)
+    axes = node.spatial_axes(3)
+    if mode != "constant":  # an empty axis has nothing to repeat, and Paddle pads it with the constant
+        sizes = node.one("gather", node.one("shape_of", x), [*axes] * 2)
+        repeated = node.one("mul", amounts, node.one("minimum", sizes, 1))
+        if mode == "reflect":
+            fits = node.one("logical_or", node.one("less", amounts, sizes), node.one("equal", sizes, 0))
+            node.add("demand", fits, what="a reflection must be shorter than its axis")
+        x = node.one("pad", x, repeated, None, axes, mode=mode)
+        amounts = node.one("sub", amounts, repeated)
+    return node.one("pad", x, amounts, node.number("pad_value"), axes)
 
 
 @translates("pixel_shuffle")

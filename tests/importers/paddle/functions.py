@@ -209,6 +209,9 @@ SHAPING = {
     "pad3d": lambda signal: [
         F.pad(signal, [2, 1], mode, 1.5) for mode in ("constant", "reflect", "replicate", "circular")
     ],
+    "pad3d_of_an_empty_axis": lambda image: [
+        F.pad(image[:, :, :0], [2, 1, 1, 2], mode, 1.5) for mode in ("reflect", "replicate", "circular")
+    ],
     "pad3d_channels_last": lambda pixels: F.pad(pixels, [1, 0, 2, 1], "reflect", data_format="NHWC"),
     "pixel_shuffle": lambda tiles: F.pixel_shuffle(tiles, 2),
     "pixel_unshuffle": lambda tiles: [F.pixel_unshuffle(tiles, 2, layout) for layout in ("NCHW", "NHWC")],
@@ -401,6 +404,7 @@ LAYERS = {
         image, [2, 2], [1, 1], [0, 0], False, True, "NCHW", "max", True, False, "EXPLICIT"
     ),
     "lp_pool2d": lambda image: [F.lp_pool2d(image, order, 2) for order in (2, 3, math.inf)],
+    "pools_of_an_empty_axis": lambda image: [F.lp_pool2d(image[:, :, :0], 2, 2), F.max_pool2d(image[:, :, :0], 2)],
     "lp_pool2d_padded": lambda image: [F.lp_pool2d(image, 2, 3, 2, 1), F.lp_pool2d(image, 2, 2, ceil_mode=True)],
     "max_pool3d_with_index": lambda volume: [
         F.max_pool3d(volume, 2, 1, return_mask=True),

@@ -96,4 +96,5 @@ def test_an_unknown_op_keeps_no_saved_type_that_may_be_false(tmp_path):
 
 def test_a_reflection_must_be_shorter_than_its_axis(tmp_path):
     path = unpack("pad_reflect", tmp_path)
-    assert symshape.infer(path).prove("signal_2 >= 3")
+    analysis = symshape.infer(path)
+    assert analysis.prove("signal_2 >= 3 or signal_2 == 0")
