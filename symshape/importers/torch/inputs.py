@@ -10,6 +10,7 @@ from symshape.errors import InputError
 from symshape.importers.export_guards import EXPORT_GUARD
 from symshape.importers.kit import Emitter, InputSymbols
 from symshape.importers.torch.formulas import read_formula
+from symshape.importers.torch.guards import without_implied
 from symshape.importers.torch.saved import Reference, SavedProgram, SavedType
 from symshape.ir import Tensor
 from symshape.ir.types import ANY_SIZE
@@ -95,9 +96,8 @@ class Inputs:
         for (name, axis), size in self._sizes.items():
             if axis is None:
                 conditions.append(eq(Symbol(name), substitute(size, self._renamed)))
-        for condition in dict.fromkeys(conditions):
-            if condition != 1:
-                emitter.assume(condition, EXPORT_GUARD)
+        for condition in without_implied(conditions):
+            emitter.assume(condition, EXPORT_GUARD)
         if problems:
             emitter.add("warn", text=f"{len(problems)} of its guards are left out; {problems[0]}")
 
