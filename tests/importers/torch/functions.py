@@ -168,6 +168,23 @@ def narrowed(x):
     return x.narrow(1, -3, 2)
 
 
+def added_product(x, row):
+    return torch.addmv(torch.ones(1), x, row), torch.addmv(x.sum(1), x, row, beta=2)
+
+
+def broadcast_query(key):
+    return F.scaled_dot_product_attention(torch.ones(1, 1, 3, key.shape[3]), key, key)
+
+
+def unshuffled(image):
+    return F.pixel_unshuffle(image.repeat(1, 1, 2, 2), 2)
+
+
+def stated_repeats(row):
+    counts = (torch.arange(row.shape[0]) == 0) * 5
+    return row.repeat_interleave(counts, output_size=5), torch.repeat_interleave(counts, output_size=5)
+
+
 def advanced_indices(cube, ids, picks, mask):
     rows = torch.arange(cube.shape[0])[:, None]
     read = (

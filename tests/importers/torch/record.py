@@ -22,9 +22,10 @@ ARCHIVE = Path(__file__).with_name("recordings.tar.xz")
 DECOMPOSED = ("convolutional", "transformer", "cached", "writes_through_views", "resampling")
 """These are recorded in Core ATen too, as NAME.core."""
 SWEPT = (
-    "attention", "ceiling_pool", "chunks", "convolutional", "creation", "extremes", "loops",
+    "added_product", "attention", "ceiling_pool", "chunks", "convolutional", "creation", "extremes", "loops",
     "narrowed", "negative_positions", "padded_convolution", "pools", "positions", "recurrent", "reflection",
-    "resampling", "same_convolutions", "splits", "transposed_convolution", "write_in_place", "writes_through_views",
+    "resampling", "same_convolutions", "splits", "stated_repeats", "transposed_convolution", "write_in_place",
+    "writes_through_views",
 )  # fmt: skip
 """For these, it is also recorded at which small sizes the graph runs."""
 

@@ -9,8 +9,9 @@ import pytest
 
 import symshape
 from symshape.cli import main
-from symshape.dims import Symbol, evaluate, show
+from symshape.dims import Symbol, evaluate, parse, show
 from symshape.importers.torch.formulas import read_formula
+from symshape.importers.torch.guards import without_implied
 from tests.importers.harness import check_results, recorded_case
 from tests.importers.torch.saved import RECORDINGS, edited, graph_of
 
@@ -185,3 +186,15 @@ def test_an_unknown_op_or_argument_is_given_up_by_name(edit, kind, tmp_path):
     analysis = symshape.infer(edited(tmp_path, "narrowed", lambda document: edit(graph_of(document)["nodes"][-1])))
     assert f"there is no rule for {kind}" in analysis.warnings[0]
     assert analysis.type("narrow").rank == 2
+
+
+@pytest.mark.parametrize(("name", "claim"), [("broadcast_query", "inputs_0_0 >= 1"), ("unshuffled", "inputs_0_2 >= 1")])
+def test_an_empty_operand_is_ruled_out_where_pytorch_gives_it_another_shape(name, claim, saved):
+    assert symshape.infer(saved(name), ignore_guards=True).prove(claim)
+
+
+def test_a_guard_on_a_product_is_left_out_only_if_plainer_ones_imply_it():
+    plain = [parse(text) for text in ("h % 8 == 0", "w % 8 == 0", "h >= 10", "w >= 10", "1 % (w // 2) >= 1")]
+    implied = parse("16*((h + 6) // 8)*((w + 6) // 8) % ((h // 2)*(w // 2)) == 0")
+    needed = parse("h*w >= 300")
+    assert without_implied([*plain, implied, needed]) == [*plain, needed]

@@ -105,8 +105,11 @@ def _repeated_positions(node: Node, counts: Value, output_size: Size | None = No
     ends = node.one("cumsum", node.cast(counts, "int64"), 0)
     total = node.one("reduce_sum", node.cast(counts, "int64"))
     if output_size is not None:
-        node.require(total, "equal", output_size, "the result must have the stated size")
-    return node.one("cast_like", runs_of(node, ends, total if output_size is None else output_size), counts)
+        # Without counts, ATen ignores the stated size.
+        stated = node.one("where", node.one("equal", node.size(counts, 0), 0), 0, node.as_value(output_size))
+        node.require(total, "equal", stated, "the result must have the stated size")
+        total = stated
+    return node.one("cast_like", runs_of(node, ends, total), counts)
 
 
 def runs_of(node: Node, ends: Value, count: Size) -> Value:
@@ -179,6 +182,8 @@ def _repeating_pad(node: Node, x: Value, amounts: Sequence[Size]) -> Outputs:
 @aten("pixel_shuffle", "pixel_unshuffle")
 def _pixel_shuffle(node: Node, x: Value, block: int) -> Outputs:
     op = "depth_to_space" if node.op_type == "pixel_shuffle.default" else "space_to_depth"
+    if op == "space_to_depth" and block != 1:  # ATen gives an empty tensor back in its old shape
+        node.require_filled(node.shape(x), "an unshuffled tensor")
     images = node.one("flatten", node.one("unsqueeze", x, [0]), end=-4)
     shuffled = node.one(op, images, block=block, order="CRD")
     return node.one("reshape", shuffled, node.joined(node.shape(x, 0, -3), node.shape(shuffled, 1)))

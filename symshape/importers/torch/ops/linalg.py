@@ -35,7 +35,22 @@ def _add_product(node: Node, c: Value, x: Value, y: Value, beta: Number = 1, alp
     if node.op_type == "addbmm.default":
         product = node.one("reduce_sum", product, [0])
     addend = node.one("broadcast_to", c, node.shape(product))
-    return product if beta == 0 else node.one("add", product, node.scaled(addend, beta))
+    if beta == 0:
+        return product
+    if node.op_type == "addmv.default":
+        return _add_to_vector(node, c, x, product, beta)
+    return node.one("add", product, node.scaled(addend, beta))
+
+
+def _add_to_vector(node: Node, c: Value, x: Value, product: Value, beta: Number) -> Value:
+    """For an empty matrix `x`, ATen gives the scaled addend without broadcasting it."""
+    if node.rank(c) == 0:
+        node.require_filled(node.shape(x), "with a scalar to add, the matrix")
+    else:
+        is_empty = node.one("equal", node.one("element_count", x), 0)
+        length = node.one("where", is_empty, node.size(c, 0), node.size(x, 0))
+        product = node.one("pad", product, node.vector([0, node.one("sub", length, node.size(x, 0))]))
+    return node.one("add", product, node.scaled(c, beta))
 
 
 @aten("outer", takes_complex=True)
@@ -110,6 +125,8 @@ def _attention(
     """Batches and heads broadcast, which they do not in `sym.attention`. A query that may see no key gives zeros."""
     dtype = node.dtype(query)
     working = promoted(dtype, "float32")
+    query_rank = node.rank(query)
+    result_rank = max(map(node.rank, (query, key, value)))
     if enable_gqa:
         key, value = (_for_each_head(node, x, node.size(query, -3)) for x in (key, value))
     query, key, value = (node.cast(x, working) for x in (query, key, value))
@@ -130,6 +147,13 @@ def _attention(
     if dropout_p:
         weights, _ = drop(node, weights, dropout_p)
     result = node.one("matmul", weights, value)
+    # If an operand is empty, ATen's result has the query's batch axes, whatever the others broadcast them to.
+    is_filled = node.one("greater", node.vector([node.one("element_count", x) for x in (query, key, value)]), 0)
+    is_fine = node.one("reduce_all", is_filled)
+    if query_rank == result_rank:
+        is_kept = node.one("equal", node.shape(query, 0, -2), node.shape(result, 0, -2))
+        is_fine = node.one("logical_or", is_fine, is_kept)
+    node.add("demand", is_fine, what="a query cannot be broadcast where an operand is empty")
     return result if dtype == working else node.cast(result, dtype)
 
 
