@@ -86,7 +86,12 @@ def _one_hot(node: Node, indices: Value, num_classes: Size = -1) -> Outputs:
 
 
 def _neutral(reduce: str, dtype: str) -> float:
-    low, high = integer_range(dtype) if dtype in INTEGERS else (0, 1) if dtype == "bool" else (-math.inf, math.inf)
+    extremes: tuple[float, float] = (-math.inf, math.inf)
+    if dtype in INTEGERS:
+        extremes = integer_range(dtype)
+    elif dtype == "bool":
+        extremes = (0, 1)
+    low, high = extremes
     return {"prod": 1, "amax": low, "amin": high}.get(reduce, 0)
 
 

@@ -64,7 +64,9 @@ def _unflatten(node: Node, x: Value, dim: int, sizes: Sequence[Size]) -> Outputs
 
 @aten("squeeze.default|dim|dims", view=True)
 def _squeeze(node: Node, x: Value, dim: int | Sequence[int] | None = None) -> Outputs:
-    axes = range(node.rank(x)) if dim is None else [dim] if isinstance(dim, int) else dim
+    if dim is None:
+        dim = range(node.rank(x))
+    axes = [dim] if isinstance(dim, int) else dim
     return node.one("squeeze_as_exported", x, axes=axes, dropped=node.rank(x) - len(node.result_types[0].sizes))
 
 
