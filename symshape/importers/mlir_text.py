@@ -14,15 +14,24 @@ from symshape.ir.syntax.program import parse_program
 from symshape.limits import MAX_TEXT_BYTES
 
 _BYTECODE = b"ML\xefR"
-_COMMENT = re.compile(r"//[^\n]*")
-_DOTTED_NAME = re.compile(r"(?<![\w.])[a-z]\w*\.[\w.]+")
+_NAME_OR_PROSE = re.compile(
+    r"""
+      " ([\w.]++) " \s*+ \(  # an op in generic form
+    | " (?: [^"\\\n]++ | \\. )*+ "?  # another string
+    | // [^\n]*+
+    | (?<![\w.%@]) ([a-z]\w*+ \. [\w.]++)
+    """,
+    re.VERBOSE,
+)
+_BETTER_IN_PLACE = re.compile(r"tensor<\s*\*|\bvector<")
+"""Only inference in place finds an unranked value's rank, and tells a vector from a tensor."""
 
 
 def is_foreign(text: str) -> bool:
     """Whether a program is all in other dialects, and so is translated."""
     if "func.func" not in text:
         return False
-    names = set(_DOTTED_NAME.findall(_COMMENT.sub("", text)))
+    names = {quoted or bare for quoted, bare in _NAME_OR_PROSE.findall(text)}
     return not any(name.startswith("sym.") or has_own_rule(name) for name in names)
 
 
@@ -42,6 +51,9 @@ def load_untranslated(path: Path) -> ModuleOp | None:
 def read_mlir(text: str, path: Path) -> ModuleOp:
     if not is_foreign(text):
         return _read_with_xdsl(text, path)
+    if _BETTER_IN_PLACE.search(text):
+        with suppress(InputError):
+            return parse_program(text, str(path))
     from symshape.importers import mlir
 
     try:

@@ -12,6 +12,7 @@ import symshape
 from symshape import InputError, LimitError
 from symshape.cli import main
 from symshape.importers.mlir import Reader
+from symshape.importers.mlir_text import is_foreign
 
 EXAMPLES = [path for path in (Path(__file__).parents[3] / "examples").glob("*.mlir") if "func.func" in path.read_text()]
 PROGRAM = """#map = affine_map<(d0, d1) -> (d0, d1)>
@@ -96,6 +97,20 @@ def test_an_op_without_a_translation_is_unchecked_and_keeps_its_static_sizes(sav
     analysis = symshape.infer(saved(PROGRAM.replace('"stablehlo.add"', '"vendor.add"')))
     assert (analysis.dtype("sum"), analysis.shape("sum")[1]) == ("float32", 2)
     assert analysis.unchecked[0].reason == "there is no rule for vendor.add"
+
+
+def test_an_unranked_tensor_is_read_and_its_rank_found(saved):
+    types = "(tensor<?xf32>) -> tensor<*xf32>"
+    custom = f"func.func @main(%x: tensor<?xf32>) {{ %y = tosa.abs %x : {types} return }}"
+    generic = f"""func.func @main(%x: tensor<?xf32>) {{ %z = "tosa.abs"(%x) : {types}
+        %y = "tosa.reduce_sum"(%z) <{{axis = 0 : i32}}> : (tensor<*xf32>) -> tensor<*xf32> func.return }}"""
+    assert str(symshape.infer(saved(custom)).type("y")) == "float32[x_0]"
+    assert symshape.infer(saved(generic)).shape("y") == (1,)
+
+
+def test_a_string_neither_hides_an_op_of_ours_nor_passes_for_one(saved):
+    assert not is_foreign('func.func @main(%x: f32) attributes {a = "b://c"} { %y = "sym.relu"(%x) : (f32) -> f32 }')
+    assert symshape.infer(saved(PROGRAM.replace("model.py", "sym.py"))).outputs == ["r"]
 
 
 @pytest.mark.parametrize("deep", ["[" * 5000, "tensor<" * 5000 + ">" * 5000, "{a = " * 5000])

@@ -24,6 +24,7 @@ from symshape.limits import MAX_EXPRESSION_DEPTH, MAX_RANK
 
 ALIAS = re.compile(r"[#!][\w$.-]+")
 _SIZE = re.compile(r"(\d{1,19}|\?)\s*x")
+_ANY_RANK = re.compile(r"\*\s*x")
 _NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]{1,32}|\d{1,400}(\.\d*(?:[eE][-+]?\d+)?)?)")
 _FIELDS = re.compile(r"<\s*(?:\w+\s*=|>)")
 _ENUM = re.compile(r"\s*(?:\w+\s+)?(\w+)\s*")
@@ -67,7 +68,7 @@ class AttributeReader(Scanner):
         self.bracketed()  # an encoding or a layout may follow the elements' type
         end = self.at
         self.move_to(start + 1)
-        is_ranked = not self.take("*x")
+        is_ranked = not self.match(_ANY_RANK)
         sizes: list[int | None] = []
         while size := self.match(_SIZE):
             sizes.append(None if size[1] == "?" else int(size[1]))
