@@ -31,6 +31,8 @@ class Walk(Protocol):
 
     def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
 
+    def inline_unnamed(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
+
     def inline_as(self, op: Operation, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]: ...
 
 
@@ -99,11 +101,15 @@ class Node(kit.Node):
         return self.translation.body_of(name) or self.unknown(f"of @{name}, which has no body")
 
     def inline(self, block: Block, *arguments: SSAValue) -> list[SSAValue]:
-        """Translate a region or a function here, and return what it yields. One of scalars may get whole tensors."""
+        """Translate a region or a function here, and return what it yields."""
         return self.translation.inline(block, arguments)
 
+    def inline_unnamed(self, block: Block, *arguments: SSAValue) -> list[SSAValue]:
+        """For a loop's test, which is copied before the loop and into it. Neither copy's types hold for every run."""
+        return self.translation.inline_unnamed(block, arguments)
+
     def inline_as_one(self, block: Block, *arguments: SSAValue) -> list[SSAValue]:
-        """Like `inline`, but the region's ops count as part of this one, and their values get no names."""
+        """Like `inline`, but its ops count as part of this one. Its values get no names, so scalars may be tensors."""
         return self.translation.inline_as(self.op, block, arguments)
 
 

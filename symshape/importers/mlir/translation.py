@@ -35,7 +35,12 @@ class Translation:
         self._origin = origin
         self._function_names = {op.regions[0]: name for name, op in module.functions.items() if op.regions}
         self._open: list[Block] = []
-        self._names: Counter[str] = Counter()
+        self._gives_names = True
+        self._prefix = ""
+        self._current = Operation("")
+        self._names: set[str] = set()
+        self._repeats: Counter[str] = Counter()
+        self._reserved: set[str] = set()
         self._translated = 0
 
     def body_of(self, name: str) -> Block | None:
@@ -45,6 +50,7 @@ class Translation:
 
     def run(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
         self._names.update(filter(None, map(name_of, arguments)))
+        self._reserved = {value.name for op in block.ops for value in op.results}
         try:
             return self.inline(block, arguments)
         except _LocatedError as located:
@@ -57,17 +63,32 @@ class Translation:
             raise InputError(f"a function may not call itself: @{self._function_names.get(block)}")
         if len(self._open) > _MAX_DEPTH:
             raise LimitError(f"calls may nest {MAX_CALL_DEPTH} deep at most")
-        pairs = zip(block.arguments, arguments, strict=True)
-        self.values |= {own: self._conformed(given, own) if self._open else given for own, given in pairs}
+        is_entry = not self._open
         location = self.emitter.location
+        prefix = self._prefix
+        caller = self._current
+        if block in self._function_names and not is_entry:
+            self._prefix += f"{_first_name(caller) or self._function_names[block]}/"
         self._open.append(block)
         try:
+            for own, given in zip(block.arguments, arguments, strict=True):
+                self.values[own] = given if is_entry else self._named(self._conformed(given, own), own)
             for op in block.ops[:-1] if _is_terminated(block) else block.ops:
                 self._translate(op)
         finally:
             self._open.pop()
             self.emitter.location = location
+            self._prefix = prefix
+            self._current = caller
         return self._translated_values(block.yielded) if _is_terminated(block) else []
+
+    def inline_unnamed(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        outer = self._gives_names
+        self._gives_names = False
+        try:
+            return self.inline(block, arguments)
+        finally:
+            self._gives_names = outer
 
     def inline_as(self, op: Operation, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
         """Inline a block so that all its ops stand for `op`, which is being translated."""
@@ -87,6 +108,7 @@ class Translation:
 
     def _translate(self, op: Operation) -> None:
         self._translated += 1
+        self._current = op
         origin = self._origin or self._label(op)
         self.emitter.stand_for(origin)
         try:
@@ -106,7 +128,7 @@ class Translation:
 
     def _label(self, op: Operation) -> str:
         name, place = self.locations.source(op.location)
-        return node_label(op.name, name or next((value.name for value in op.results), ""), place or op.position)
+        return node_label(op.name, name or _first_name(op), place or op.position)
 
     def _conformed(self, given: SSAValue, own: Value) -> SSAValue:
         dtype, sizes = own.type
@@ -116,19 +138,25 @@ class Translation:
         return self.emitter.one("conform", given, dtype=dtype, sizes=sizes)
 
     def _named(self, given: SSAValue, own: Value) -> SSAValue:
-        """A callee's values have its name before theirs, and those that repeat get a number after it."""
-        if self._origin is not None or not own.name:
+        """Name it as inference names the values of a module. One in a region yields to one outside it."""
+        if self._origin is not None or not self._gives_names or not own.name:
             return given
-        function = next((name for block in self._open[:0:-1] if (name := self._function_names.get(block))), None)
-        stem = name = f"{function}/{own.name}" if function else own.name
-        while name in self._names:
-            self._names[stem] += 1
-            name = f"{stem}@{self._names[stem]}"
-        self._names[name] = 1
+        stem = self._prefix + own.name
+        name = stem
+        is_taken = name in self._names or (name in self._reserved and len(self._open) > 1)
+        while is_taken:
+            self._repeats[stem] += 1
+            name = f"{stem}_{self._repeats[stem] + 1}"
+            is_taken = name in self._names or name in self._reserved
+        self._names.add(name)
         if name_of(given) is not None or not hasattr(given, "op"):
             given = self.emitter.one("identity", given)
         set_name(given, name)
         return given
+
+
+def _first_name(op: Operation) -> str:
+    return next((value.name for value in op.results), "")
 
 
 def _is_terminated(block: Block) -> bool:

@@ -113,7 +113,7 @@ def applied(node: Node, body: Block, *arguments: SSAValue) -> Values:
         operands = (*arguments, *captured)
         return TRANSLATORS.by_shape_rule(node, "stablehlo.map", *operands, results=len(dtypes), dtypes=dtypes)
     shape = node.one("shape_of", arguments[0])
-    return [node.one("broadcast_to", result, shape) for result in node.inline(body, *arguments)]
+    return [node.one("broadcast_to", result, shape) for result in node.inline_as_one(body, *arguments)]
 
 
 def folded(node: Node, step: Callable[..., Values], initial: Values, lanes: Values) -> Values:

@@ -14,7 +14,7 @@ from symshape.importers.mlir.node import Node, Outputs, translates
 @translates("stablehlo.while")
 def _while(node: Node) -> Outputs:
     def goes_on(carried: Sequence[SSAValue]) -> SSAValue:
-        (condition,) = node.inline(node.region(0), *carried)
+        (condition,) = node.inline_unnamed(node.region(0), *carried)
         return condition
 
     def body(_index: SSAValue, *carried: SSAValue) -> Sequence[SSAValue]:

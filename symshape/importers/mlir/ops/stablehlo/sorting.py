@@ -92,7 +92,8 @@ def _sorting_order(node: Node, body: Block, xs: Values, axis: int) -> SSAValue:
     keys = _keys_of(bodies.checked(body, 2 * len(xs), 1))
     if keys is None or not bodies.is_elementwise(node, body):
         return node.one("argsort", _ranks(node, body, xs, axis), axis=axis)
-    columns = node.inline(_part_for(body, [key.value for key in keys]), *(x for x in xs for _side in range(2)))
+    part = _part_for(body, [key.value for key in keys])
+    columns = node.inline_as_one(part, *(x for x in xs for _side in range(2)))
     order = None
     for key, given in reversed(list(zip(keys, columns, strict=True))):
         column = _totally_ordered(node, given, key.value.type.dtype) if key.is_total else given

@@ -86,12 +86,12 @@ def _while(node: Node, test: Callable[[Values], Values]) -> Values:
 
 @translates("scf.while")
 def _scf_while(node: Node) -> Outputs:
-    return _while(node, lambda values: node.inline(node.region(), *values))
+    return _while(node, lambda values: node.inline_unnamed(node.region(), *values))
 
 
 @translates("tosa.while_loop")
 def _tosa_while(node: Node) -> Outputs:
-    return _while(node, lambda values: [*node.inline(node.region(), *values), *values])
+    return _while(node, lambda values: [*node.inline_unnamed(node.region(), *values), *values])
 
 
 def _applied(node: Node, key: str, extreme: str, operands: Values) -> tuple[SSAValue, Values]:
