@@ -85,7 +85,7 @@ class Draft:
         return output
 
     def redirect(self, names: Mapping[str, str]) -> None:
-        """Have every node read the new value for each old one."""
+        """Have every node read the new value for each old one, but in a subgraph that has its own of either name."""
         _rename_reads(self.graph, names)
 
     def declare_inputs(self, shapes: Mapping[str, Sequence[Dim]], analysis: Analysis) -> None:
@@ -158,7 +158,7 @@ def _rename_reads(graph: GraphProto, names: Mapping[str, str]) -> None:
                 node.input[position] = names[name]
         for inner in subgraphs(node):
             own = {value.name for value in (*inner.input, *inner.initializer)}.union(*(n.output for n in inner.node))
-            outer = {old: new for old, new in names.items() if old not in own}
+            outer = {old: new for old, new in names.items() if old not in own and new not in own}
             _rename_reads(inner, outer)
             for value in inner.output:
                 value.name = outer.get(value.name, value.name)

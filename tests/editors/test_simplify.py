@@ -83,3 +83,12 @@ def test_external_weights_are_not_read_and_follow_the_model(tmp_path):
     simplified.write(output)
     feeds = models.feeds_for(original, {"B": 2, "S": 3})
     np.testing.assert_array_equal(models.session(output).run(None, feeds), models.session(original).run(None, feeds))
+
+
+def test_a_subgraph_that_shadows_a_name_still_reads_the_outer_value():
+    original = models.parse("""g (float[N] x) => (float[N] z) <int64 trips = {2}, bool yes = {1}> {
+        outer = Identity(x)  start = Neg(x)
+        z = Loop(trips, yes, start) <body = b (int64 i, bool c, float[N] x) => (bool d, float[N] sum) {
+            d = Identity(c)  sum = Add(x, outer) }>
+    }""")
+    assert_same_results(original, symshape.simplify(original).model, [{"N": 3}])
