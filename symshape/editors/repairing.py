@@ -124,12 +124,18 @@ class _Repair:
             self._prove_unchanged(plan, repaired)
         except (UnwritableError, ShapeError) as error:
             raise RepairError("the changes cannot be made", [str(error)]) from None
+        if hidden := self._newly_unchecked(repaired):
+            raise RepairError("the changes hide what some ops demand, so nothing is proved free", hidden)
         if pinned := pinned_symbols(repaired, self._freezing):
             pairs = zip(repaired.constraints, repaired.reduced_facts, strict=True)
             about = [str(shown) for shown, fact in pairs if set(pinned).intersection(symbols_of([fact.condition]))]
             raise RepairError(f"{' and '.join(map(str, pinned))} cannot be freed", about)
         annotate_outputs(draft.model, repaired)
         return draft, repaired
+
+    def _newly_unchecked(self, repaired: Analysis) -> list[str]:
+        before = {entry.source for entry in self._analysis.unchecked}
+        return [f"{entry.source}: {entry.reason}" for entry in repaired.unchecked if entry.source not in before]
 
     def _prove_unchanged(self, plan: Plan, repaired: Analysis) -> None:
         """At the frozen sizes each repetition is by 1 or of equal slices, so equal sizes mean equal values."""

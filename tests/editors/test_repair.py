@@ -62,3 +62,9 @@ def test_the_model_that_was_given_stays_as_it_is():
     before = onnx.ModelProto.FromString(model.SerializeToString())
     symshape.repair(model, {"x": "B, 5, 8"})
     assert model == before
+
+
+def test_a_pin_is_not_freed_by_making_its_op_unchecked():
+    model = models.parse("g (float[1, 6] x) => (y) <int64[1] axes = {0}> { [drop] y = Squeeze(x, axes) }")
+    with pytest.raises(symshape.RepairError, match="Squeeze 'drop'"):
+        symshape.repair(model, {"x": "B, 6"})
