@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onnx import NodeProto
+from onnx import NodeProto, defs
 
 from symshape.analyses.baked.planning import Plan, Use
 from symshape.analyses.baked.readings import PerSample, Reading, Repeated, Sizes
@@ -24,7 +24,8 @@ def apply_plan(draft: Draft, analysis: Analysis, plan: Plan) -> None:
     editor = _Editor(draft, types)
     for name in analysis.inputs:
         editor.offer(name)
-    for node in draft.graph.node[:]:
+    own_nodes = draft.graph.node[:]
+    for node in own_nodes:
         for position, name in enumerate(node.input[:]):
             if uses := waiting.get((origin(node), name)):
                 use = uses[0]
@@ -35,6 +36,9 @@ def apply_plan(draft: Draft, analysis: Analysis, plan: Plan) -> None:
             editor.offer(name)
     for use in (use for uses in waiting.values() for use in uses):
         raise UnwritableError(f"'{name_of(use.value)}' of {describe(use.op)} is no input of a node of the main graph")
+    for node in draft.graph.node[len(own_nodes) :]:
+        if not defs.has(node.op_type, draft.opset):
+            raise UnwritableError(f"opset {draft.opset} has no {node.op_type}: convert the model to a later one")
 
 
 class _Editor:

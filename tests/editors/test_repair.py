@@ -68,3 +68,9 @@ def test_a_pin_is_not_freed_by_making_its_op_unchecked():
     model = models.parse("g (float[1, 6] x) => (y) <int64[1] axes = {0}> { [drop] y = Squeeze(x, axes) }")
     with pytest.raises(symshape.RepairError, match="Squeeze 'drop'"):
         symshape.repair(model, {"x": "B, 6"})
+
+
+def test_no_op_is_added_that_the_opset_lacks():
+    text = "g (float[1, 2] x) => (y) <float[1, 1] token = {1}> { y = Concat<axis=1>(token, x) }"
+    with pytest.raises(symshape.RepairError, match="opset 7 has no Expand"):
+        symshape.repair(models.parse(text, opset=7), {"x": "B, 2"})
