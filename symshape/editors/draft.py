@@ -14,7 +14,7 @@ from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_h
 
 from symshape import files
 from symshape.constraints.claims import Claim
-from symshape.dims import Dim, Expr, show
+from symshape.dims import Dim, Expr, Symbol, show
 from symshape.errors import InputError
 from symshape.importers.onnx import import_model
 from symshape.importers.onnx.export import forget_sizes, sort_nodes
@@ -43,15 +43,19 @@ class Draft:
         self._taken = {name for graph in graphs_in(self.graph) for name in names_in(graph)}
         self._numbers = count(1)
         self._constants: dict[tuple[str, tuple[int, ...], bytes], str] = {}
+        self._formula_inputs: dict[str, Sequence[Dim]] = {}
+        """The shapes that we declared with a formula, which an import would take for one more symbol."""
 
     def copy(self) -> Draft:
         other = Draft(self.model)
         other.path = self.path
+        other._formula_inputs = dict(self._formula_inputs)
         return other
 
     def analyse(self, assumptions: Sequence[Claim] = (), shapes: Mapping[str, Sequence[Dim]] | None = None) -> Analysis:
-        program = import_model(self.model, self.path, shapes or (), lambda module: analyse(Request(module)))
-        analysis = analyse(Request(program, assumptions, shapes or {}))
+        shapes = {**self._formula_inputs, **(shapes or {})}
+        program = import_model(self.model, self.path, shapes, lambda module: analyse(Request(module)))
+        analysis = analyse(Request(program, assumptions, shapes))
         sort_nodes(self.graph)  # only now is it known to have no cycle
         return analysis
 
@@ -96,6 +100,8 @@ class Draft:
                 sizes = [originals.get(s, show(s)) if isinstance(s, Expr) else s for s in shapes[value.name]]
                 declared = helper.make_tensor_type_proto(value.type.tensor_type.elem_type, sizes)
                 value.type.tensor_type.shape.CopyFrom(declared.tensor_type.shape)
+                if not all(isinstance(size, int | Symbol) for size in shapes[value.name]):
+                    self._formula_inputs[value.name] = shapes[value.name]
 
     def forget_sizes(self) -> None:
         forget_sizes(self.model)

@@ -74,3 +74,8 @@ def test_no_op_is_added_that_the_opset_lacks():
     text = "g (float[1, 2] x) => (y) <float[1, 1] token = {1}> { y = Concat<axis=1>(token, x) }"
     with pytest.raises(symshape.RepairError, match="opset 7 has no Expand"):
         symshape.repair(models.parse(text, opset=7), {"x": "B, 2"})
+
+
+def test_an_input_may_be_given_a_formula():
+    model = models.parse("g (float[4, 6] x) => (y) <int64[3] to = {4, 2, 3}> { y = Reshape(x, to) }")
+    assert symshape.repair(model, {"x": "2*B, 6"}).analysis.shape_at("y", {"B": 3}) == (6, 2, 3)

@@ -92,3 +92,8 @@ def test_a_subgraph_that_shadows_a_name_still_reads_the_outer_value():
             d = Identity(c)  sum = Add(x, outer) }>
     }""")
     assert_same_results(original, symshape.simplify(original).model, [{"N": 3}])
+
+
+def test_an_assumption_may_be_about_a_symbol_in_an_inputs_formula():
+    simplified = symshape.simplify(models.parse(PADDED), ["K % 2 == 0"], inputs={"x": "4*K"}).model
+    assert [op for op in op_types(simplified) if op != "Identity"] == ["Neg"]
