@@ -28,6 +28,7 @@ from symshape.errors import InputError, RepairError, ShapeError
 from symshape.importers.onnx.export import annotate_outputs
 from symshape.inference import Analysis
 from symshape.ir import Tensor, Type
+from symshape.ir.provenance import describe, name_of
 
 _MAX_PLANS_RUN = 12
 
@@ -122,10 +123,9 @@ class _Repair:
             draft.tidy(name for node in draft.graph.node if node.op_type == "Constant" for name in node.output)
             repaired = draft.analyse()
             self._prove_unchanged(plan, repaired)
+            self._prove_followed(plan, repaired)
         except (UnwritableError, ShapeError) as error:
             raise RepairError("the changes cannot be made", [str(error)]) from None
-        if hidden := self._newly_unchecked(repaired):
-            raise RepairError("the changes hide what some ops demand, so nothing is proved free", hidden)
         if pinned := pinned_symbols(repaired, self._freezing):
             pairs = zip(repaired.constraints, repaired.reduced_facts, strict=True)
             about = [str(shown) for shown, fact in pairs if set(pinned).intersection(symbols_of([fact.condition]))]
@@ -133,9 +133,15 @@ class _Repair:
         annotate_outputs(draft.model, repaired)
         return draft, repaired
 
-    def _newly_unchecked(self, repaired: Analysis) -> list[str]:
-        before = {entry.source for entry in self._analysis.unchecked}
-        return [f"{entry.source}: {entry.reason}" for entry in repaired.unchecked if entry.source not in before]
+    def _prove_followed(self, plan: Plan, repaired: Analysis) -> None:
+        """An op pins nothing once inference gives it up, as when its list of axes is repeated for each sample."""
+        types = repaired.types()
+        unchecked = {entry.source: entry.reason for entry in repaired.unchecked}
+        for use in plan.changes:
+            source = describe(use.op)
+            results = [types[name] for name in map(name_of, use.op.results) if name in types]
+            if source in unchecked and not all(_is_formula(repaired, found) for found in results):
+                raise UnwritableError(f"{source} would no longer be followed: {unchecked[source]}")
 
     def _prove_unchanged(self, plan: Plan, repaired: Analysis) -> None:
         """At the frozen sizes each repetition is by 1 or of equal slices, so equal sizes mean equal values."""
@@ -168,6 +174,10 @@ def _guessed_symbols(reading: Reading) -> set[Symbol]:
             return set(symbols_of(sizes))
         case Repeated(_, size) | PerSample(size):
             return set(symbols_of([size]))
+
+
+def _is_formula(analysis: Analysis, found: Type) -> bool:
+    return isinstance(found, Tensor) and found.dims is not None and all(map(analysis.symbols.are_inputs, found.dims))
 
 
 def _outline(found: Type) -> object:
