@@ -13,7 +13,7 @@ from symshape.importers.kit.emitter import payload_of
 from symshape.importers.mlir.locations import Locations
 from symshape.importers.mlir.node import TRANSLATORS, Node
 from symshape.importers.mlir.records import Block, Module, Operation, Value
-from symshape.ir.declared import OTHER
+from symshape.ir.declared import OTHER, Declared
 from symshape.ir.provenance import name_of, node_label, set_name
 from symshape.limits import MAX_CALL_DEPTH, MAX_OPS, MAX_REGION_DEPTH
 from symshape.wording import counted, did_you_mean
@@ -41,6 +41,7 @@ class Translation:
         self._names: set[str] = set()
         self._repeats: Counter[str] = Counter()
         self._reserved: set[str] = set()
+        self._held_to: dict[SSAValue, Declared] = {}
         self._translated = 0
 
     def body_of(self, name: str) -> Block | None:
@@ -72,7 +73,9 @@ class Translation:
         self._open.append(block)
         try:
             for own, given in zip(block.arguments, arguments, strict=True):
-                self.values[own] = given if is_entry else self._named(self._conformed(given, own), own)
+                if name_of(given) is None and (name := self._new_name(own)):  # a copy to name would count as memory
+                    set_name(given, name)
+                self._bind(own, given if is_entry else self._conformed(given, own))
             for op in block.ops[:-1] if _is_terminated(block) else block.ops:
                 self._translate(op)
         finally:
@@ -124,13 +127,20 @@ class Translation:
             raise _LocatedError(error if self._origin else type(error)(f"{where}: {error}")) from None
         for own, result in zip(op.results, results, strict=True):
             assert isinstance(result, SSAValue)
-            self.values[own] = self._named(self._conformed(result, own), own)
+            self._bind(own, self._named(self._conformed(result, own), own))
+
+    def _bind(self, own: Value, given: SSAValue) -> None:
+        self.values[own] = given
+        if name_of(given) is not None:
+            self._held_to[given] = own.type
 
     def _label(self, op: Operation) -> str:
         name, place = self.locations.source(op.location)
         return node_label(op.name, name or _first_name(op), place or op.position)
 
     def _conformed(self, given: SSAValue, own: Value) -> SSAValue:
+        if self._held_to.get(given) == own.type:  # so a callee reads its caller's value, and keeps that alive
+            return given
         dtype, sizes = own.type
         payload = payload_of(given)
         if own.type == OTHER or not sizes or (payload and (payload.dtype, payload.shape) == own.type):
@@ -138,9 +148,17 @@ class Translation:
         return self.emitter.one("conform", given, dtype=dtype, sizes=sizes)
 
     def _named(self, given: SSAValue, own: Value) -> SSAValue:
-        """Name it as inference names the values of a module. One in a region yields to one outside it."""
-        if self._origin is not None or not self._gives_names or not own.name:
+        if (name := self._new_name(own)) is None:
             return given
+        if name_of(given) is not None or not hasattr(given, "op"):
+            given = self.emitter.one("identity", given)
+        set_name(given, name)
+        return given
+
+    def _new_name(self, own: Value) -> str | None:
+        """Return the name that it would have in a module. A value in a region yields to one outside it."""
+        if self._origin is not None or not self._gives_names or not own.name:
+            return None
         stem = self._prefix + own.name
         name = stem
         is_taken = name in self._names or (name in self._reserved and len(self._open) > 1)
@@ -149,10 +167,7 @@ class Translation:
             name = f"{stem}_{self._repeats[stem] + 1}"
             is_taken = name in self._names or name in self._reserved
         self._names.add(name)
-        if name_of(given) is not None or not hasattr(given, "op"):
-            given = self.emitter.one("identity", given)
-        set_name(given, name)
-        return given
+        return name
 
 
 def _first_name(op: Operation) -> str:
