@@ -42,6 +42,7 @@ _MEANINGS: Mapping[type[Expr], Callable[..., int]] = {
     nodes.AllOf: min,
     nodes.AnyOf: max,
 }
+_BINARY = frozenset({nodes.FloorDiv, nodes.Remainder, *nodes.Comparison.kinds()})
 
 
 def rebuild(node: Expr, operands: Sequence[Dim]) -> Dim:
@@ -71,12 +72,19 @@ def substitute(dim: Dim, replacements: Mapping[Symbol, Dim]) -> Dim:
 
 def evaluate(dim: Dim, sizes: Mapping[Symbol, int], memo: dict[Expr, int] | None = None) -> int:
     """Return the dim's value. `sizes` must have each of its symbols, and `memo` keeps the values of large parts."""
-    if isinstance(dim, int):
-        return dim
     if type(dim) is Symbol:
         return sizes[dim]
+    if isinstance(dim, int):
+        return dim
     if type(dim) is Polynomial:
-        return sum([own * evaluate(monomial, sizes, memo) for monomial, own in dim.terms.items()], dim.constant)
+        value = dim.constant
+        for monomial, own in dim.terms.items():
+            value += own * (sizes[monomial] if type(monomial) is Symbol else evaluate(monomial, sizes, memo))
+        return value
+    if type(dim) in _BINARY:
+        left, right = dim.operands
+        right = right if type(right) is int else evaluate(right, sizes, memo)
+        return int(_MEANINGS[type(dim)](evaluate(left, sizes, memo), right))
     if type(dim) is Select:
         return evaluate(dim.operands[1 if evaluate(dim.operands[0], sizes, memo) else 2], sizes, memo)
     if memo and dim in memo:

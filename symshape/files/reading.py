@@ -52,7 +52,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES, *, may_map: bool = False
             if may_map and size >= _CHUNK_BYTES:
                 return cast("bytes", mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
             stream.seek(0)
-            return stream.read()
+            return stream.read(size)  # without a size, it would be copied once more
         data = bytearray(head)
         while chunk := stream.read(_CHUNK_BYTES):
             data += chunk

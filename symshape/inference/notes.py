@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import compress
+from operator import attrgetter
 
 from xdsl.ir import Operation
 
@@ -20,8 +22,8 @@ from symshape.ir.provenance import describe, describe_source, name_of
 
 def _notes(walker: Walker, *kinds: str) -> Iterator[tuple[Frame, Operation, Note]]:
     for frame in walker.frame.with_callees():
-        for op, outcome in frame.steps.items():
-            if outcome.notes and not _is_ruled_out(frame, op):
+        for op, outcome in compress(frame.steps.items(), map(attrgetter("notes"), frame.steps.values())):
+            if not _is_ruled_out(frame, op):
                 yield from ((frame, op, note) for note in outcome.notes if note.kind in kinds)
 
 

@@ -52,6 +52,7 @@ class Op(Generic[P, R]):
 
     def __post_init__(self) -> None:
         self._check_traits()
+        self._required_attributes = [name for name, given in self.attributes.items() if given.default is REQUIRED]
         members = {"name": f"sym.{self.name}", "declaration": self, "__doc__": self.rule.__doc__}
         if self.traits.pure:
             members["traits"] = irdl.traits_def(Pure())
@@ -102,8 +103,8 @@ class Op(Generic[P, R]):
                 raise InputError(f"{self.name} has no attribute {name!r}{hint or listed}")
             if not parameter.accepts(value):
                 raise InputError(f"{self.name}'s {name} must be {parameter.expected()}, not {value!r:.80}")
-        for name, parameter in self.attributes.items():
-            if parameter.default is REQUIRED and name not in attributes:
+        for name in self._required_attributes:
+            if name not in attributes:
                 raise InputError(f"{self.name} needs the attribute {name!r}")
 
     def check_operands(self, operands: Sequence[object | None]) -> None:
@@ -115,7 +116,7 @@ class Op(Generic[P, R]):
         for position, parameter in enumerate(self.operands):
             if parameter.default is REQUIRED and (position >= len(operands) or operands[position] is None):
                 raise InputError(f"{self.name} needs its operand {parameter.name!r}")
-        if self.variadic and any(operand is None for operand in operands[len(self.operands) :]):
+        if self.variadic and None in operands[len(self.operands) :]:
             raise InputError(f"{self.name} has a gap in its list of operands")
 
     def _check_traits(self) -> None:
@@ -162,16 +163,21 @@ class SymOp(DialectOp):
         return spread
 
     def check(self) -> None:
-        """Check what does not depend on types: the attributes, and the numbers of operands and results."""
+        self.checked_attributes()
+
+    def checked_attributes(self) -> dict[str, Any]:
+        """Return `given_attributes`, once they and the numbers of operands and results are found right."""
         if SKIPPED in self.properties and not _lists_positions(value_of(self.properties[SKIPPED])):
             raise InputError(f"{SKIPPED} must list operands' positions")
         declaration = self.declaration
+        operands = operands_of(self)
         attributes = self.given_attributes
-        declaration.check_operands(self.arguments)
+        declaration.check_operands(self.with_gaps(operands))
         declaration.check_attributes(attributes)
-        count = declaration.result_count(len(operands_of(self)), attributes)
+        count = declaration.result_count(len(operands), attributes)
         if len(self.results) != count:
             raise InputError(f"{declaration.name} has {counted(count, 'result')}, not {len(self.results)}")
+        return attributes
 
     @classmethod
     @cache

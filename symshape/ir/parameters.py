@@ -8,7 +8,7 @@ import types
 import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 REQUIRED = inspect.Parameter.empty
@@ -37,8 +37,7 @@ def acceptor(annotation: Any) -> Callable[[Any], bool]:
     if origin is typing.Literal:
         return arguments.__contains__
     if origin in (typing.Union, types.UnionType):
-        options = [acceptor(argument) for argument in arguments]
-        return lambda value: any(accepts(value) for accepts in options)
+        return reduce(_either, map(acceptor, arguments))
     if origin in (tuple, Sequence):
         item = acceptor(arguments[0])
         length = None if origin is Sequence or ... in arguments else len(arguments)
@@ -52,3 +51,7 @@ def acceptor(annotation: Any) -> Callable[[Any], bool]:
         return lambda _: True
     classes = (int, float) if annotation is float else annotation
     return lambda value: isinstance(value, classes)
+
+
+def _either(first: Callable[[Any], bool], second: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: first(value) or second(value)

@@ -38,8 +38,8 @@ def location_with(origin: str | None, names: Names = (), around: LocationAttr = 
     return fused_location(positions, Literal((origin, names)))
 
 
-def origin_location(origin: str) -> LocationAttr:
-    return fused_location(_NO_POSITION, Literal((origin, ())))
+def origin_location(origin: str, names: Names = ()) -> LocationAttr:
+    return fused_location(_NO_POSITION, Literal((origin, names)))
 
 
 def _provenance(location: LocationAttr) -> tuple[str | None, Names]:
@@ -69,7 +69,7 @@ def set_names(op: Operation, names: Sequence[str | None]) -> None:
 def name_of(value: SSAValue) -> str | None:
     result: Any = value
     if hasattr(result, "op"):
-        names = _provenance(result.op.location)[1]
+        _, names = _provenance(result.op.location)
         return names[result.index] if result.index < len(names) else None
     names = _provenance(value.location)[1] if isinstance(value, BlockArgument) else ()
     return names[0] if names else None

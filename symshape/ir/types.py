@@ -63,7 +63,7 @@ class Type(Data[tuple[Any, ...]], TypeAttribute, metaclass=Concrete):
 
     @classmethod
     def _intern(cls, *fields: Any, distinction: object = None) -> Self:
-        if isinstance(fields[0], tuple):  # xDSL's parser calls the class with what `parse_parameter` gave
+        if type(fields[0]) is tuple:  # xDSL's parser calls the class with what `parse_parameter` gave
             fields = fields[0]
         if (found := _interned.find(key := (cls, fields, distinction))) is None:
             fields = _with_plain_integers(fields)

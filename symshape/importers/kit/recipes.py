@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Operation
 
 from symshape.importers.kit.node import Node
 from symshape.ir import SymOp
+from symshape.ir.xdsl_private import operands_of
 
 
 class Recipe(NamedTuple):
@@ -27,6 +28,6 @@ def recipe_of(node: Node, previous: Operation | None, outputs: Sequence[Any]) ->
     if node.is_particular or not isinstance(op, SymOp) or op.prev_op is not previous or op.declaration.traits.opaque:
         return None
     shows_order = len(set(node.inputs)) == len(node.inputs)
-    if not shows_order or list(op.operands) != list(node.inputs) or list(op.results) != list(outputs):
+    if not shows_order or list(operands_of(op)) != list(node.inputs) or list(op.results) != list(outputs):
         return None
     return Recipe(type(op), op.properties.copy(), len(op.results))

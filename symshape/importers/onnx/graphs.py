@@ -8,7 +8,7 @@ from itertools import filterfalse
 from typing import Any
 
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
 from symshape.importers.kit import Emitter
@@ -21,7 +21,7 @@ from symshape.importers.onnx.ordering import in_order, needed_names
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
 from symshape.ir import Type
-from symshape.ir.provenance import name_lone_result, name_of, node_label, set_name
+from symshape.ir.provenance import name_lone_result, name_of, node_label, origin_location, set_name
 from symshape.ir.xdsl_private import set_type
 
 _GRAPH = AttributeProto.GRAPH
@@ -72,9 +72,9 @@ def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str
     return node_label(op_type, f"{prefix}{name or (outputs[0] if outputs else '')}")
 
 
-def _kind_of(node: NodeProto, attributes: list[AttributeProto], inputs: int, outputs: int) -> Hashable:
+def _kind_of(op_type: str, node: NodeProto, attributes: list[AttributeProto], inputs: int, outputs: int) -> Hashable:
     """Return a key that nodes share if they differ only in names, or None for one that holds weights."""
-    kind = node.op_type, node.domain, node.overload, inputs, outputs
+    kind = op_type, node.domain, node.overload, inputs, outputs
     if not attributes:
         return kind
     encoded = [attribute.SerializeToString() for attribute in attributes]
@@ -111,9 +111,11 @@ class GraphTranslator:
         for name, argument in arguments:
             self._define(name, argument)
         for name, payload in self.tensors.initializers(graph):
-            if name not in defaults:
-                emitter.stand_for(node_label("initializer", name))
-                self._define(name, emitter.constant(payload), is_only=True)
+            if name in defaults:
+                continue
+            names = () if self.prefix is None else (f"{self.prefix}{name}",)
+            emitter.location = origin_location(node_label("initializer", name), names)
+            self._bind(name, emitter.constant(payload))
         emitter.location = outer
         self._translate_nodes(graph.node[:])
         return [self._output(value.name) for value in graph.output]
@@ -146,16 +148,21 @@ class GraphTranslator:
         except KeyError as error:
             return str(error.args[0])
         outputs = proto.output[:]
-        if self.prefix is not None:
-            self.emitter.stand_for(_origin(proto.op_type, proto.name, outputs, self.prefix))
+        op_type = proto.op_type
+        label = _origin(op_type, proto.name, outputs, self.prefix or "")
         attributes = proto.attribute[:]
         is_ordinary = not self.calls and all(inputs) and all(outputs)
-        kind = _kind_of(proto, attributes, len(inputs), len(outputs)) if is_ordinary else None
+        kind = _kind_of(op_type, proto, attributes, len(inputs), len(outputs)) if is_ordinary else None
+        emitter = self.emitter
         try:
             if recipe := self.recipes.get(kind):
-                op = self.emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
-                self._define_outputs(outputs, [*op.results])
+                emitter.location = origin_location(label, tuple(outputs))
+                op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
+                for name, result in zip(outputs, op.results, strict=True):
+                    self._bind(name, result)
                 return None
+            if self.prefix is not None:
+                emitter.stand_for(label)
             node = self._node(proto, inputs, outputs, self._attributes(attributes))
             if Subgraph in map(type, node.attributes.values()):
                 node.is_particular = True
@@ -209,16 +216,20 @@ class GraphTranslator:
 
     def _define(self, name: str, value: SSAValue, is_only: bool = False) -> None:
         """`is_only` says that the node has no other to define."""
+        if self.prefix is not None:
+            full_name = f"{self.prefix}{name}"
+            if not (is_only and name_lone_result(value, full_name, self.emitter.location)):
+                value = self._named(value, full_name)
+        self._bind(name, value)
+
+    def _bind(self, name: str, value: SSAValue) -> None:
+        """Let later nodes find a value that has its name already."""
         if type(name) is not str:
             raise InputError(f"the name {name!r} is not UTF-8 text")
         if name in self.values:
             raise InputError(f"the value {name!r} is defined twice" if name else "a value has no name")
-        if self.prefix is not None:
-            full_name = self.prefix + name
-            if not (is_only and name_lone_result(value, full_name, self.emitter.location)):
-                value = self._named(value, full_name)
-            if name in self.hints and isinstance(value, OpResult):
-                set_type(value, self.hints[name])
+        if name in self.hints and hasattr(value, "op"):
+            set_type(value, self.hints[name])
         self.values[name] = value
 
     def _named(self, value: SSAValue, name: str) -> SSAValue:

@@ -19,13 +19,10 @@ from symshape.rules.support.ranges import with_ranges
 
 
 def call_rule(state: WalkState, op: SymOp, cx: RuleContext, operands: Sequence[Type]) -> Sequence[Type]:
-    op.check()
+    attributes = op.checked_attributes()
     declaration = op.declaration
     arguments = op.with_gaps(operands)
-    for position, given in enumerate(arguments):
-        if given is not None:
-            _check_operand(declaration, position, given)
-    attributes = op.given_attributes
+    _check_operands(declaration, arguments)
     for name, value in attributes.items():
         if type(value) is not int and has_dims(value):
             attributes[name] = map_dims(partial(_own_dim, state), value)
@@ -42,15 +39,18 @@ def call_rule(state: WalkState, op: SymOp, cx: RuleContext, operands: Sequence[T
     return with_ranges(cx, declaration, arguments, attributes, results)
 
 
-def _check_operand(declaration: Op[..., Any], position: int, given: Type) -> None:
-    parameter = declaration.parameter_at(position)
-    if parameter is None or not parameter.accepts(given):
-        if given is UNKNOWN:
-            raise UnresolvedError("an operand's type is unknown")
-        raise InvalidOpError(f"{declaration.name} does not take a {given} as operand {position + 1}")
-    if isinstance(given, Tensor) and given.layout != "dense" and not declaration.traits.sparse:
-        layout = given.layout.upper()
-        raise InvalidOpError(f"{declaration.name} does not take a {layout} tensor: convert it with to_dense")
+def _check_operands(declaration: Op[..., Any], arguments: Sequence[Type | None]) -> None:
+    for position, given in enumerate(arguments):
+        if given is None:
+            continue
+        parameter = declaration.parameter_at(position)
+        if parameter is None or not (parameter.annotation is type(given) or parameter.accepts(given)):
+            if given is UNKNOWN:
+                raise UnresolvedError("an operand's type is unknown")
+            raise InvalidOpError(f"{declaration.name} does not take a {given} as operand {position + 1}")
+        if type(given) is Tensor and given.layout != "dense" and not declaration.traits.sparse:
+            layout = given.layout.upper()
+            raise InvalidOpError(f"{declaration.name} does not take a {layout} tensor: convert it with to_dense")
 
 
 def _own_dim(state: WalkState, dim: Expr) -> Dim:
