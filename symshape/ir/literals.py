@@ -71,6 +71,11 @@ class Payload:
         array = self.available()
         return None if array is None else pattern_in(array)
 
+    @property
+    def likeness(self) -> Hashable:
+        """All that a rule may know of it. Weights of one dtype, shape and pattern are alike."""
+        return self if self.is_tracked else (Payload, self.dtype, self.shape, self.pattern)
+
     def same_as(self, other: Payload) -> bool:
         if self is other or (self.dtype, self.shape) != (other.dtype, other.shape):
             return self is other
@@ -149,11 +154,9 @@ def value_of(attribute: Attribute) -> Any:
 
 
 def fingerprint(attribute: Attribute) -> Hashable:
-    """Return all that a rule may know of a property. Weights of one dtype, shape and pattern are alike to it."""
+    """Return all that a rule may know of a property."""
     value: Hashable = attribute.data if type(attribute) is Literal else value_of(attribute)
-    if type(value) is Payload and not value.is_tracked:
-        return Payload, value.dtype, value.shape, value.pattern
-    return value
+    return value.likeness if type(value) is Payload else value
 
 
 def map_dims(function: Callable[[Expr], Dim], value: Any) -> Any:
@@ -164,4 +167,6 @@ def map_dims(function: Callable[[Expr], Dim], value: Any) -> Any:
 
 
 def has_dims(value: Any) -> bool:
-    return isinstance(value, Expr) or (isinstance(value, tuple) and any(map(has_dims, value)))
+    if isinstance(value, tuple):
+        return not _FROZEN.issuperset(map(type, value)) and any(map(has_dims, value))
+    return isinstance(value, Expr)

@@ -32,6 +32,13 @@ class Parameter:
 
 def acceptor(annotation: Any) -> Callable[[Any], bool]:
     """Turn an annotation into a check of values."""
+    if annotation is bool:
+        return (False, True).__contains__
+    if annotation in (REQUIRED, Any):
+        return lambda _: True
+    if isinstance(annotation, type):
+        classes = (int, float) if annotation is float else annotation
+        return lambda value: isinstance(value, classes)
     origin = typing.get_origin(annotation)
     arguments = typing.get_args(annotation)
     if origin is typing.Literal:
@@ -45,12 +52,7 @@ def acceptor(annotation: Any) -> Callable[[Any], bool]:
     if origin is list:
         listed = acceptor(arguments[0])
         return lambda value: isinstance(value, list) and all(map(listed, value))
-    if annotation is bool:
-        return (False, True).__contains__
-    if annotation in (REQUIRED, Any) or not isinstance(annotation, type):
-        return lambda _: True
-    classes = (int, float) if annotation is float else annotation
-    return lambda value: isinstance(value, classes)
+    return lambda _: True
 
 
 def _either(first: Callable[[Any], bool], second: Callable[[Any], bool]) -> Callable[[Any], bool]:

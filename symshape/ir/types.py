@@ -66,11 +66,17 @@ class Type(Data[tuple[Any, ...]], TypeAttribute, metaclass=Concrete):
         if type(fields[0]) is tuple:  # xDSL's parser calls the class with what `parse_parameter` gave
             fields = fields[0]
         if (found := _interned.find(key := (cls, fields, distinction))) is None:
-            fields = _with_plain_integers(fields)
+            if not cls._are_plain(fields):
+                fields = _with_plain_integers(fields)
             found = object.__new__(cls)
             found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
             found = _interned.keep(key, found)
         return found  # type: ignore[return-value]
+
+    @staticmethod
+    def _are_plain(_fields: tuple[Any, ...]) -> bool:
+        """Whether it is clear at a glance that all integers in the fields are Python's."""
+        return False
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**dict(zip(self._fields, self.data, strict=True)) | changes)
@@ -161,6 +167,10 @@ class Tensor(Type):
         return cls._intern(
             dtype, dims, contents, pattern, layout, sparse_dims, nnz, coalesced, cases, distinction=signs
         )
+
+    @staticmethod
+    def _are_plain(fields: tuple[Any, ...]) -> bool:
+        return _PLAIN.issuperset(map(type, (*(fields[1] or ()), *(fields[2] or ()), *fields[3:])))
 
     @property
     def shape(self) -> Shape:

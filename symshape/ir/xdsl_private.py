@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound=Operation)
 NOWHERE = UnknownLoc()
 
+_new = object.__new__
 set_frozen = object.__setattr__
 """Sets a field of a new attribute."""
 
@@ -34,15 +35,18 @@ class _Result(OpResult):
     __hash__ = object.__hash__
     __eq__ = object.__eq__
 
-    def __init__(self, result_type: Attribute, op: Operation, index: int) -> None:
-        self._type = result_type
-        self.op = op
-        self.index = index
+
+def _result(result_type: Attribute, op: Operation, index: int) -> OpResult:
+    result = _new(_Result)
+    result._type = result_type
+    result.op = op
+    result.index = index
+    return result
 
 
 def fused_location(locations: Attribute, metadata: Attribute) -> FusedLoc:
     """`FusedLoc(locations, metadata)`, without the verification that takes nearly all of its time."""
-    location = object.__new__(FusedLoc)
+    location = _new(FusedLoc)
     set_frozen(location, "locations", locations)
     set_frozen(location, "metadata", metadata)
     return location
@@ -58,22 +62,23 @@ def append_op(
     location: LocationAttr = NOWHERE,
 ) -> OpT:
     """Create an op at the end of a block, in a quarter of the time that `create` and `add_op` take."""
-    op = op_class.__new__(op_class)
+    op = _new(op_class)
     if operands:
         uses = []
         for index, operand in enumerate(operands):
-            other = operand.first_use
-            use = Use(op, index, None, other)
-            uses.append(use)
-            if other is not None:
+            uses.append(use := _new(Use))
+            use._operation = op
+            use._index = index
+            if (other := operand.first_use) is not None:
+                use._next_use = other
                 other._prev_use = use
             operand.first_use = use
         op._operands = SSAValues(operands)
         op._operand_uses = tuple(uses)
     if results == 1:
-        op.results = SSAValues((_Result(result_type, op, 0),))
+        op.results = SSAValues((_result(result_type, op, 0),))
     else:
-        op.results = SSAValues([_Result(result_type, op, index) for index in range(results)])
+        op.results = SSAValues([_result(result_type, op, index) for index in range(results)])
     op.properties = properties
     op.attributes = {}
     op.location = location

@@ -18,7 +18,11 @@ from symshape.rules.support.tracking import is_small, spread
 @op(pure=True, literal=True)
 def constant(cx: Context, *, value: Payload) -> Tensor:
     """A fixed tensor."""
-    return Tensor(value.dtype, value.shape, value.contents(), value.pattern)
+    return payload_type(value)
+
+
+def payload_type(payload: Payload) -> Tensor:
+    return Tensor(payload.dtype, payload.shape, payload.contents(), payload.pattern)
 
 
 @op(pure=True, literal=True)

@@ -18,11 +18,12 @@ from symshape.inference.walk.declared_ops import call_rule
 from symshape.inference.walk.records import Outcome
 from symshape.inference.walk.state import WalkOptions, WalkState
 from symshape.ir import InvalidOpError, SymOp, Tensor, Type, UnresolvedError
-from symshape.ir.literals import fingerprint, has_dims
+from symshape.ir.literals import Payload, fingerprint, has_dims
 from symshape.ir.provenance import describe
 from symshape.ir.structure import functions_of, yielded
 from symshape.ir.types import UNKNOWN
 from symshape.ir.xdsl_private import operands_of, ops_of
+from symshape.rules.constants import constant, payload_type
 from symshape.wording import counted
 
 Handler = Callable[["Walker", Any, RuleContext, list[Type]], Sequence[Type]]
@@ -69,7 +70,9 @@ class Walker(WalkState):
     def run_op(self, op: Operation) -> None:
         values = operands_of(op)
         operands = self.operand_types(op, values) if values else []
-        if hasattr(op, "declaration"):
+        if type(op) is constant.op_class and not values:
+            outcome = self._of_constant(op)
+        elif hasattr(op, "declaration"):
             outcome = self._recall_or_apply(op, operands)  # type: ignore[arg-type]
         else:
             outcome = self.apply(HANDLERS.get(op.name, self._fallbacks.foreign), RuleContext(self, op, operands))
@@ -87,10 +90,24 @@ class Walker(WalkState):
     def operand_types(self, user: Operation, values: Sequence[SSAValue]) -> list[Type]:
         types = self.frame.types
         simplified = self.scope.simplified
+        found = []
         try:
-            return [simplified[types[value]] for value in values]
+            for value in values:
+                found.append(simplified[types[value]])
         except KeyError:
             raise InputError(f"{describe(user)}: an operand is used before it is defined") from None
+        return found
+
+    def _of_constant(self, op: SymOp) -> Outcome:
+        """A third of a model's ops are constants. A well-formed one needs no context, as it demands nothing."""
+        properties = op.properties
+        payload = getattr(properties.get("value"), "data", None)
+        if type(payload) is not Payload or len(properties) != 1 or len(op.results) != 1:
+            return self._recall_or_apply(op, [])
+        lasting = self.options.lasting
+        if (outcome := lasting.get(key := payload.likeness)) is None:
+            outcome = lasting[key] = Outcome((payload_type(payload),))
+        return outcome
 
     def _recall_or_apply(self, op: SymOp, operands: list[Type]) -> Outcome:
         key: tuple[Any, ...] = (op.__class__, len(op.results), *operands)
