@@ -21,6 +21,7 @@ class Interner(Generic[T]):
     def __init__(self) -> None:
         self._entries: dict[Key, _Entry] = {}
         self._lock = threading.RLock()  # reentrant, as the collector may call `_drop` at any point
+        self._on_death = self._drop  # bound once, and not for each entry
 
     def find(self, key: Key) -> T | None:
         entry = self._entries.get(key)
@@ -28,7 +29,7 @@ class Interner(Generic[T]):
 
     def keep(self, key: Key, new: T) -> T:
         """Return the object for this key, which is `new` unless another thread was faster."""
-        entry = _Entry(new, self._drop)
+        entry = _Entry(new, self._on_death)
         entry.key = key
         if self._entries.setdefault(key, entry) is entry:
             return new

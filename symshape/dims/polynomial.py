@@ -111,8 +111,11 @@ def _equivalents(division: Expr, coefficient: int, divisor: int) -> Iterator[tup
 
 
 def _shifted(dim: Dim, offset: int) -> Dim:
+    if not offset:
+        return dim
     terms, constant = terms_of(dim)
-    return from_terms(terms, constant + offset) if offset else dim
+    constant += offset
+    return Polynomial.of_terms(tuple(terms.items()), constant) if terms and constant else from_terms(terms, constant)
 
 
 @memoised

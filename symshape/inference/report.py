@@ -60,7 +60,9 @@ def _value(found: Type) -> dict[str, Any]:
             entry: dict[str, Any] = {"dtype": found.dtype, "shape": _shape(found.dims)}
             if found.layout != "dense":
                 entry |= {"layout": found.layout, "nnz": reported_dim(found.nnz)}
-            return entry | ({"sparse_dims": found.sparse_dims} if found.layout == "coo" else {})
+            if found.layout == "coo":
+                entry["sparse_dims"] = found.sparse_dims
+            return entry
         case SequenceType():
             length = reported_dim(found.length)
             item = _shape(found.dims)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Any
 
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto
@@ -107,7 +107,9 @@ class GraphTranslator:
         emitter = self.emitter
         outer = emitter.location
         if not self.calls:
-            self.hints = {value.name: self.signature.hint(value.type) for value in (*graph.value_info, *graph.output)}
+            self.hints = {
+                value.name: self.signature.hint(value.type) for value in chain(graph.value_info, graph.output)
+            }
         for name, argument in arguments:
             self._define(name, argument)
         for name, payload in self.tensors.initializers(graph):
@@ -117,7 +119,7 @@ class GraphTranslator:
             emitter.location = origin_location(node_label("initializer", name), names)
             self._bind(name, emitter.constant(payload))
         emitter.location = outer
-        self._translate_nodes(graph.node[:])
+        self._translate_nodes(graph.node)
         return [self._output(value.name) for value in graph.output]
 
     def outer_values(self, names: Sequence[str]) -> list[SSAValue]:
@@ -129,7 +131,7 @@ class GraphTranslator:
             raise InputError(f"nothing defines the output {name!r}")
         return value
 
-    def _translate_nodes(self, nodes: list[NodeProto]) -> None:
+    def _translate_nodes(self, nodes: Sequence[NodeProto]) -> None:
         """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
         outer = self.emitter.location
         for position, node in enumerate(nodes):
@@ -250,5 +252,5 @@ class GraphTranslator:
             prefix=f"{self.prefix}{next(filter(None, call.outputs), call.op_type)}/" if named else None,
         )
         inner.values.update(zip(function.input, call.padded(len(function.input)), strict=True))
-        inner._translate_nodes(function.node[:])
+        inner._translate_nodes(function.node)
         return [inner._output(name) if call.wants(index) else None for index, name in enumerate(function.output)]

@@ -27,12 +27,16 @@ def import_model(
 ) -> ModuleOp:
     """See `read_program` for the last two arguments."""
     check_has_graph(model, path)
-    optional = [value for value in inputs_with_defaults(model) if value.name in named_inputs or can_vary(value)]
-    inputs = required_inputs(model.graph) + optional
-    return with_harmless_formulas(inputs, partial(_translate, model, path, inputs), infer)
+    inputs = required_inputs(model.graph)
+    defaulted = inputs_with_defaults(model) if len(inputs) < len(model.graph.input) else []
+    inputs += [value for value in defaulted if value.name in named_inputs or can_vary(value)]
+    names = [value.name for value in defaulted]
+    return with_harmless_formulas(inputs, partial(_translate, model, path, inputs, names), infer)
 
 
-def _translate(model: ModelProto, path: Path | None, inputs: list[ValueInfoProto], signature: Signature) -> ModuleOp:
+def _translate(
+    model: ModelProto, path: Path | None, inputs: list[ValueInfoProto], defaulted: list[str], signature: Signature
+) -> ModuleOp:
     emitter = Emitter()
     tensors = Tensors(path and path.absolute())
     opsets = {"": defs.onnx_opset_version()} | opset_versions(model.opset_import)
@@ -42,7 +46,6 @@ def _translate(model: ModelProto, path: Path | None, inputs: list[ValueInfoProto
         arguments.append((value.name, emitter.input(value.name, signature.input_type(value.name, value.type))))
 
     input_names = {value.name for value in inputs}
-    defaulted = [value.name for value in inputs_with_defaults(model)]
     optional = [name for name in defaulted if name in input_names]
     outputs = translator.translate_graph(model.graph, arguments, optional)
     if constants := dict.fromkeys(name for name in defaulted if name not in input_names):
