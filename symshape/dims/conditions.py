@@ -73,7 +73,7 @@ def ne(a: Dim, b: Dim) -> Dim:
 
 
 def implies(premise: Dim, conclusion: Dim) -> Dim:
-    return any_of(negate(premise), conclusion)
+    return truth(conclusion) if premise == 1 else any_of(negate(premise), conclusion)
 
 
 def truth(dim: Dim) -> Dim:

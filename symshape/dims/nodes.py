@@ -67,7 +67,8 @@ class Expr(sympy.Expr):  # type: ignore[misc]
         for operand in operands:
             if isinstance(operand, Expr):
                 size += operand.size
-                depth = max(depth, operand.depth)
+                if operand.depth > depth:
+                    depth = operand.depth
                 symbols.append(operand.symbols)
                 is_partial |= operand.is_partial
         depth += cls.nests

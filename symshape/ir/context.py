@@ -132,6 +132,8 @@ class Context(ABC):
         return min(map(self.simplify, (a, b)), key=lambda dim: dim.size if isinstance(dim, Expr) else 0)
 
     def same_shape(self, a: Sequence[Dim], b: Sequence[Dim], what: str = "sizes") -> Shape:
+        if a == b:
+            return tuple(a)
         self.check(len(a) == len(b), f"the ranks {len(a)} and {len(b)} must be equal")
         return tuple(self.equal(x, y, what) for x, y in zip(a, b, strict=True))
 
@@ -140,7 +142,8 @@ class Context(ABC):
         result = [*max(shapes, key=len)]
         for shape in shapes:
             for axis in range(-len(shape), 0):
-                result[axis] = self._broadcast_pair(result[axis], shape[axis])
+                if shape[axis] is not result[axis]:
+                    result[axis] = self._broadcast_pair(result[axis], shape[axis])
         return tuple(result)
 
     def _broadcast_pair(self, a: Dim, b: Dim) -> Dim:
@@ -165,18 +168,23 @@ class Context(ABC):
 
     def dtype(self, *operands: Tensor | None, among: frozenset[str] = dtypes.ALL) -> str | None:
         """Demand that the operands that are there share one of these dtypes, and return it if it is known."""
-        found = list(dict.fromkeys([x.dtype for x in operands if x is not None and x.dtype is not None]))
-        if len(found) > 1:
-            self.fail(f"the dtypes {found[0]} and {found[1]} must be the same")
-        if found and found[0] not in among:
-            self.fail(f"the dtype must be {dtypes.describe(among)}, not {found[0]}")
-        return found[0] if found else None
+        found = None
+        for x in operands:
+            if x is None or x.dtype is None or x.dtype == found:
+                continue
+            if found is not None:
+                self.fail(f"the dtypes {found} and {x.dtype} must be the same")
+            found = x.dtype
+        if found is not None and found not in among:
+            self.fail(f"the dtype must be {dtypes.describe(among)}, not {found}")
+        return found
 
     def shape(self, x: Tensor, rank: int, what: str = "the operand") -> Shape:
         """Demand a rank, and return the dims. They are unknown symbols where the operand's rank was not known."""
         if x.dims is None:
             return tuple(self.unknown(UNKNOWN_RANK) for _ in range(rank))
-        self.check(len(x.dims) == rank, f"{what} must have rank {rank}, not {len(x.dims)}")
+        if len(x.dims) != rank:
+            self.fail(f"{what} must have rank {rank}, not {len(x.dims)}")
         return x.dims
 
     def axis(self, axis: int, rank: int) -> int:

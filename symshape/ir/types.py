@@ -14,6 +14,7 @@ from symshape.errors import LimitError
 from symshape.ir.contents import DimMap, Element, Pattern, Ratio, map_element, map_pattern
 from symshape.ir.dtypes import FLOATS
 from symshape.ir.operation import Concrete, Syntax
+from symshape.ir.xdsl_private import set_frozen
 from symshape.limits import MAX_RANK
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def _plain(value: Any) -> Any:
     return int(value) if not isinstance(value, tuple | Type) and isinstance(value, Integral) else value
 
 
-_PLAIN = frozenset({int, bool, float, str, type(None), *Expr.kinds()})
+_FORMULAS = frozenset(Expr.kinds())
+_PLAIN = _FORMULAS | {int, bool, float, str, type(None)}
 
 
 class UnresolvedError(Exception):
@@ -69,7 +71,9 @@ class Type(Data[tuple[Any, ...]], TypeAttribute, metaclass=Concrete):
             if not cls._are_plain(fields):
                 fields = _with_plain_integers(fields)
             found = object.__new__(cls)
-            found.__dict__.update(zip(cls._fields, fields, strict=True), data=fields)
+            set_frozen(found, "data", fields)
+            for position, name in enumerate(cls._fields):  # going through `__dict__` would slow every read
+                set_frozen(found, name, fields[position])
             found = _interned.keep(key, found)
         return found  # type: ignore[return-value]
 
@@ -223,7 +227,7 @@ class Tensor(Type):
     def all_dims(self) -> list[Dim]:
         if self.pattern or self.cases or self.nnz is not None or (self.contents and Ratio in map(type, self.contents)):
             return super().all_dims()
-        return [dim for dim in (*(self.dims or ()), *(self.contents or ())) if isinstance(dim, Expr)]
+        return [dim for dim in (self.dims or ()) + (self.contents or ()) if type(dim) in _FORMULAS]
 
     def as_written(self) -> Self:
         return cast("Self", self.like())

@@ -7,6 +7,7 @@ import numpy as np
 
 from symshape.dims import Dim, Expr, all_of, any_of, eq, ge, gt, implies, ne, negate, product, select
 from symshape.dims.conditions import conjuncts
+from symshape.dims.polynomial import exact_quotient
 from symshape.ir import Context, Shape, Tensor, UnresolvedError, op
 from symshape.ir.contents import Columns, Pattern, Progression
 from symshape.ir.context import CONTRADICTION
@@ -66,16 +67,19 @@ def reshape(cx: Context, x: Tensor, shape: Tensor, *, copy_zero: bool = False) -
         return Tensor(
             x.dtype, [cx.unknown(UNKNOWN_RANK) if axis in open_axes else size for axis, size in enumerate(sizes)]
         )
+    count = x.count
     for axis, size in [(axis, sizes[axis]) for axis in open_axes]:
         rest = product(sizes[:axis] + sizes[axis + 1 :])
         inferred = eq(size, -1)
         cx.require(implies(inferred, gt(rest, 0)), "the sizes beside a -1 cannot be 0")
-        divides = implies(inferred, eq(x.count % rest, 0))
-        if not cx.agree(cx.simplify(divides), "{} elements must divide into groups of {}", x.count, rest):
-            return cx.give_up(x.dtype, CONTRADICTION)
-        sizes[axis] = cx.choose(inferred, x.count // rest, size)
+        if (quotient := exact_quotient(count, rest)) is None:
+            divides = implies(inferred, eq(count % rest, 0))
+            if not cx.agree(cx.simplify(divides), "{} elements must divide into groups of {}", count, rest):
+                return cx.give_up(x.dtype, CONTRADICTION)
+            quotient = count // rest
+        sizes[axis] = cx.choose(inferred, quotient, size)
     if -1 not in wanted:
-        cx.equal(x.count, product(sizes), "element counts")
+        cx.equal(count, product(sizes), "element counts")
     return _with_shape(cx, x, sizes)
 
 

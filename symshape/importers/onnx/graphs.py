@@ -72,12 +72,14 @@ def _origin(op_type: str, name: str, outputs: Sequence[str], prefix: str) -> str
     return node_label(op_type, f"{prefix}{name or (outputs[0] if outputs else '')}")
 
 
-def _kind_of(op_type: str, node: NodeProto, attributes: list[AttributeProto], inputs: int, outputs: int) -> Hashable:
+def _kind_of(
+    op_type: str, node: NodeProto, attributes: Sequence[AttributeProto], inputs: int, outputs: int
+) -> Hashable:
     """Return a key that nodes share if they differ only in names, or None for one that holds weights."""
     kind = op_type, node.domain, node.overload, inputs, outputs
     if not attributes:
         return kind
-    encoded = [attribute.SerializeToString() for attribute in attributes]
+    encoded = [*map(AttributeProto.SerializeToString, attributes[:])]
     return (*kind, *encoded) if sum(map(len, encoded)) <= _MAX_KIND_BYTES else None
 
 
@@ -152,7 +154,7 @@ class GraphTranslator:
         outputs = proto.output[:]
         op_type = proto.op_type
         label = _origin(op_type, proto.name, outputs, self.prefix or "")
-        attributes = proto.attribute[:]
+        attributes = proto.attribute
         is_ordinary = not self.calls and all(inputs) and all(outputs)
         kind = _kind_of(op_type, proto, attributes, len(inputs), len(outputs)) if is_ordinary else None
         emitter = self.emitter
@@ -160,8 +162,8 @@ class GraphTranslator:
             if recipe := self.recipes.get(kind):
                 emitter.location = origin_location(label, tuple(outputs))
                 op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
-                for name, result in zip(outputs, op.results, strict=True):
-                    self._bind(name, result)
+                for result in op.results:
+                    self._bind(outputs[result.index], result)
                 return None
             if self.prefix is not None:
                 emitter.stand_for(label)
