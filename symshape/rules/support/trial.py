@@ -27,6 +27,8 @@ class Trial(Context):
     def prove(self, condition: Dim) -> bool:
         if isinstance(condition, int):
             return bool(condition)
+        if condition in conjuncts(self._has_elements):
+            return True
         return condition.size <= _MAX_CLAIM_SIZE and self._cx.prove(implies(self._has_elements, condition))
 
     def simplify(self, dim: Dim) -> Dim:
