@@ -36,12 +36,11 @@ def _add_frame(
 ) -> None:
     later: list[tuple[str, SSAValue]] = []
     body = frame.body
-    is_flat = len(frame.scopes) == 1
     named_before = len(named)
     for value in filterfalse(done.__contains__, frame.types):
         name = name_of(value)
         # A name in a region must not take that of a later value outside it.
-        if name is not None and (full := prefix + name) not in named and (is_flat or _block_of(value) is body):
+        if name is not None and (full := prefix + name) not in named and _block_of(value) is body:
             named[full] = frame, value
         elif name is not None or value in wanted or not _is_an_importers_own(value):
             later.append((name or value.name_hint or _default_name(value), value))

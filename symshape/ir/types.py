@@ -227,7 +227,8 @@ class Tensor(Type):
     def all_dims(self) -> list[Dim]:
         if self.pattern or self.cases or self.nnz is not None or (self.contents and Ratio in map(type, self.contents)):
             return super().all_dims()
-        return [dim for dim in (self.dims or ()) + (self.contents or ()) if type(dim) in _FORMULAS]
+        parts: tuple[Any, ...] = (self.dims or ()) + (self.contents or ())
+        return [dim for dim in parts if type(dim) in _FORMULAS]
 
     def as_written(self) -> Self:
         return cast("Self", self.like())

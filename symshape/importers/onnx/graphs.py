@@ -109,9 +109,8 @@ class GraphTranslator:
         emitter = self.emitter
         outer = emitter.location
         if not self.calls:
-            self.hints = {
-                value.name: self.signature.hint(value.type) for value in chain(graph.value_info, graph.output)
-            }
+            declared = chain(graph.value_info, graph.output)
+            self.hints = {value.name: self.signature.hint(value.type) for value in declared}
         for name, argument in arguments:
             self._define(name, argument)
         for name, payload in self.tensors.initializers(graph):
@@ -134,7 +133,10 @@ class GraphTranslator:
         return value
 
     def _translate_nodes(self, nodes: Sequence[NodeProto]) -> None:
-        """Most graphs are in order, so they are sorted only once a node turns out to come too early."""
+        """Most graphs are in order, so they are sorted only once a node turns out to come too early.
+
+        Each node's Python object is dropped before the next is made, which is faster than listing them.
+        """
         outer = self.emitter.location
         for position, node in enumerate(nodes):
             if self._translate_node(node) is not None:

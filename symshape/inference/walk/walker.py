@@ -23,6 +23,7 @@ from symshape.ir.provenance import describe
 from symshape.ir.structure import functions_of, yielded
 from symshape.ir.types import UNKNOWN
 from symshape.ir.xdsl_private import operands_of, ops_of
+from symshape.limits import MAX_RANK
 from symshape.rules.constants import constant, payload_type
 from symshape.wording import counted
 
@@ -102,7 +103,7 @@ class Walker(WalkState):
         """A third of a model's ops are constants. A well-formed one needs no context, as it demands nothing."""
         properties = op.properties
         payload = getattr(properties.get("value"), "data", None)
-        if type(payload) is not Payload or len(properties) != 1 or len(op.results) != 1:
+        if type(payload) is not Payload or len(payload.shape) > MAX_RANK or not len(properties) == len(op.results) == 1:
             return self._recall_or_apply(op, [])
         lasting = self.options.lasting
         if (outcome := lasting.get(key := payload.likeness)) is None:
