@@ -162,10 +162,11 @@ class GraphTranslator:
         emitter = self.emitter
         try:
             if recipe := self.recipes.get(kind):
-                emitter.location = origin_location(label, tuple(outputs))
+                emitter.location = origin_location(label, tuple(outputs) + recipe.unwanted)
                 op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
-                for result in op.results:
-                    self._bind(outputs[result.index], result)
+                results = iter(op.results)
+                for name in outputs:
+                    self._bind(name, next(results))
                 return None
             if self.prefix is not None:
                 emitter.stand_for(label)

@@ -3,6 +3,7 @@ import pytest
 import symshape
 from symshape.importers.onnx import graphs
 from symshape.importers.onnx.node import TRANSLATORS, Node
+from symshape.ir.provenance import names_of, origin_of
 from tests.importers.onnx.models import parse
 
 MODELS = {
@@ -13,15 +14,23 @@ MODELS = {
         b = Clip(a, low)  c = Clip(b, , low)  y = Clip(c, low) }""",
     "other numbers of outputs": """g (float[6] a) => (float[] y) {
         b, c = Split<num_outputs=2>(a)  y = Split<num_outputs=1>(b) }""",
+    "fewer outputs than results": """g (float[S, B, 2] x, float[1, 8, 2] w, float[1, 8, 2] r) => (float[] z) {
+        y = LSTM<hidden_size=2>(x, w, r)  z = LSTM<hidden_size=2>(x, w, r) }""",
+    "several outputs": """g (float[8] a) => (float[] d, float[] e) {
+        b, c = Split<num_outputs=2>(a)  d, e = Split<num_outputs=2>(b) }""",
     "no op at all": "g (float[N] a) => (float[N] y) { b = Sum(a)  y = Sum(b) }",
 }
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_recipes_change_no_program(name, monkeypatch):
-    with_recipes = str(symshape.load(parse(MODELS[name])))
+    def translated():
+        program = symshape.load(parse(MODELS[name]))
+        return str(program), [(origin_of(op), names_of(op)) for op in program.walk()]
+
+    with_recipes = translated()
     monkeypatch.setattr(graphs, "recipe_of", lambda *_: None)
-    assert str(symshape.load(parse(MODELS[name]))) == with_recipes
+    assert translated() == with_recipes
 
 
 def test_a_translator_that_reads_its_inputs_runs_for_each_node(monkeypatch):
