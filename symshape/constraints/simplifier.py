@@ -75,6 +75,8 @@ class Simplifier:
         low, high = self._ranges.bounds(node)
         if low == high:
             return low
+        if not node.depth:  # a polynomial of symbols
+            return node
         if isinstance(node, Minimum | Maximum | Broadcast):
             return self._choice(node)
         if isinstance(node, FloorDiv | Remainder):

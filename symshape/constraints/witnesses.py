@@ -41,7 +41,9 @@ class Witness(dict[Symbol, int]):
 
     def find_repair(self, broken: Expr, facts_about: FactsAbout) -> tuple[Symbol, int] | None:
         """Find one symbol's new size at which a condition holds, and no fact is broken. Nothing is moved yet."""
-        movable = nsmallest(_MAX_MOVED_SYMBOLS, broken.symbols, key=lambda s: (len(facts_about(s)), s.name))
+        movable: Collection[Symbol] = broken.symbols
+        if len(movable) > 1:
+            movable = nsmallest(_MAX_MOVED_SYMBOLS, movable, key=lambda s: (len(facts_about(s)), s.name))
         for symbol in movable:
             before = self[symbol]
             try:

@@ -16,6 +16,7 @@ from symshape.dims.nodes import (
     Monomial,
     Polynomial,
     Remainder,
+    Symbol,
     TooComplexError,
     memoised,
     order_of,
@@ -136,6 +137,8 @@ def total(sizes: Iterable[Dim]) -> Dim:
 def mul(a: Dim, b: Dim) -> Dim:
     if a == 1 or b == 1:
         return b if a == 1 else a
+    if isinstance(a, Symbol | Monomial) and type(b) is int and 0 < b <= MAX_SIZE:  # most element counts
+        return Polynomial.of_terms(((a, b),), 0)
     left, left_constant = terms_of(a)
     right, right_constant = terms_of(b)
     if len(left) * len(right) > MAX_EXPRESSION_SIZE:
