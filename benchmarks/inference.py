@@ -27,7 +27,7 @@ from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
 import symshape
 
-RUNS = 3
+RUNS = 9
 MAX_SECONDS = 60
 
 
