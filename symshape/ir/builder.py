@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
-from xdsl.dialects.builtin import LocationAttr, ModuleOp, StringAttr
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from symshape.dims import Dim
 from symshape.errors import LimitError
 from symshape.ir.declaration import SKIPPED, Op
 from symshape.ir.literals import Literal, Payload, freeze
-from symshape.ir.provenance import origin_location, set_name
+from symshape.ir.provenance import Place, set_name
 from symshape.ir.registry import BUILT_IN, op_named
 from symshape.ir.structure import ENTRY, AssumeOp, FuncOp, IfOp, LoopOp, ReturnOp, YieldOp
 from symshape.ir.types import UNKNOWN, Type
@@ -50,13 +50,13 @@ class Builder:
 
     def __init__(self) -> None:
         self.block = self._entry = Block()
-        self.location: LocationAttr = NOWHERE
+        self.location: Place = NOWHERE
         """That of the ops that are added next."""
         self._depth = self._ops = 0
 
     def stand_for(self, origin: str) -> None:
         """Say which node of the source the ops that are added next stand for."""
-        self.location = origin_location(origin)
+        self.location = origin, ()
 
     def input(self, name: str, input_type: Type) -> SSAValue:
         argument = self._entry.insert_arg(input_type, len(self._entry.args))
@@ -108,7 +108,8 @@ class Builder:
         append_op(self._entry, ReturnOp, outputs, 0, UNKNOWN, {}).keep_names()
         notes = {"renamed": tuple((renamed or {}).items()), "unnamed": tuple(unnamed), "defaults": tuple(defaults)}
         properties = {"sym_name": StringAttr(ENTRY)} | {name: Literal(note) for name, note in notes.items() if note}
-        return ModuleOp([FuncOp.create(properties=properties, regions=[Region(self._entry)])])
+        function = FuncOp.create(properties=properties, regions=[Region(self._entry)])
+        return ModuleOp.create(regions=[Region(Block([function]))])
 
     def append(
         self, op_class: type[Operation], operands: Values, properties: dict[str, Attribute], results: int

@@ -2,6 +2,8 @@
 
 Both are kept in locations, as the metadata of a fused one around the position in the text. xDSL copies a location with
 its op, and passes such as `cse` disregard it. Its name hints would not do, as they mangle names.
+
+Few locations are ever read, so one of our ops holds the plain pair in `_place` until its location is asked for.
 """
 
 from __future__ import annotations
@@ -11,12 +13,15 @@ from collections.abc import Hashable, Sequence
 from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc, LocationAttr, NameLoc, UnknownLoc, UnregisteredOp
-from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from symshape.ir.literals import Literal
-from symshape.ir.xdsl_private import NOWHERE, fused_location, neighbours_of, set_frozen
+from symshape.ir.operation import DialectOp
+from symshape.ir.xdsl_private import NOWHERE, fused_location
 
 Names = tuple[str | None, ...]
+Provenance = tuple[str | None, Names]
+Place = LocationAttr | Provenance
 
 _LABEL = re.compile(r"\S+(?: '(?P<name>.*)')?(?: at (?P<place>.*))?", re.DOTALL)
 _SOURCE_LINE = re.compile(r"[\s,(]*[^\s,(]+(:\d+)+\)?$")
@@ -38,68 +43,68 @@ def location_with(origin: str | None, names: Names = (), around: LocationAttr = 
     return fused_location(positions, Literal((origin, names)))
 
 
-def origin_location(origin: str, names: Names = ()) -> LocationAttr:
-    return fused_location(_NO_POSITION, Literal((origin, names)))
+def _get_location(op: Any) -> LocationAttr:
+    if type(op._place) is tuple:
+        op._place = location_with(*op._place)
+    return cast("LocationAttr", op._place)
 
 
-def _provenance(location: LocationAttr) -> tuple[str | None, Names]:
-    if type(location) is FusedLoc and type(metadata := location.metadata) is Literal:
-        provenance: tuple[str | None, Names] = metadata.data
-        return provenance
-    return None, ()
+def _set_location(op: Any, location: LocationAttr) -> None:
+    op._place = location
+
+
+DialectOp.location = property(_get_location, _set_location)  # type: ignore[assignment]
+
+
+def _provenance(holder: Operation | BlockArgument) -> Provenance:
+    place: Any = getattr(holder, "_place", None) or holder.location
+    if type(place) is FusedLoc and type(place.metadata) is Literal:
+        place = place.metadata.data
+    return place if type(place) is tuple else (None, ())
+
+
+def _set_provenance(op: Any, origin: str | None, names: Names) -> None:
+    if type(getattr(op, "_place", None)) is tuple:
+        op._place = origin, names
+    else:
+        op.location = location_with(origin, names, op.location)
 
 
 def origin_of(op: Operation) -> str | None:
-    return _provenance(op.location)[0]
+    return _provenance(op)[0]
 
 
 def set_origin(op: Operation, origin: str) -> None:
-    op.location = location_with(origin, names_of(op), op.location)
+    _set_provenance(op, origin, names_of(op))
 
 
 def names_of(op: Operation) -> Names:
     """Return the names of an op's results or, for a return, those of the outputs."""
-    return _provenance(op.location)[1]
+    return _provenance(op)[1]
 
 
 def set_names(op: Operation, names: Sequence[str | None]) -> None:
-    op.location = location_with(origin_of(op), tuple(names), op.location)
+    _set_provenance(op, origin_of(op), tuple(names))
 
 
 def name_of(value: SSAValue) -> str | None:
     result: Any = value
     if hasattr(result, "op"):
-        _, names = _provenance(result.op.location)
+        _, names = _provenance(result.op)
         return names[result.index] if result.index < len(names) else None
-    names = _provenance(value.location)[1] if isinstance(value, BlockArgument) else ()
+    names = _provenance(value)[1] if isinstance(value, BlockArgument) else ()
     return names[0] if names else None
 
 
 def set_name(value: SSAValue, name: str) -> None:
-    if isinstance(value, BlockArgument):
-        value.location = location_with(None, (name,), value.location)
+    result: Any = value
+    if not hasattr(result, "op"):
+        result.location = location_with(None, (name,), result.location)
         return
-    assert isinstance(value, OpResult)
-    op = value.op
-    origin, names = _provenance(op.location)
-    names = names or (None,) * len(op.results)
-    op.location = location_with(origin, (*names[: value.index], name, *names[value.index + 1 :]), op.location)
-
-
-def name_lone_result(value: SSAValue, name: str, location: Any) -> bool:
-    """Name the one result of the only op that has a new location, which no later op will get. Return whether it is one.
-
-    Most of a model's nodes become one op, and so need no second location.
-    """
-    op: Any = getattr(value, "op", None)
-    if op is None or op.location is not location or len(op.results) != 1 or op.regions:
-        return False
-    previous, following = neighbours_of(op)
-    if following is not None or (previous is not None and previous.location is location):
-        return False
-    provenance = location.metadata
-    set_frozen(provenance, "data", (provenance.data[0], (name,)))
-    return True
+    origin, names = _provenance(result.op)
+    changed = [*names] or [None] * len(result.op.results)
+    changed[result.index : result.index + 1] = [name]
+    _set_provenance(result.op, origin, tuple(changed))
 
 
 def position_of(op: Operation) -> LocationAttr:
@@ -111,7 +116,7 @@ def position_of(op: Operation) -> LocationAttr:
 
 
 def set_position(op: Operation, position: LocationAttr) -> None:
-    op.location = location_with(*_provenance(op.location), position)
+    op.location = location_with(*_provenance(op), position)
 
 
 def full_name(op: Operation) -> str:

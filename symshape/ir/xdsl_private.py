@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import FusedLoc, LocationAttr, UnknownLoc
+from xdsl.dialects.builtin import FusedLoc, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ set_frozen = object.__setattr__
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 """`op.operands`, without the view that it builds."""
-
-neighbours_of: Callable[[Operation], tuple[Operation | None, Operation | None]] = attrgetter("_prev_op", "_next_op")
 
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 
@@ -59,9 +57,9 @@ def append_op(
     results: int,
     result_type: Attribute,
     properties: dict[str, Attribute],
-    location: LocationAttr = NOWHERE,
+    place: object = NOWHERE,
 ) -> OpT:
-    """Create an op at the end of a block, in a quarter of the time that `create` and `add_op` take."""
+    """Create one of our ops at the end of a block, in a quarter of the time that `create` and `add_op` take."""
     op = _new(op_class)
     if operands:
         uses = []
@@ -81,7 +79,7 @@ def append_op(
         op.results = SSAValues([_result(result_type, op, index) for index in range(results)])
     op.properties = properties
     op.attributes = {}
-    op.location = location
+    op._place = place  # type: ignore[attr-defined]
     op.parent = block
     if (last := block._last_op) is None:
         block._first_op = op

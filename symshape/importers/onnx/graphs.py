@@ -21,7 +21,7 @@ from symshape.importers.onnx.ordering import in_order, needed_names
 from symshape.importers.onnx.signature import Signature
 from symshape.importers.onnx.tensors import Tensors
 from symshape.ir import Type
-from symshape.ir.provenance import name_lone_result, name_of, node_label, origin_location, set_name
+from symshape.ir.provenance import name_of, node_label, set_name
 from symshape.ir.xdsl_private import set_type
 
 _GRAPH = AttributeProto.GRAPH
@@ -117,7 +117,7 @@ class GraphTranslator:
             if name in defaults:
                 continue
             names = () if self.prefix is None else (f"{self.prefix}{name}",)
-            emitter.location = origin_location(node_label("initializer", name), names)
+            emitter.location = node_label("initializer", name), names
             self._bind(name, emitter.constant(payload))
         emitter.location = outer
         self._translate_nodes(graph.node)
@@ -162,7 +162,7 @@ class GraphTranslator:
         emitter = self.emitter
         try:
             if recipe := self.recipes.get(kind):
-                emitter.location = origin_location(label, tuple(outputs) + recipe.unwanted)
+                emitter.location = label, tuple(outputs) + recipe.unwanted
                 op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
                 results = iter(op.results)
                 for name in outputs:
@@ -219,15 +219,10 @@ class GraphTranslator:
             if name:
                 if position >= len(results) or (result := results[position]) is None:
                     raise InputError(f"the op has no output {position}, which the model calls {name!r}")
-                self._define(name, result, is_only=len(names) == 1)
+                self._define(name, result)
 
-    def _define(self, name: str, value: SSAValue, is_only: bool = False) -> None:
-        """`is_only` says that the node has no other to define."""
-        if self.prefix is not None:
-            full_name = f"{self.prefix}{name}"
-            if not (is_only and name_lone_result(value, full_name, self.emitter.location)):
-                value = self._named(value, full_name)
-        self._bind(name, value)
+    def _define(self, name: str, value: SSAValue) -> None:
+        self._bind(name, value if self.prefix is None else self._named(value, f"{self.prefix}{name}"))
 
     def _bind(self, name: str, value: SSAValue) -> None:
         """Let later nodes find a value that has its name already."""

@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from xdsl.dialects.builtin import LocationAttr
 from xdsl.ir import OpResult, SSAValue
 
 from symshape.importers.kit import Emitter
 from symshape.importers.kit.emitter import payload_of, spelled_elements
 from symshape.importers.torch.saved import SavedType
 from symshape.ir import SymOp
+from symshape.ir.provenance import Place
 
 UNPLACED = "a write to memory that may be shared"
 """The op that stands for the contents after such a write."""
@@ -29,7 +29,7 @@ class Storage:
     version: int = 0
     peers: list[Storage] = field(default_factory=list)
     """All that may be this very memory, with itself, in one list that they share."""
-    doubted_by: LocationAttr | None = None
+    doubted_by: Place | None = None
     """The node that wrote to a peer."""
     is_borrowed: bool = False
     """Whether it came into a branch or a loop, out of which no write is carried."""
@@ -155,7 +155,7 @@ class Memory:
             return not payload.shape
         return index in self.slots and self.slots[index].saved.is_number
 
-    def _unplaced(self, value: SSAValue, writer: LocationAttr | None = None) -> SSAValue:
+    def _unplaced(self, value: SSAValue, writer: Place | None = None) -> SSAValue:
         reader = self._emitter.location
         self._emitter.location = writer or reader
         value = self._emitter.one("foreign_op", value, importer="torch", kind=UNPLACED)

@@ -9,7 +9,6 @@ from xdsl.ir import Attribute, Block, Operation
 
 from symshape.ir import xdsl_private
 from symshape.ir.declaration import SymOp
-from symshape.ir.provenance import location_with
 
 _NAME = r"%([A-Za-z_$.-][\w$.-]*+|[0-9]++)"
 _STRING = r'"([^"\\\n]++)"'
@@ -44,8 +43,8 @@ class FamiliarLines:
                 break
             if name in defined or listed.startswith(",") or listed.count(",") != max(len(operands) - 1, 0):
                 break
-            location = location_with(origin, (true_name or (None if name.isdigit() else name),))
-            op = xdsl_private.append_op(block, op_class, operands, 1, result_type, dict(properties), location)
+            provenance = origin, (true_name or (None if name.isdigit() else name),)
+            op = xdsl_private.append_op(block, op_class, operands, 1, result_type, dict(properties), provenance)
             defined[name] = op.results
             start = line.end()
             count += 1
