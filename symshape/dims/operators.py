@@ -10,7 +10,7 @@ import sympy
 from symshape.dims import conditions, division, polynomial
 from symshape.dims.nodes import Dim, Expr
 from symshape.dims.printer import show
-from symshape.dims.sympy_conversion import as_dim, as_expr
+from symshape.dims.sympy_conversion import as_dim, as_expr, stock_quotient, stock_remainder
 from symshape.errors import InputError
 
 _Build = Callable[[Dim, Dim], Dim]
@@ -54,18 +54,14 @@ def _stock_difference(a: Any, b: Any) -> Any:
     return sympy.Add(a, sympy.Mul(-1, b))
 
 
-def _stock_quotient(a: Any, b: Any) -> Any:
-    return sympy.floor(a / b, evaluate=False)
-
-
 Expr.__add__ = Expr.__radd__ = _arithmetic(polynomial.add, sympy.Add)
 Expr.__mul__ = Expr.__rmul__ = _arithmetic(polynomial.mul, sympy.Mul)
 Expr.__sub__ = _arithmetic(polynomial.sub, _stock_difference)
 Expr.__rsub__ = _arithmetic(polynomial.sub, _stock_difference, reflected=True)
-Expr.__floordiv__ = _arithmetic(division.floordiv, _stock_quotient)
-Expr.__rfloordiv__ = _arithmetic(division.floordiv, _stock_quotient, reflected=True)
-Expr.__mod__ = _arithmetic(division.mod, sympy.Mod)
-Expr.__rmod__ = _arithmetic(division.mod, sympy.Mod, reflected=True)
+Expr.__floordiv__ = _arithmetic(division.floordiv, stock_quotient)
+Expr.__rfloordiv__ = _arithmetic(division.floordiv, stock_quotient, reflected=True)
+Expr.__mod__ = _arithmetic(division.mod, stock_remainder)
+Expr.__rmod__ = _arithmetic(division.mod, stock_remainder, reflected=True)
 Expr.__pow__ = _arithmetic(polynomial.power, sympy.Pow)
 Expr.__lt__ = _comparison(conditions.lt, sympy.Lt)
 Expr.__le__ = _comparison(conditions.le, sympy.Le)

@@ -106,12 +106,19 @@ def stock_node(node: Expr, arguments: Sequence[sympy.Basic]) -> sympy.Basic:
     if isinstance(node, Polynomial | nodes.Monomial):
         return (sympy.Add if node.is_sum else sympy.Mul)(*parts)
     if isinstance(node, nodes.FloorDiv | nodes.Remainder):
-        top, bottom = parts
-        quotient = sympy.floor(sympy.Mul(top, 1 / bottom), evaluate=bool(top.is_number and bottom.is_number))
-        return quotient if isinstance(node, nodes.FloorDiv) else top - bottom * quotient
+        return (stock_quotient if isinstance(node, nodes.FloorDiv) else stock_remainder)(*parts)
     if isinstance(node, nodes.Broadcast):
         return reduce(lambda a, b: _either(sympy.Eq(a, 1, evaluate=False), b, a), parts)
     return (sympy.Min if isinstance(node, nodes.Minimum) else sympy.Max)(*parts, evaluate=False)
+
+
+def stock_quotient(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
+    """The one place that builds sympy's `floor`, for callers outside the engine. Only numbers are evaluated."""
+    return sympy.floor(sympy.Mul(top, 1 / bottom), evaluate=bool(top.is_number and bottom.is_number))
+
+
+def stock_remainder(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
+    return top - bottom * stock_quotient(top, bottom)
 
 
 def _number(value: sympy.Basic) -> sympy.Expr:

@@ -90,3 +90,11 @@ def test_what_is_no_integer_is_refused(value):
 def test_pythons_own_comparison_is_no_claim():
     with pytest.raises(symshape.InputError, match=r"dims\.eq"):
         symshape.prove(S % 4 == 0)
+
+
+def test_dividing_by_what_is_no_dim_gives_sympys_value():
+    divisor = sympy.Rational(8, 3)
+    top = 3 * (S % 4)
+    for size in range(12):
+        assert (top // divisor).subs(S, size) == 3 * (size % 4) // divisor
+        assert (top % divisor).subs(S, size) == 3 * (size % 4) % divisor
