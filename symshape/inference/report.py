@@ -45,8 +45,8 @@ def _reported_dims(found: Type) -> Iterable[Dim]:
 
 
 def reported_dim(dim: Dim | None) -> int | str | None:
-    if dim is None or type(dim) is int:
-        return dim
+    if dim is None:
+        return None
     return int(dim) if isinstance(dim, int) else show(dim)
 
 

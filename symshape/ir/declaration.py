@@ -116,7 +116,7 @@ class Op(Generic[P, R]):
         for position, parameter in enumerate(self.operands):
             if parameter.default is REQUIRED and (position >= len(operands) or operands[position] is None):
                 raise InputError(f"{self.name} needs its operand {parameter.name!r}")
-        if self.variadic and type(None) in map(type, operands[len(self.operands) :]):
+        if self.variadic and any(operand is None for operand in operands[len(self.operands) :]):
             raise InputError(f"{self.name} has a gap in its list of operands")
 
     def _check_traits(self) -> None:

@@ -20,8 +20,6 @@ class Recipe(NamedTuple):
     op_class: type[Operation]
     properties: dict[str, Attribute]
     result_count: int
-    unwanted: tuple[None, ...]
-    """In place of a name for each result past the node's outputs."""
 
 
 def recipe_of(node: Node, previous: Operation | None, outputs: Sequence[Any]) -> Recipe | None:
@@ -32,5 +30,4 @@ def recipe_of(node: Node, previous: Operation | None, outputs: Sequence[Any]) ->
     shows_order = len(set(node.inputs)) == len(node.inputs)
     if not shows_order or list(operands_of(op)) != list(node.inputs) or list(op.results) != list(outputs):
         return None
-    count = len(op.results)
-    return Recipe(type(op), op.properties.copy(), count, (None,) * (count - len(node.outputs)))
+    return Recipe(type(op), op.properties.copy(), len(op.results))

@@ -76,7 +76,7 @@ def _kind_of(
     op_type: str, node: NodeProto, attributes: Sequence[AttributeProto], inputs: int, outputs: int
 ) -> Hashable:
     """Return a key that nodes share if they differ only in names, or None for one that holds weights."""
-    kind = op_type, node.domain, inputs, outputs
+    kind = op_type, node.domain, node.overload, inputs, outputs
     if not attributes:
         return kind
     encoded = [*map(AttributeProto.SerializeToString, attributes[:])]
@@ -157,12 +157,13 @@ class GraphTranslator:
         op_type = proto.op_type
         label = _origin(op_type, proto.name, outputs, self.prefix or "")
         attributes = proto.attribute
-        is_ordinary = not self.calls and all(inputs) and all(outputs) and not (self.functions and proto.overload)
+        is_ordinary = not self.calls and all(inputs) and all(outputs)
         kind = _kind_of(op_type, proto, attributes, len(inputs), len(outputs)) if is_ordinary else None
         emitter = self.emitter
         try:
             if recipe := self.recipes.get(kind):
-                emitter.location = label, tuple(outputs) + recipe.unwanted
+                unwanted = (None,) * (recipe.result_count - len(outputs))
+                emitter.location = label, tuple(outputs) + unwanted
                 op = emitter.append(recipe.op_class, inputs, recipe.properties.copy(), recipe.result_count)
                 results = iter(op.results)
                 for name in outputs:

@@ -31,7 +31,7 @@ class SimplifiedTypes(dict[Type, Type]):
         simplify = self._facts.simplify
         sizes = given.all_dims()
         try:
-            simple = given if not sizes or sizes == [*map(simplify, sizes)] else given.map_dims(simplify)
+            simple = given if sizes == list(map(simplify, sizes)) else given.map_dims(simplify)
         except TooComplexError:
             simple = given
         self[given] = simple
