@@ -19,6 +19,7 @@ from symshape.ir import SymOp, Type
 from symshape.ir.provenance import describe, name_of, origin_of
 from symshape.ir.structure import yielded
 from symshape.ir.xdsl_private import operands_of, ops_of
+from symshape.rules.patterns import conform
 
 
 @dataclass(slots=True)
@@ -71,6 +72,8 @@ class Timeline:
             for result in op.results:
                 if origin is None or result in outputs or name_of(result) is not None:
                     self._define(function, alive, result, len(self.steps) - 1)
+                elif isinstance(op, SymOp) and op.declaration is conform and op.operands[0] in alive:
+                    alive[result] = alive[op.operands[0]]  # a region reads its arguments through their declared types
         self._read(alive, list(outputs))
 
     def _add_inner(self, function: Activation, op: Operation, alive: _Lifetimes) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block
 
 from symshape.dims import Dim, Expr, Symbol, as_dim, maximum, substitute, symbols_of, total
 from symshape.dims.polynomial import factors_of, terms_of
@@ -14,7 +14,7 @@ from symshape.inference.steps import Step
 from symshape.ir import SymOp, UnresolvedError
 from symshape.ir.literals import fingerprint
 from symshape.ir.provenance import describe
-from symshape.ir.structure import AssumeOp
+from symshape.ir.structure import AssumeOp, IfOp
 from symshape.ir.xdsl_private import operands_of, ops_of
 from symshape.rules.foreign import foreign_op
 
@@ -75,15 +75,11 @@ class Operations:
         if step.trips is not None:
             trips, index = step.trips
             return _summed(total(totals), index, trips), {s: _summed(n, index, trips) for s, n in by_op.items()}
-        if _is_branch(op) and not step.gave_up:
+        if isinstance(op, IfOp) and not step.gave_up:
             return maximum(0, *totals), by_op
         if not isinstance(op, AssumeOp):
             self.uncounted[describe(op)] = None
         return total(totals), by_op
-
-
-def _is_branch(op: Operation) -> bool:
-    return len(op.regions) == 2 and len(op.operands) == 1
 
 
 def _summed(count: Dim, index: Symbol, trips: Dim) -> Dim:

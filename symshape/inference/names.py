@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from xdsl.ir import Block, BlockArgument, OpResult, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
 from symshape.inference.walk.state import Frame
 from symshape.ir.provenance import name_of, origin_of
@@ -51,11 +53,25 @@ def _add_frame(
             counts[stem] = counts.get(stem, 1) + 1
             name = f"{stem}_{counts[stem]}"
         named[name] = frame, value
-    if calls := [(call, callee) for call, callee in frame.calls.items() if not callee.is_expansion]:
+    if calls := list(_calls(frame)):
         names = {value: name for name, (_, value) in islice(reversed(named.items()), len(named) - named_before)}
         for number, (call, callee) in enumerate(calls):
             label = names.get(call.results[0]) if call.results else None
             _add_frame(named, callee, f"{label or f'{prefix}call{number}'}/", set(), set())
+
+
+def _calls(frame: Frame) -> Iterator[tuple[Operation, Frame]]:
+    """Yield a function's calls with their callees. One in a while's test has two, of which neither stands for all."""
+    for op, callee in frame.calls.items():
+        if not callee.is_expansion:
+            yield op, callee
+            continue
+        entries = Counter(region.body for region in callee.regions())
+        for inner in callee.calls.values():
+            if not inner.is_expansion:
+                yield op, inner
+            elif entries[inner.body] == 1:
+                yield from _calls(inner)
 
 
 def _block_of(value: SSAValue) -> Block | None:

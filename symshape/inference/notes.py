@@ -28,8 +28,10 @@ def _notes(walker: Walker, *kinds: str) -> Iterator[tuple[Frame, Operation, Note
 
 
 def _is_ruled_out(frame: Frame, op: object) -> bool:
-    scope = frame.scopes.get(op.parent) if isinstance(op, Operation) and op.parent else None
-    return scope is not None and scope.is_ruled_out
+    if not isinstance(op, Operation) or (block := op.parent) is None:
+        return False
+    scopes = [found.scopes[block] for found in frame.frames_of(block)]
+    return bool(scopes) and all(scope.is_ruled_out for scope in scopes)
 
 
 def surely_runs(walker: Walker) -> bool:
@@ -47,7 +49,8 @@ def collect_unchecked(walker: Walker) -> list[Unchecked]:
         if not note.unless_data or not all(_is_callers_data(walker, frame, op, at) for at in note.unless_data):
             reasons.setdefault(note.about or op, note.text)
     by_source: dict[str, str] = {}
-    for op in filter(reasons.__contains__, walker.module.walk() if len(reasons) > 1 else reasons):
+    in_order = filter(reasons.__contains__, walker.module.walk()) if len(reasons) > 1 else ()
+    for op in (*in_order, *reasons):  # the ops of a translation are not in the module
         by_source.setdefault(describe(op), reasons[op])
     return [Unchecked(source, reason) for source, reason in by_source.items()]
 

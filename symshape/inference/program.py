@@ -18,7 +18,7 @@ from symshape.dims import Dim, Symbol, substitute, symbols_of
 from symshape.errors import InputError
 from symshape.inference.control_flow.branches import infer_branch, infer_by_cases
 from symshape.inference.control_flow.calls import infer_call
-from symshape.inference.control_flow.loops import infer_sym_loop
+from symshape.inference.control_flow.loops import infer_loop
 from symshape.inference.inputs import declare_inputs
 from symshape.inference.revising import Reviser, RevisingWalker
 from symshape.inference.walk.context import RuleContext
@@ -95,5 +95,5 @@ def _infer_assumption(walker: Walker, op: AssumeOp, cx: RuleContext, _operands: 
 
 
 HANDLERS.update(
-    {IfOp.name: infer_branch, LoopOp.name: infer_sym_loop, CallOp.name: infer_call, AssumeOp.name: _infer_assumption}
+    {IfOp.name: infer_branch, LoopOp.name: infer_loop, CallOp.name: infer_call, AssumeOp.name: _infer_assumption}
 )

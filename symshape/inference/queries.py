@@ -203,11 +203,12 @@ class Queries(Results):
         """An op in a callee has those of every call."""
         self._check_seen(op)
         frames = list(self._walker.frame.with_callees())
-        outcomes = [frame.steps[op] for frame in frames if op in frame.steps]
+        steps = [(op, frame.steps[op]) for frame in frames if op in frame.steps]
         for expansion in (frame.calls[op] for frame in frames if op in frame.calls and frame.calls[op].is_expansion):
-            outcomes += [outcome for inner, outcome in expansion.steps.items() if inner.parent is expansion.body]
-        facts = list(dict.fromkeys(fact.of(op) for outcome in outcomes for fact in outcome.facts))
-        return facts + [Fact(0, "required", op) for failure in self._walker.failures_if_reached if failure.source is op]
+            steps += [(inner, outcome) for inner, outcome in expansion.steps.items() if inner.parent is expansion.body]
+        facts = list(dict.fromkeys(fact.of(op) for _, outcome in steps for fact in outcome.facts))
+        failing = {failure.source for failure in self._walker.failures_if_reached}
+        return facts + ([Fact(0, "required", op)] if any(inner in failing for inner, _ in steps) else [])
 
     @property
     def _facts(self) -> Facts:
@@ -256,9 +257,9 @@ class Queries(Results):
         elif place is not None:
             frame, value = self._locate(place)
             block = value.owner if isinstance(value.owner, Block) else value.owner.parent
-        while block is not None and block not in frame.scopes:
+        while block is not None and len(frame.frames_of(block)) != 1:
             block = block.parent_block()
-        scope = None if block is None else frame.scopes[block]
+        scope = None if block is None else frame.frames_of(block)[0].scopes[block]
         facts: list[Fact] = []
         while scope is not None:
             facts[:0] = scope.own_facts

@@ -122,12 +122,14 @@ class Results:
 
     def _check_seen(self, op: Operation | None, value: SSAValue | None = None) -> None:
         """Refuse an op, or a value of it, that is newer than the last walk or is no part of the program."""
-        frame = self._walker.frame
-        if value is None and op in frame.steps:
+        if value is None and op in self._walker.frame.steps:
             return None
         if op is not None and self.program.is_ancestor(op):
             block = value.owner if value is not None and isinstance(value.owner, Block) else op.parent
-            if block not in frame.scopes:  # in a callee, or in a region that is never entered
+            frames = self._walker.frame.frames_of(block)
+            if value is None and any(op in frame.steps for frame in frames):
+                return None
+            if not frames:  # in a callee, or in a region that is never entered
                 around = block.parent_op() if block else None
                 if around is None or around.parent is self.program.body.block or around is self.program:
                     return None

@@ -17,7 +17,7 @@ def retype(analysis: Results) -> None:
     for name, argument in zip(analysis.inputs, body.args, strict=True):
         if name in analysis.overrides and isinstance(argument.type, Type):
             set_type(argument, argument.type.replace(dims=analysis.overrides[name]))
-    for step in analysis.main.steps():
-        for value in values_defined_by(step.op):
-            if isinstance(value.type, Type):
+    for op in body.walk():
+        for value in values_defined_by(op):
+            if isinstance(value.type, Type) and analysis.main.has_type(value):
                 set_type(value, analysis.type(value).as_written())

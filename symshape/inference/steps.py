@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -33,7 +33,10 @@ class Step(NamedTuple):
 
 
 class Activation:
-    """One inference of a function: the program's own, or a callee's for one call."""
+    """One inference of a function: the program's own, or a callee's for one call.
+
+    An op of another dialect is a call of its translation, which in turn calls the op's regions.
+    """
 
     def __init__(self, walker: Walker, frame: Frame) -> None:
         self._walker = walker
@@ -44,8 +47,8 @@ class Activation:
         return self._frame.body
 
     @property
-    def passed(self) -> Sequence[SSAValue]:
-        """In a callee, the caller's values that its parameters stand for."""
+    def passed(self) -> Mapping[SSAValue, SSAValue]:
+        """In a callee, the caller's value for each of its parameters, and for each that a region captures."""
         return self._frame.passed
 
     @property
@@ -73,6 +76,10 @@ class Activation:
         scopes = self._frame.scopes
         blocks = (block for region in op.regions for block in region.blocks)
         return [block for block in blocks if block in scopes and not scopes[block].always_fails]
+
+    def has_type(self, value: SSAValue) -> bool:
+        """One in a region that is never entered has none."""
+        return value in self._frame.types
 
     def given_type(self, value: SSAValue) -> Type:
         """Return a value's type as its rule gave it, or as it is declared for an input."""

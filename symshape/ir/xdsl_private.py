@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import FusedLoc, UnknownLoc
+from xdsl.dialects.builtin import AnyFloat, FusedLoc, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues, Use
 
 if TYPE_CHECKING:
@@ -128,6 +128,18 @@ def mend_lexer(parser: AttrParser) -> None:
     string = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
     parser.lexer._unescaped_characters_regex = string  # type: ignore[attr-defined]
     parser.lexer._suffix_id = re.compile(r"([0-9]+|(?![0-9])[\w$.-]+)")  # type: ignore[attr-defined]
+
+
+def mend_dense_floats(parser: AttrParser) -> None:
+    """Read a hex element of `dense<...>` as a float's bits, as MLIR does. xDSL takes minus infinity for 4.3e9."""
+
+    class Element(parser._TensorLiteralElement):  # type: ignore[name-defined,misc]
+        def to_type(self, parser: AttrParser, element_type: Any) -> Any:
+            if isinstance(element_type, AnyFloat) and self.span.text.startswith("0x"):
+                return next(element_type.iter_unpack(self.value.to_bytes(element_type.compile_time_size, "little")))
+            return super().to_type(parser, element_type)
+
+    parser._TensorLiteralElement = Element
 
 
 def next_text(parser: AttrParser) -> str:

@@ -109,8 +109,8 @@ class Fingerprints:
         op = step.op
         operands = [function.hashes.get(value, _NEVER_COMPUTED) for value in op.operands]
         if step.callee is not None:
-            passed = [function.hashes.get(value, _NEVER_COMPUTED) for value in step.callee.passed]
-            callee = _Function(step.callee, dict(zip(step.callee.body.args, passed, strict=False)))
+            passed = step.callee.passed.items()
+            callee = _Function(step.callee, {own: function.hashes.get(given, _NEVER_COMPUTED) for own, given in passed})
             results = self._visit_block(callee, step.callee.body, guard)
             function.hashes.update(zip(op.results, results, strict=False))
             return

@@ -239,7 +239,9 @@ def test_each_call_is_inferred_with_its_own_sizes():
         }}""",
     )
     assert shapes(analysis, "y", "z", "w") == ["2*x_0", "4*x_0", "unknown, 3"]
-    assert analysis.warnings == ["gave up at func.call 'w': the callee has no body"]
+    (warning,) = analysis.warnings
+    assert warning.startswith("gave up at func.call 'w'")
+    assert "@external, whose body is missing" in warning
 
 
 def test_linalg_ops_tie_sizes_through_their_indexing_maps():

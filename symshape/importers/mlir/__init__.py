@@ -50,7 +50,7 @@ def _input_names(main: Block, located: Callable[[Value], str]) -> list[str]:
 
 
 def _entry_of(module: Module) -> Block:
-    bodies = {name: body for name, op in module.functions.items() for body in op.regions if body.ops}
+    bodies = {name: body for name, op in module.functions.items() for body in op.regions}
     called = {str(op.attributes.get("callee")) for body in bodies.values() for op in body.walk()}
     roots = [ENTRY] if ENTRY in bodies else [name for name in bodies if name not in called]
     if len(roots) > 1:

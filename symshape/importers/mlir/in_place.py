@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from xdsl import ir
+from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects import builtin
 
 from symshape.errors import InputError
@@ -13,23 +15,28 @@ from symshape.importers.mlir.node import TRANSLATORS
 from symshape.importers.mlir.records import Block, Module, Operation, Value
 from symshape.importers.mlir.syntax import Reader
 from symshape.importers.mlir.translation import Translation
-from symshape.inference.dialects import Expansion, Passed
-from symshape.ir import Payload
+from symshape.inference.dialects import Passed, RegionOp
+from symshape.inference.dialects.regions import read_from_outside
+from symshape.ir import Payload, Type
 from symshape.ir.declared import OTHER, Declared, declared_by
+from symshape.ir.literals import Literal
 from symshape.ir.provenance import describe, full_name
-from symshape.ir.structure import entry_of
+from symshape.ir.structure import CallOp, entry_of, yielded
 from symshape.ir.types import UNKNOWN
 
+_Values = dict[ir.SSAValue, Value]
+_RESOURCES = builtin.Builtin.get_interface(OpAsmDialectInterface)
+"""xDSL keeps the blobs of all modules in one place."""
 
-def expand(op: ir.Operation, passed: Sequence[Passed], functions: dict[str, ir.Operation]) -> Expansion | None:
+
+def expand(op: ir.Operation, passed: Sequence[Passed], functions: Mapping[str, ir.Operation]) -> ir.Block | None:
     """Return None for an op without a translator. `passed` has its operands, and then what its regions capture."""
     if TRANSLATORS.find(full_name(op)) is None:
         return None
-    recorder = _Recorder(functions)
-    parameters = [Value("", given.type) for given in passed]
-    recorder.values.update(zip((given.value for given in passed), parameters, strict=True))
-    record = recorder.record(op)
-    translation = Translation(recorder.module, describe(op))
+    values = {given.value: Value("", given.type) for given in passed}
+    parameters = list(values.values())
+    record = _recorded(op, values)
+    translation = _InPlace(op, Module({name: _recorded(function, values) for name, function in functions.items()}))
     emitter = translation.emitter
     emitter.stand_for(describe(op))
     inputs = [emitter.block.insert_arg(UNKNOWN, position) for position in range(len(passed))]
@@ -38,8 +45,8 @@ def expand(op: ir.Operation, passed: Sequence[Passed], functions: dict[str, ir.O
         for given, value in zip(passed, inputs, strict=True)
     ]
     results = translation.run(Block(parameters, [record, Operation("func.return", record.results)]), arguments)
-    inner = {theirs: translation.values[ours] for theirs, ours in recorder.values.items() if ours in translation.values}
-    return Expansion(entry_of(emitter.finish(results)).regions[0].block, inner)
+    body: ir.Block = entry_of(emitter.finish(results)).regions[0].block
+    return body
 
 
 def _payload(given: Passed) -> Payload:
@@ -47,38 +54,70 @@ def _payload(given: Passed) -> Payload:
     return Payload.of(flat.load().reshape([size or 0 for size in given.type.sizes or ()]))
 
 
-class _Recorder:
-    def __init__(self, functions: dict[str, ir.Operation]) -> None:
-        self.values: dict[ir.SSAValue, Value] = {}
-        self.module = Module({})
-        self._functions = functions
+class _InPlace(Translation):
+    """Where a translator inlines the op's region or its callee, this calls it."""
 
-    def record(self, op: ir.Operation) -> Operation:
-        given = op.attributes | op.properties
-        attributes = {name: self._plain(value) for name, value in given.items() if not name.startswith("sym.")}
-        if not all(value in self.values for value in op.operands):
-            raise InputError("an operand is used before it is defined")
-        record = Operation(full_name(op), [self.values[value] for value in op.operands], [], attributes)
-        record.regions = [self._block(block) for region in op.regions if (block := region.first_block) is not None]
-        record.gives(*(_declared(result.type) for result in op.results))
-        self.values.update(zip(op.results, record.results, strict=True))
-        return record
+    def __init__(self, op: ir.Operation, module: Module) -> None:
+        super().__init__(module, describe(op))
+        self._op = op
 
-    def _block(self, block: ir.Block) -> Block:
-        arguments = [Value("", _declared(argument.type)) for argument in block.args]
-        self.values.update(zip(block.args, arguments, strict=True))
-        return Block(arguments, [self.record(op) for op in block.ops])
+    def inline(self, block: Block, arguments: Sequence[ir.SSAValue]) -> list[ir.SSAValue]:
+        if isinstance(block, _RecordedBlock) and block.original.parent_op() is self._op:
+            return self._call_region(block, arguments)
+        if full_name(self._op) == "func.call":
+            callee = {"callee": (self._op.attributes | self._op.properties)["callee"]}
+            return [*self.emitter.append(CallOp, arguments, callee, len(self._op.results)).results]
+        return super().inline(block, arguments)
 
-    def _plain(self, attribute: ir.Attribute) -> Any:
-        """Its text is the one form of an attribute that every dialect has."""
-        if isinstance(attribute, builtin.ArrayAttr):
-            return tuple(map(self._plain, attribute.data))
-        plain = Reader(str(attribute), "an attribute").attribute()
-        if isinstance(attribute, builtin.SymbolRefAttr) and plain in self._functions.keys() - self.module.functions:
-            self.module.functions[plain] = Operation("func.func")  # it may call itself
-            self.module.functions[plain] = self.record(self._functions[plain])
-        return plain
+    def _call_region(self, block: _RecordedBlock, arguments: Sequence[ir.SSAValue]) -> list[ir.SSAValue]:
+        original = block.original
+        captures = tuple(read_from_outside(list(original.walk()), original.args))
+        operands = [*self._as_arguments(block, arguments), *(self.values[block.values[value]] for value in captures)]
+        properties: dict[str, ir.Attribute] = {"block": Literal(original), "captures": Literal(captures)}
+        return [*self.emitter.append(RegionOp, operands, properties, len(yielded(original))).results]
+
+
+class _RecordedBlock(Block):
+    """Its ops are recorded only if a translator looks at them."""
+
+    def __init__(self, original: ir.Block, values: _Values) -> None:
+        self.original = original
+        self.values = values
+        self.arguments = [Value("", _declared(argument.type)) for argument in original.args]
+        values.update(zip(original.args, self.arguments, strict=True))
+
+    @cached_property
+    def ops(self) -> list[Operation]:  # type: ignore[override]
+        return [_recorded(op, self.values) for op in self.original.ops]
+
+
+def _recorded(op: ir.Operation, values: _Values) -> Operation:
+    if not all(value in values for value in op.operands):
+        raise InputError("an operand is used before it is defined")
+    given = op.attributes | op.properties
+    attributes = {name: _plain(value) for name, value in given.items() if not name.startswith("sym.")}
+    record = Operation(full_name(op), [values[value] for value in op.operands], [], attributes)
+    if any(len(region.blocks) > 1 for region in op.regions):
+        record.name += " with several blocks"  # which no translator takes
+    elif any(region.blocks for region in op.regions):
+        record.regions = [_RecordedBlock(r.block, values) if r.blocks else Block([], []) for r in op.regions]
+    record.gives(*(_declared(result.type) for result in op.results))
+    values.update(zip(op.results, record.results, strict=True))
+    return record
+
+
+def _plain(attribute: ir.Attribute) -> Any:
+    """Its text is the one form of an attribute that every dialect has."""
+    if isinstance(attribute, builtin.ArrayAttr):
+        return tuple(map(_plain, attribute.data))
+    if isinstance(attribute, Literal):
+        return attribute.data
+    reader = Reader(str(attribute), "an attribute")
+    if isinstance(attribute, builtin.DenseResourceAttr) and _RESOURCES:
+        reader.blobs = _RESOURCES.build_resources([attribute.resource_handle.data])
+    return reader.attribute()
 
 
 def _declared(given: ir.Attribute) -> Declared:
-    return declared_by(given) or (Reader(str(given), "a type").type() if str(given).startswith("!") else OTHER)
+    is_of_a_dialect = not isinstance(given, Type) and str(given).startswith("!")
+    return declared_by(given) or (Reader(str(given), "a type").type() if is_of_a_dialect else OTHER)

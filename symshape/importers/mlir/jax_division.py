@@ -32,7 +32,9 @@ def _floored_remainder(x: Term, y: Term) -> Term:
 def floored_op(body: Block, module: Module) -> Literal["floor_div", "mod"] | None:
     """Return the `sym` op that a function applies to its last two parameters, where the divisor is not 0."""
     count = len(body.arguments)
-    if count < 2 or len(body.yielded) != 1 or (dtype := body.yielded[0].type.dtype) not in SIGNED:
+    if count < 2 or any(value.type.sizes != () for value in body.arguments):
+        return None
+    if len(body.yielded) != 1 or (dtype := body.yielded[0].type.dtype) not in SIGNED:
         return None
     parameters = [(position, value.type.dtype) for position, value in enumerate(body.arguments)]
     term = _term_of(body, parameters, module)

@@ -98,7 +98,9 @@ class Node(kit.Node):
         return self.op.regions[number]
 
     def function(self, name: str) -> Block:
-        return self.translation.body_of(name) or self.unknown(f"of @{name}, which has no body")
+        return self.translation.body_of(name) or self.unknown(
+            f"of @{name}, whose body is missing or has several blocks"
+        )
 
     def inline(self, block: Block, *arguments: SSAValue) -> list[SSAValue]:
         """Translate a region or a function here, and return what it yields."""

@@ -47,19 +47,21 @@ class Translation:
     def body_of(self, name: str) -> Block | None:
         if name not in self.module.functions:
             raise InputError(f"there is no function @{name}{did_you_mean(name, self.module.functions)}")
-        return next((body for body in self.module.functions[name].regions if body.ops), None)
+        return next(iter(self.module.functions[name].regions), None)
 
     def run(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
         self._names.update(filter(None, map(name_of, arguments)))
         self._reserved = {value.name for op in block.ops for value in op.results}
         try:
-            return self.inline(block, arguments)
+            return self._copy(block, arguments)
         except _LocatedError as located:
             raise located.args[0] from None
 
     def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
-        if len(arguments) != len(block.arguments):
-            raise InputError(f"a region takes {counted(len(block.arguments), 'argument')}, not {len(arguments)}")
+        return self._copy(block, arguments)
+
+    def _copy(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        _check_count(block, arguments)
         if block in self._open:
             raise InputError(f"a function may not call itself: @{self._function_names.get(block)}")
         if len(self._open) > _MAX_DEPTH:
@@ -98,11 +100,15 @@ class Translation:
         outer = self._origin
         self._origin = outer or self._label(op)
         try:
-            return self.inline(block, arguments)
+            return self._copy(block, arguments)
         except _LocatedError as located:
             raise located.args[0] from None
         finally:
             self._origin = outer
+
+    def _as_arguments(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        _check_count(block, arguments)
+        return list(map(self._conformed, arguments, block.arguments))
 
     def _translated_values(self, values: Sequence[Value]) -> list[SSAValue]:
         if missing := [value.name for value in values if value not in self.values]:
@@ -168,6 +174,11 @@ class Translation:
             is_taken = name in self._names or name in self._reserved
         self._names.add(name)
         return name
+
+
+def _check_count(block: Block, arguments: Sequence[SSAValue]) -> None:
+    if len(arguments) != len(block.arguments):
+        raise InputError(f"a region takes {counted(len(block.arguments), 'argument')}, not {len(arguments)}")
 
 
 def _first_name(op: Operation) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import SSAValue
 
 from symshape.dims import Dim, Expr, any_of, eq, maximum, minimum, negate
 from symshape.dims.nodes import is_total
@@ -25,6 +25,7 @@ from symshape.inference.walk.declared_ops import call_rule
 from symshape.inference.walk.records import Note
 from symshape.inference.walk.walker import Walker
 from symshape.ir import SymOp, Tensor, Type
+from symshape.ir.structure import IfOp
 from symshape.ir.types import Cases
 
 RANKS_DIFFER = "its branches give different ranks"
@@ -43,19 +44,14 @@ class _Selector(NamedTuple):
     """Those that hold it, where it is only a name for what their data says. No size is written with such a one."""
 
 
-def infer_branch(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    """Infer any op that has one condition and two regions. An empty region yields nothing."""
+def infer_branch(walker: Walker, op: IfOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
     (tested,) = operands
-    then, otherwise = (partial(_run, walker, region) for region in op.regions)
+    then, otherwise = (partial(walker.run_block, region.block) for region in op.regions)
     condition = condition_in(cx, tested)
     selector = _selector_of_data(cx, op.operands[0]) if condition is None else _Selector(condition)
     if isinstance(selector.condition, int):
         return then() if selector.condition else otherwise()
     return _infer_sides(walker, cx, selector, then, otherwise)
-
-
-def _run(walker: Walker, region: Region) -> Sequence[Type]:
-    return walker.run_block(region.block) if region.blocks else ()
 
 
 def _selector_of_data(cx: RuleContext, value: SSAValue) -> _Selector:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.builtin import SymbolRefAttr
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from symshape.dims import Dim, Symbol, substitute, symbols_of
 from symshape.errors import InputError, LimitError
@@ -53,10 +53,9 @@ def _is_call(op: Operation) -> bool:
 
 
 def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
-    if walker.frame.caller is None and all(
-        callee.is_expansion for callee in walker.frame.calls.values()
-    ):  # the program's first call
+    if not walker.has_checked_calls:
         _check_calls(entry_of(walker.module), walker.functions)
+        walker.has_checked_calls = True
     body = _callee_of(op, walker.functions).regions[0]
     if not body.blocks:
         raise UnresolvedError("the callee has no body")
@@ -71,9 +70,8 @@ def infer_call(walker: Walker, op: Operation, cx: RuleContext, operands: list[Ty
         operands = [
             conform(cx, *pair, "an argument's rank is unknown") for pair in zip(operands, parameters, strict=True)
         ]
-    frame = Frame(
-        body.block, caller=(walker.frame, op), passed=op.operands[:], arguments=_bind(cx, parameters, operands)
-    )
+    passed: dict[SSAValue, SSAValue] = dict(zip(body.block.args, op.operands, strict=True))
+    frame = Frame(body.block, caller=(walker.frame, op), passed=passed, arguments=_bind(cx, parameters, operands))
     walker.frame.calls[op] = frame
     with walker.inside(walker.scope, frame):
         return walker.run_block(body.block, operands)

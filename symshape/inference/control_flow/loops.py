@@ -47,7 +47,8 @@ class Header(NamedTuple):
     """The values that hold these two, and the condition that the body yields."""
 
 
-def infer_sym_loop(walker: Walker, op: LoopOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+def infer_loop(walker: Walker, op: LoopOp, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
+    """Return the last carried types, then the stacks."""
     given_limit, given_condition, *initial = operands
     block = op.body.block
 
@@ -59,11 +60,7 @@ def infer_sym_loop(walker: Walker, op: LoopOp, cx: RuleContext, operands: list[T
         if isinstance(formula, int | Expr):
             limit = cx.at_least_zero(formula, [op.limit], "trips")
     header = Header(limit, condition_in(cx, given_condition), [op.limit, op.condition, *yielded(block)[:1]])
-    return infer_loop(walker, cx, header, initial, body)
 
-
-def infer_loop(walker: Walker, cx: RuleContext, header: Header, initial: Sequence[Type], body: Body) -> list[Type]:
-    """Return the last carried types, then the stacks."""
     cx.is_cacheable = False
     induction, inner, unrolled = _settle(walker, cx, header, initial, body)
     if induction.has_lost_a_rank:
@@ -89,7 +86,9 @@ def _settle(
     inner = induction.settle(given, body)
 
     # Knowing that `i < n` in the body may settle a dim that was given up, and so may following each iteration.
-    running = induction.previous_test(inner, header.condition) if induction.has_widened else 1
+    # It may also show that a narrow counter fits its dtype.
+    assumed = symbols_of(fact.condition for fact in inner.facts if fact.kind == "assumed")
+    running = induction.previous_test(inner, header.condition) if induction.has_widened or index in assumed else 1
     few_trips = None
     if induction.may_gain_from_unrolling(inner, initial):
         few_trips = short_limit(walker, header.limit, header.condition)

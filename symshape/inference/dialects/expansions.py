@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import ArrayAttr, SymbolRefAttr
 from xdsl.ir import Block, Operation, SSAValue
 
+from symshape.inference.dialects.regions import read_from_outside, types_in_regions
+from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.state import Frame
 from symshape.inference.walk.walker import Walker
 from symshape.ir import Tensor, Type
@@ -26,39 +29,28 @@ class Passed(NamedTuple):
     elements: tuple[int, ...] | None
 
 
-class Expansion(NamedTuple):
-    body: Block
-    values: Mapping[SSAValue, SSAValue]
-    """What stands there for each of the program's values."""
-
-
-Expansions = dict[Hashable, Expansion | None]
+Expansions = dict[Hashable, Block | None]
 """Walks of one program share them, so that a fact has the same source in each."""
 
 
-def infer_expanded(walker: Walker, op: Operation, expansions: Expansions) -> Sequence[Type] | None:
+def infer_expanded(walker: Walker, op: Operation, cx: RuleContext, expansions: Expansions) -> Sequence[Type] | None:
     """Return None for an op that has no translation."""
-    ops = list(op.walk())
-    defined = [value for inner in ops for value in values_defined_by(inner)]
-    own = set(defined)
-    read = list(dict.fromkeys(value for inner in ops for value in inner.operands if value not in own))
     frame = walker.frame
+    read = read_from_outside(list(op.walk()))
     operands = walker.operand_types(op, read)
     passed = [_passed(value, frame.types[value]) for value in read]
-    key = (*passed, *map(_outline, ops))
+    functions = _functions_reached(op, walker.functions)
+    key = (*passed, *(_outline(inner) for whole in (op, *functions.values()) for inner in whole.walk()))
     if key not in expansions:
-        expansions[key] = pkgutil.resolve_name(_EXPAND)(op, passed, walker.functions)
-    if (expansion := expansions[key]) is None:
+        expansions[key] = pkgutil.resolve_name(_EXPAND)(op, passed, functions)
+    if (body := expansions[key]) is None:
         return None
 
-    callee = frame.calls[op] = Frame(expansion.body, caller=(frame, op), passed=read, is_expansion=True)
-    with walker.inside(walker.scope, callee):
-        results = walker.run_block(expansion.body, operands)
-    for value in defined[len(op.results) :]:
-        found = callee.types.get(expansion.values.get(value, value))
-        declared = declared_by(value.type)
-        if found is not None and declared is not None and declared.sizes != ():  # a scalar body may run on tensors
-            frame.types[value] = found
+    expansion = Frame(body, caller=(frame, op), passed=dict(zip(body.args, read, strict=True)), is_expansion=True)
+    frame.calls[op] = expansion
+    with walker.inside(walker.scope, expansion):
+        results = walker.run_block(body, operands)
+    frame.types.update(types_in_regions(cx, expansion))
     return results
 
 
@@ -75,7 +67,27 @@ def _passed(value: SSAValue, found: Type) -> Passed:
     )
 
 
+def _functions_reached(op: Operation, functions: Mapping[str, Operation]) -> dict[str, Operation]:
+    """A translation may rest on the body of any function that the op names, or that one of those does."""
+    reached: dict[str, Operation] = {}
+    waiting = [op]
+    while waiting:
+        for name in _symbols_named_in(waiting.pop()):
+            if name in functions and name not in reached:
+                reached[name] = functions[name]
+                waiting.append(functions[name])
+    return reached
+
+
+def _symbols_named_in(op: Operation) -> Iterator[str]:
+    for inner in op.walk():
+        for attribute in (*inner.attributes.values(), *inner.properties.values()):
+            parts = attribute.data if isinstance(attribute, ArrayAttr) else [attribute]
+            yield from (part.root_reference.data for part in parts if isinstance(part, SymbolRefAttr))
+
+
 def _outline(op: Operation) -> Hashable:
     """All of an op that a rewrite may change."""
+    blocks = (block for region in op.regions for block in region.blocks)
     types = (value.type for value in values_defined_by(op))
-    return op, op.location, *op.operands, *types, *op.attributes.items(), *op.properties.items()
+    return op, op.location, *op.operands, *blocks, *types, *op.attributes.items(), *op.properties.items()

@@ -14,14 +14,13 @@ from symshape.inference.dialects.declared import as_declared, conform
 from symshape.inference.dialects.expansions import Expansions, infer_expanded
 from symshape.inference.walk.context import RuleContext
 from symshape.inference.walk.user_rules import results_of
-from symshape.inference.walk.walker import HANDLERS, Handler, Walker
+from symshape.inference.walk.walker import HANDLERS, Walker
 from symshape.ir import Type, UnresolvedError
 from symshape.ir.dialect import USER_OPS
 from symshape.ir.provenance import full_name
 from symshape.wording import counted
 
 RuleT = TypeVar("RuleT", bound=Callable[..., Any])
-HandlerT = TypeVar("HandlerT", bound=Handler)
 
 _USERS_OPS: set[str] = set()
 
@@ -42,22 +41,11 @@ def rule_for(*op_classes: type[Operation] | str) -> Callable[[RuleT], RuleT]:
             name = op_class if isinstance(op_class, str) else getattr(op_class, "name", None)
             if not isinstance(name, str) or name.startswith("sym."):
                 raise InputError(f"rule_for takes another dialect's op class or op name, not {op_class!r}")
-            HANDLERS[name] = partial(_checked, partial(_apply_users_rule, rule))
+            HANDLERS[name] = partial(_infer_by_users_rule, rule)
             _USERS_OPS.add(name)
             if not isinstance(op_class, str):
                 USER_OPS[name] = op_class
         return rule
-
-    return register
-
-
-def handles(dialect: str, names: str) -> Callable[[HandlerT], HandlerT]:
-    """Register a handler for these ops of a dialect. A user's own rule stays in force."""
-
-    def register(handler: HandlerT) -> HandlerT:
-        for name in names.split():
-            HANDLERS.setdefault(f"{dialect}.{name}", partial(_checked, handler))
-        return handler
 
     return register
 
@@ -69,26 +57,19 @@ def infer_foreign(
     name = full_name(op)
     if handler := HANDLERS.get(name):
         return handler(walker, op, cx, operands)
-    results = infer_expanded(walker, op, expansions)
+    results = infer_expanded(walker, op, cx, expansions)
     if results is None:
         return _give_up(op, cx, f"there is no rule for {name}")
     cx.is_cacheable = False
     return results
 
 
-def _apply_users_rule(
+def _infer_by_users_rule(
     rule: Callable[..., Any], walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]
 ) -> Sequence[Type]:
     cx.region_inference = partial(infer_region, walker, cx)
-    results = results_of(rule, rule(cx, op, *operands))
-    if skips_tensors(walker, op):
-        cx.unchecked("its rule does not infer its regions")
-    return results
-
-
-def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, operands: list[Type]) -> Sequence[Type]:
     try:
-        results = handler(walker, op, cx, operands)
+        results = results_of(rule, rule(cx, op, *operands))
     except UnresolvedError as error:
         return _give_up(op, cx, str(error))
     except SymshapeError:
@@ -98,6 +79,8 @@ def _checked(handler: Handler, walker: Walker, op: Operation, cx: RuleContext, o
         raise InputError(f"its rule cannot read it ({type(error).__name__}: {error})") from error
     if len(results) != len(op.results):
         raise InputError(f"it gives {counted(len(results), 'result')}, not {len(op.results)}")
+    if skips_tensors(walker, op):
+        cx.unchecked("its rule does not infer its regions")
     why = "an operand's rank is unknown"
     if cx.lost_why and not op.regions:
         cx.unchecked(cx.lost_why)

@@ -104,11 +104,14 @@ class Ties:
         return groups
 
     def _add_call(self, frame: Frame, op: Operation, callee: Frame) -> None:
-        for operand, parameter in zip(callee.passed, callee.body.args, strict=True):
+        for parameter, operand in callee.passed.items():
             self._hand_over(op, frame, operand, callee, parameter)
         self._add_frame(callee)
         for returned, result in zip(yielded(callee.body), op.results, strict=True):
             self._hand_over(op, callee, returned, frame, result)
+        for region in callee.regions() if op.regions else ():  # their values are asked for in the function
+            for value in filter(lambda value: op.is_ancestor(value.owner), region.types):
+                self._hand_over(op, region, value, frame, value)
 
     def _add_other(self, frame: Frame, op: Operation) -> None:
         """Values pass into and out of regions in order, after any counters and conditions."""

@@ -16,7 +16,7 @@ from symshape.dims import Dim, symbols_of
 from symshape.inference.walk.state import Frame, WalkState
 from symshape.ir import SequenceType, SymOp, Tensor, Type
 from symshape.ir.dtypes import BOOL, INTEGERS
-from symshape.ir.structure import LoopOp, yielded
+from symshape.ir.structure import IfOp, LoopOp, yielded
 from symshape.ir.types import UNKNOWN
 from symshape.ir.xdsl_private import operands_of
 from symshape.rules.support.tracking import is_small
@@ -139,10 +139,12 @@ def _type_in(frame: Frame, value: SSAValue) -> Type:
 
 
 def _own_sources(frame: Frame, value: SSAValue, given: Type) -> Sources:
+    if value in frame.passed:
+        return _NONE
     owner: Any = value.owner
     if not isinstance(owner, SymOp):
         if isinstance(owner, Block):
-            return _sources_of_input(given) if owner is frame.body and frame.caller is None else _NONE
+            return _sources_of_input(given) if owner is frame.body else _NONE
         return _NONE if owner.regions or owner in frame.calls or owner.operands else frozenset({OPAQUE})
     traits = owner.declaration.traits
     if traits.random:
@@ -160,10 +162,13 @@ def _sources_of_input(given: Type) -> Sources:
 
 
 def _inflows(frame: Frame, value: SSAValue) -> Iterator[_Inflow]:
-    if isinstance(op := value.owner, SymOp):
+    if frame.caller is not None and value in frame.passed:
+        yield frame.caller[0], frame.passed[value], _ALL
+    elif isinstance(op := value.owner, SymOp):
         yield from _into_declared(frame, op)
     elif isinstance(value, BlockArgument):
-        yield from _into_argument(frame, value)
+        if value.block is not frame.body and (around := value.block.parent_op()) is not None:
+            yield from _into_region_op(frame, around, value.index - 1)
     elif isinstance(op, Operation):
         if (callee := frame.calls.get(op)) is not None:
             yield callee, yielded(callee.body)[op.results.index(value)], _ALL
@@ -179,14 +184,6 @@ def _into_declared(frame: Frame, op: SymOp) -> Iterator[_Inflow]:
         yield frame, operand, _ALL if not moved or operand in moved else _STEERING
 
 
-def _into_argument(frame: Frame, argument: BlockArgument) -> Iterator[_Inflow]:
-    if argument.block is frame.body:
-        if frame.caller is not None:
-            yield frame.caller[0], frame.passed[argument.index], _ALL
-    elif (op := argument.block.parent_op()) is not None:
-        yield from _into_region_op(frame, op, argument.index - 1)
-
-
 def _into_region_op(frame: Frame, op: Operation, position: int) -> Iterator[_Inflow]:
     """What a branch or a loop gives at a position, and what steers it. Of other ops, all that goes in or is yielded."""
     blocks = [block for region in op.regions for block in region.blocks if block.last_op is not None]
@@ -194,7 +191,7 @@ def _into_region_op(frame: Frame, op: Operation, position: int) -> Iterator[_Inf
     if isinstance(op, LoopOp):
         steering = [op.limit, op.condition, handed[0][0]]
         flowing = [*op.carried[position : position + 1], handed[0][1 + position]]
-    elif len(op.operands) == 1 and handed and not any(block.args for block in blocks):
+    elif isinstance(op, IfOp):
         steering = list(op.operands)
         flowing = [value for values in handed for value in values[position : position + 1]]
     else:

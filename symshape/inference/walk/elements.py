@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, cast
 
-from xdsl.ir import BlockArgument, SSAValue
+from xdsl.ir import SSAValue
 
 from symshape.dims import Dim, Expr, Symbol, ge, substitute, symbols_of
 from symshape.dims.polynomial import exact_quotient
@@ -140,10 +140,8 @@ class Elements:
 
     def _derived(self, frame: Frame, value: SSAValue, given: Tensor) -> Sequence[Element]:
         """Return what the op that defines a value makes of its operands' formulas."""
-        if isinstance(value, BlockArgument):
-            if frame.caller is None or value.block is not frame.body:
-                return ()
-            return self._trace(frame.caller[0], frame.passed[value.index])
+        if frame.caller is not None and value in frame.passed:
+            return self._trace(frame.caller[0], frame.passed[value])
         op: Any = value.owner
         if (callee := frame.calls.get(op)) is not None and callee.is_expansion:
             return self._trace(callee, yielded(callee.body)[op.results.index(value)])

@@ -81,10 +81,10 @@ class Frame:
     """The scope in which each block was inferred."""
     calls: dict[Operation, Frame] = field(default_factory=dict)
     caller: tuple[Frame, Operation] | None = None
-    passed: Sequence[SSAValue] = ()
-    """In a callee, the caller's values that its parameters stand for."""
+    passed: Mapping[SSAValue, SSAValue] = field(default_factory=dict)
+    """In a callee, the caller's value for each of its parameters, and for each that a region captures."""
     is_expansion: bool = False
-    """Whether it is the translation of the caller's op, and so no function of the program."""
+    """Whether it is the translation of the caller's op, or a region that such a one runs, and so no function."""
     arguments: Mapping[Symbol, Dim] | None = None
     """In a callee, the values of the symbols in its signature."""
     sources: dict[SSAValue, frozenset[str]] = field(default_factory=dict)
@@ -98,6 +98,22 @@ class Frame:
         yield self
         for callee in self.calls.values():
             yield from callee.with_callees()
+
+    def regions(self) -> list[Frame]:
+        """In the translation of an op, return the frames of that op's regions."""
+        return [callee for callee in self.calls.values() if callee.is_expansion]
+
+    def frames_of(self, block: Block | None) -> list[Frame]:
+        """Return the frames in which a block of this function was inferred. A while's test has two."""
+        if block in self.scopes:
+            return [self]
+        if block is None or (op := block.parent_op()) is None:
+            return []
+        found = []
+        for outer in self.frames_of(op.parent):
+            candidates = outer.calls[op].regions() if op in outer.calls else [outer]
+            found += [frame for frame in candidates if block in frame.scopes]
+        return found
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from symshape.wording import counted
 Handler = Callable[["Walker", Any, RuleContext, list[Type]], Sequence[Type]]
 
 HANDLERS: dict[str, Handler] = {}
-"""How to infer the ops that `@op` did not declare, by name: those with regions, and those of other dialects."""
+"""How to infer the ops that `@op` did not declare, by name: those with regions, and those with a user's rule."""
 
 
 class Fallbacks(NamedTuple):
@@ -48,6 +48,7 @@ class Walker(WalkState):
         self.module = module
         self.facts_after: dict[Operation | None, int] = {}
         """How many facts were known after each op, and under None before the first."""
+        self.has_checked_calls = False
         self._body = body
         self._fallbacks = fallbacks
         self._located_error = InputError()

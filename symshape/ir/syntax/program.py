@@ -52,6 +52,7 @@ class _ProgramParser(xdsl_private.BlockReader, Parser):
     def __init__(self, context: Context, text: str, filename: str) -> None:
         super().__init__(context, text, filename)
         xdsl_private.mend_lexer(self)
+        xdsl_private.mend_dense_floats(self)
         self._filename = StringAttr(filename)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._depth = self._ops = 0

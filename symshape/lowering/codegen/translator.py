@@ -84,8 +84,9 @@ def _results(at: Translation, step: Step, *, trusts_types: bool) -> list[Value]:
     if isinstance(op, LoopOp) and was_inferred(at, op):
         return translate_loop(at, op, translate_block)
     if step.callee:  # inlined, as each call has types of its own
-        passed = [at.values[value] for value in step.callee.passed]
-        return translate_block(replace(at, activation=step.callee, values={}), step.callee.body, passed)
+        values = {own: at.values[given] for own, given in step.callee.passed.items()}
+        arguments = [values[argument] for argument in step.callee.body.args]
+        return translate_block(replace(at, activation=step.callee, values=values), step.callee.body, arguments)
     if isinstance(op, constant.op_class):
         return [at.constants.stored(at.writer, op.given_attributes["value"], name_hint(op.results[0]))]
     are_known = (known_integers(at.writer.sizes, given) is not None for given in step.results)

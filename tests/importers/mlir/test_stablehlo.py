@@ -82,3 +82,24 @@ def test_without_its_assertions_an_export_does_not_say_that_a_size_divides(tmp_p
     path = tmp_path / "unchecked.mlir"
     path.write_text("\n".join(line for line in EXAMPLE.read_text().splitlines() if "@shape_assertion" not in line))
     assert inputs_of(symshape.infer(path)) == {"tokens": "float32[steps, tokens_1]"}
+
+
+def test_a_counter_that_its_loop_bounds_needs_no_assumption(tmp_path):
+    path = tmp_path / "counted.mlir"
+    path.write_text("""func.func @main(%x: tensor<?xf32>) -> tensor<i32> {
+      %zero = stablehlo.constant dense<0> : tensor<i32>
+      %one = stablehlo.constant dense<1> : tensor<i32>
+      %n = stablehlo.get_dimension_size %x, dim = 0 : (tensor<?xf32>) -> tensor<i32>
+      %count = stablehlo.while(%i = %zero) : tensor<i32>
+      cond {
+        %more = stablehlo.compare LT, %i, %n, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        stablehlo.return %more : tensor<i1>
+      } do {
+        %next = stablehlo.add %i, %one : tensor<i32>
+        stablehlo.return %next : tensor<i32>
+      }
+      return %count : tensor<i32>
+    }""")
+    assert [str(fact.condition) for fact in symshape.infer(path).reduced_facts] == ["x_0 <= 2147483647"]
+    path.write_text(path.read_text().replace("compare LT", "compare LE"))  # which the largest size never ends
+    assert "iteration <= 2147483646" in [str(fact.condition) for fact in symshape.infer(path).reduced_facts]

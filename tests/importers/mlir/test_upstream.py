@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import symshape
 from symshape.importers.mlir.node import TRANSLATORS
 from tests.importers.harness import Case, Run, check_results, check_shapes, exercised, recorded_case
 from tests.importers.mlir import numpy_programs  # noqa: F401  (has programs)
@@ -34,6 +35,12 @@ def test_every_shape_is_resolved_and_every_result_is_right(name, tmp_path):
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_the_generic_form_gives_the_same(name, tmp_path):
     case = case_of(name, tmp_path)._replace(source=tmp_path / "generic.mlir")
+    check_results(case, check_shapes(case))
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_module_in_memory_gives_the_same(name, tmp_path):
+    case = case_of(name, tmp_path)._replace(source=symshape.load(tmp_path / "generic.mlir"))
     check_results(case, check_shapes(case))
 
 

@@ -55,6 +55,7 @@ class Reader(AttributeReader):
                 ops.append(self.operation())
         for op in Block([], ops).walk():
             if op.name == "func.func":
+                op.regions = [body for body in op.regions if body.ops]
                 module.functions[str(op.attributes.get("sym_name"))] = op
         return module
 
