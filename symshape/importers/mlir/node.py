@@ -120,6 +120,17 @@ translates = TRANSLATORS.translates
 plain = TRANSLATORS.plain
 shape_rule = TRANSLATORS.shape_rule
 
+ON_OTHER_ELEMENTS: dict[str, Callable[[Node], Outputs]] = {}
+"""The translators for ops on elements that have no dtype, such as quantised ones."""
+
+
+def translator_of(op: Operation) -> Callable[[Node], Outputs] | None:
+    types = (value.type for value in (*op.operands, *op.results))
+    if op.name in ON_OTHER_ELEMENTS and any(dtype is None and sizes is not None for dtype, sizes in types):
+        return ON_OTHER_ELEMENTS[op.name]
+    return TRANSLATORS.find(op.name)
+
+
 Idiom = Callable[[Node, Block], Sequence[SSAValue] | None]
 IDIOMS: list[Idiom] = []
 """Each may recognise a callee's body, and give the call's results in fewer ops."""

@@ -11,7 +11,7 @@ from symshape.errors import InputError, LimitError
 from symshape.importers.kit import Emitter
 from symshape.importers.kit.emitter import payload_of
 from symshape.importers.mlir.locations import Locations
-from symshape.importers.mlir.node import TRANSLATORS, Node
+from symshape.importers.mlir.node import Node, translator_of
 from symshape.importers.mlir.records import Block, Module, Operation, Value
 from symshape.ir.declared import OTHER, Declared
 from symshape.ir.provenance import name_of, node_label, set_name
@@ -124,7 +124,7 @@ class Translation:
             if self._translated > MAX_OPS:
                 raise LimitError(f"calls may expand to {MAX_OPS:,} ops at most")
             node = Node(self, op, self._translated_values(op.operands))
-            translator = TRANSLATORS.find(op.name)
+            translator = translator_of(op)
             results = node.translate(translator) if translator else node.stand_in()
             if len(results) != len(op.results):
                 raise InputError(f"it gives {counted(len(results), 'result')}, not {len(op.results)}")

@@ -95,3 +95,23 @@ def test_another_custom_call_is_given_up_by_name(infer):
 def test_a_malformed_op_is_named_with_its_place(infer, op, problem):
     with pytest.raises(InputError, match=rf"(?s)program\.mlir:7:.*{problem}"):
         infer(op)
+
+
+def test_a_quantised_program_has_shapes_and_demands_but_no_kernel(tmp_path):
+    path = tmp_path / "quantised.mlir"
+    path.write_text("""!q = !quant.uniform<i8:f32, 0.5:3>
+    func.func @main(%x: tensor<?x?xf32>) -> tensor<?x3xf32> {
+      %a = stablehlo.uniform_quantize %x : (tensor<?x?xf32>) -> tensor<?x?x!q>
+      %w = stablehlo.constant() <{value = dense<1> : tensor<4x3xi8>}> : () -> tensor<4x3x!q>
+      %b = stablehlo.dot_general %a, %w, contracting_dims = [1] x [0]
+        : (tensor<?x?x!q>, tensor<4x3x!q>) -> tensor<?x3x!q>
+      %c = stablehlo.logistic %b : tensor<?x3x!q>
+      %y = stablehlo.uniform_dequantize %c : (tensor<?x3x!q>) -> tensor<?x3xf32>
+      return %y : tensor<?x3xf32>
+    }""")
+    analysis = symshape.infer(path)
+    assert (str(analysis.type("y")), analysis.dtype("b")) == ("float32[x_0, 3]", None)
+    assert [str(fact.condition) for fact in analysis.reduced_facts] == ["x_1 == 4"]
+    assert analysis.warnings == analysis.unchecked == []
+    with pytest.raises(symshape.UnsupportedError, match="quantised"):
+        symshape.compile(analysis)

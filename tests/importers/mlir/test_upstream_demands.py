@@ -125,6 +125,14 @@ def test_elements_without_a_dtype_keep_their_shapes(p, saved):
     assert shapes(analysis, *analysis.outputs) == ["arg0_0, arg1_1"]
 
 
+def test_a_convolution_that_sums_in_48_bits_has_its_shape_and_demands(p, saved):
+    operands = [p.input("<n,m,5,2:i16>"), p.input("<4,3,1,2:i8>"), p.input("<4:i48>")]
+    tosa(p, "conv2d", operands, "<n,k,5,4:i48>", pad=(0, 0, 0, 0), stride=(2, 1), dilation=(1, 1), acc_type="i48")
+    analysis = symshape.infer(saved())
+    assert analysis.shape_at(analysis.outputs[0], {"arg0_0": 2, "arg0_1": 7}) == (2, 3, 5, 4)
+    assert [size for size in range(8) if runs_at(saved(), arg0_1=size)] == [3, 5, 7]
+
+
 def test_a_tosa_window_must_fit_and_its_stride_divide(p, saved):
     tosa(p, "max_pool2d", [p.input("<1,n,1,1>")], "<1,n,1,1>", kernel=(4, 1), stride=(2, 1), pad=(1, 0, 0, 0))
     assert [size for size in range(8) if runs_at(saved(), arg0_1=size)] == [3, 5, 7]

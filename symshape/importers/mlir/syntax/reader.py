@@ -130,7 +130,14 @@ class Reader(AttributeReader):
         return name, int(count)
 
     def _generic(self) -> Operation:
-        op = Operation(self.string(), self.listed("()", self.operand))
+        op = Operation(self.string())
+        self.generic_form(op)
+        if op.name == "func.func" and op.regions:
+            _hand_out_attributes(op)
+        return op
+
+    def generic_form(self, op: Operation) -> None:
+        op.operands = self.listed("()", self.operand)
         if self.take("<"):
             op.attributes = self.dictionary()
             self.expect(">")
@@ -139,9 +146,6 @@ class Reader(AttributeReader):
         op.attributes |= self.more_attributes()
         self.expect(":")
         self.typed_by_signature(op)
-        if op.name == "func.func" and op.regions:
-            _hand_out_attributes(op)
-        return op
 
     def _custom(self) -> Operation:
         start = self.at

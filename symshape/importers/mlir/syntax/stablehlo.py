@@ -57,6 +57,9 @@ def _attributes_and_types(reader: Reader, op: Operation) -> None:
 
 @custom_form("stablehlo.constant", "chlo.constant", "sdy.constant")
 def _constant(reader: Reader, op: Operation) -> None:
+    if reader.sees("("):  # a quantised one, whose elements have another type than its result
+        reader.generic_form(op)
+        return
     op.attributes = reader.more_attributes()
     start = reader.at
     value = op.attributes["value"] = reader.attribute()

@@ -19,7 +19,7 @@ Values = Sequence[SSAValue]
 _LONGEST_FORMULA = 4000
 _COMBINATIONS = {"add": "add", "multiply": "mul", "maximum": "max", "minimum": "min"}
 _OF_BOOLS = {"add": "max", "or": "max", "maximum": "max", "multiply": "min", "and": "min", "minimum": "min"}
-_ELEMENTWISE = frozenset({
+ELEMENTWISE = frozenset({
     "abs", "add", "and", "atan2", "bitcast_convert", "cbrt", "ceil", "clamp", "compare", "complex", "constant",
     "convert", "cosine", "count_leading_zeros", "divide", "exponential", "exponential_minus_one", "floor", "imag",
     "is_finite", "log", "log_plus_one", "logistic", "maximum", "minimum", "multiply", "negate", "not", "or", "popcnt",
@@ -95,7 +95,7 @@ def is_elementwise(node: Node, body: Block) -> bool:
                     return False
                 if callee not in blocks:
                     blocks.append(callee)
-            elif op.name.partition(".")[2] not in _ELEMENTWISE and not op.name.startswith("chlo."):
+            elif op.name.partition(".")[2] not in ELEMENTWISE and not op.name.startswith("chlo."):
                 return False
     return True
 

@@ -17,8 +17,11 @@ Formula = Callable[..., Outputs]
 POINTWISE: set[str] = set()
 """The ops on scalars whose translations serve for whole tensors that broadcast."""
 
+_OTHER_ELEMENTS = "ops on elements that have no dtype, such as quantised ones"
+_OTHER_FORMS = "arith's products of 128 bits and its rounding modes"
 
-@shape_rule("elementwise op", translated=False)
+
+@shape_rule(_OTHER_ELEMENTS, _OTHER_FORMS, translated=False)
 def _uncomputed(cx: Context, *operands: Tensor, dtypes: tuple[str | None, ...]) -> list[Tensor]:
     shape = broadcast_shape(cx, *operands)
     return [Tensor(dtype, shape) for dtype in dtypes]
@@ -26,8 +29,12 @@ def _uncomputed(cx: Context, *operands: Tensor, dtypes: tuple[str | None, ...]) 
 
 def uncomputed(node: Node, *operands: SSAValue) -> Sequence[SSAValue]:
     """Give the results the operands' common shape, and no kernel."""
-    dtypes = tuple(result.type.dtype for result in node.op.results)
-    return TRANSLATORS.by_shape_rule(node, "elementwise op", *operands, results=len(dtypes), dtypes=dtypes)
+    return with_dtypes(node, [result.type.dtype for result in node.op.results], *operands)
+
+
+def with_dtypes(node: Node, dtypes: Sequence[str | None], *operands: SSAValue) -> Sequence[SSAValue]:
+    kind = _OTHER_FORMS if has_dtypes(node) else _OTHER_ELEMENTS
+    return TRANSLATORS.by_shape_rule(node, kind, *operands, results=len(dtypes), dtypes=tuple(dtypes))
 
 
 def has_dtypes(node: Node) -> bool:
