@@ -153,6 +153,20 @@ def test_stablehlos_regions_are_followed_in_place_too():
     assert analysis.bounds("x_0", at="sum") == (5, None)
 
 
+def test_a_body_is_recognised_as_in_a_file():
+    body = """%zero = arith.constant dense<0.0> : tensor<f32>
+    %sum = "stablehlo.reduce"(%x, %zero) <{dimensions = array<i64: 0>}> ({
+    ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+      %c = "stablehlo.add"(%a, %b) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+      "stablehlo.return"(%c) : (tensor<f32>) -> ()
+    }) : (V, tensor<f32>) -> tensor<f32>
+    %total = tensor.extract %sum[] : tensor<f32>
+    %out = tensor.splat %total[%c1] : V"""
+    lowered = symshape.compile(module_of(body))
+    assert lowered(*np.ones((2, 3), np.float32))[0] == [3]
+    assert "for iteration" not in lowered.source
+
+
 def test_several_blocks_are_not_taken_for_the_first_and_every_such_op_is_unchecked():
     jump = "func.func @jump(%a: V) -> V { cf.br ^end  ^end: func.return %a : V }"
     body = """%z = func.call @jump(%x) : (V) -> V

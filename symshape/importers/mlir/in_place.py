@@ -25,6 +25,8 @@ from symshape.ir.structure import CallOp, entry_of, yielded
 from symshape.ir.types import UNKNOWN
 
 _Values = dict[ir.SSAValue, Value]
+_NO_PART_OF_AN_OP = ("sym.", "op_name__")
+"""Our annotations, and the attribute in which xDSL keeps the name of an op that it does not know."""
 _RESOURCES = builtin.Builtin.get_interface(OpAsmDialectInterface)
 """xDSL keeps the blobs of all modules in one place."""
 
@@ -95,7 +97,7 @@ def _recorded(op: ir.Operation, values: _Values) -> Operation:
     if not all(value in values for value in op.operands):
         raise InputError("an operand is used before it is defined")
     given = op.attributes | op.properties
-    attributes = {name: _plain(value) for name, value in given.items() if not name.startswith("sym.")}
+    attributes = {name: _plain(value) for name, value in given.items() if not name.startswith(_NO_PART_OF_AN_OP)}
     record = Operation(full_name(op), [values[value] for value in op.operands], [], attributes)
     if any(len(region.blocks) > 1 for region in op.regions):
         record.name += " with several blocks"  # which no translator takes
