@@ -12,27 +12,33 @@ _FALSE_DTYPES = frozenset({
     "matrix_rank", "matrix_rank_tol", "unique_consecutive", "viterbi_decode",
 })  # fmt: skip
 _FLOATS_OF_INTEGERS = frozenset({"exp", "expm1", "log", "log10", "log1p", "log2"})
-_SETTLED_BY = {"cast": "dtype", "reshape": "rank"}
+_MAX_RANK_ERROR = 3
 
 
 def with_doubts(op: SavedOp, types: Mapping[int, SavedType]) -> SavedOp:
     """Return the op with its results' types marked, given those of the values before it."""
     kind = op.name.removesuffix("_")
     operands = [types[value_id] for value_id in op.operands if value_id in types]
-    doubts = {doubt for operand in operands for doubt in operand.doubts} - {_SETTLED_BY.get(kind)}
+    has_false_dtype = kind != "cast" and any(operand.may_have_false_dtype for operand in operands)
     if kind in _FALSE_DTYPES or (kind in _FLOATS_OF_INTEGERS and any(x.dtype in INTEGERS for x in operands)):
-        doubts.add("dtype")
-    if kind == "slogdet" or (kind == "squeeze" and _squeezes_dynamic_size(op, operands)):
-        doubts.add("rank")
-    if not doubts:
+        has_false_dtype = True
+    rank_errors = _rank_errors(op, kind, operands)
+    if not has_false_dtype and not rank_errors:
         return op
 
     def marked(saved: SavedType) -> SavedType:
-        return saved._replace(doubts=frozenset(doubts), items=tuple(map(marked, saved.items)))
+        items = tuple(map(marked, saved.items))
+        return saved._replace(may_have_false_dtype=has_false_dtype, rank_errors=rank_errors, items=items)
 
     return op._replace(results=tuple(result._replace(type=marked(result.type)) for result in op.results))
 
 
-def _squeezes_dynamic_size(op: SavedOp, operands: list[SavedType]) -> bool:
-    """Paddle saves such an axis as gone, and keeps it at run time unless its size is 1."""
-    return any(x.dims.count(-1) > y.type.dims.count(-1) for x, y in zip(operands, op.results[:1], strict=False))
+def _rank_errors(op: SavedOp, kind: str, operands: list[SavedType]) -> frozenset[int]:
+    if kind == "reshape":
+        return frozenset()
+    inherited = {0}.union(*(operand.rank_errors for operand in operands))
+    own = [0, -1] if kind == "slogdet" else [0]
+    if kind == "squeeze" and operands and op.results:
+        # Paddle saves a dynamic axis as gone, and keeps it at run time unless its size is 1.
+        own += range(1 + operands[0].dims.count(-1) - op.results[0].type.dims.count(-1))
+    return frozenset(error for a in inherited for b in own if 0 < abs(error := a + b) <= _MAX_RANK_ERROR)

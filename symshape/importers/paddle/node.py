@@ -23,6 +23,13 @@ __all__ = ["TRANSLATORS", "Node", "Outputs", "plain", "shape_rule", "translates"
 _BOOKKEEPING = frozenset({"name", "op_callstack", "place", "stop_gradient", "struct_name"})
 
 
+class DoubtedRankError(Exception):
+    """A translator has asked for a rank that may be saved falsely."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
 class Node(kit.Node):
     """Its `op_type` lacks the mark of an op that works in place, and its `opset` is the file format's version."""
 
@@ -38,6 +45,8 @@ class Node(kit.Node):
         super().__init__(emitter, op.name.removesuffix("_"), version, inputs, outputs, op.attributes)
         self.op = op
         self.input_types = input_types
+        self.tried_ranks: dict[int, int] = {}
+        """For inputs whose saved ranks are in doubt, the ones that this translation is for."""
 
     def stand_in(self, why: str = "") -> list[Item | None]:
         return self.unknown_results(f"{self.op_type} {why}".strip(), self.op.results)
@@ -61,13 +70,20 @@ class Node(kit.Node):
         if isinstance(value.owner, SymOp) and value.owner.declaration.traits.opaque and _is_placeholder(saved):
             return UNKNOWN
         dtype = saved.dtype
-        if "dtype" in saved.doubts:
+        if saved.may_have_false_dtype:
             dtype = _last_cast(value) or dtype
         return Tensor(dtype, [ANY_SIZE] * len(saved.dims))
 
+    def rank_of(self, position: int) -> int:
+        if not self.saved_type(position).rank_errors:
+            return super().rank_of(position)
+        if position not in self.tried_ranks:
+            raise DoubtedRankError(position)
+        return self.tried_ranks[position]
+
     def has_rank(self, position: int, rank: int) -> bool:
         """Whether an input is saved with this rank, where the usual translation serves as well. A yes is checked."""
-        if "rank" in self.saved_type(position).doubts:
+        if self.saved_type(position).rank_errors:
             return False
         dims = self.declared_type(position).dims
         return dims is not None and len(dims) == rank and self.rank_of(position) == rank
@@ -208,9 +224,9 @@ def _outline(saved: SavedType) -> Tensor:
     """Return what is believed of an unknown op's result. A sparse type does not say which dims are sparse."""
     if _is_placeholder(saved):
         return UNKNOWN
-    dtype = None if "dtype" in saved.doubts else saved.dtype
+    dtype = None if saved.may_have_false_dtype else saved.dtype
     if saved.kind == "dense":
-        return Tensor(dtype, None if "rank" in saved.doubts else [ANY_SIZE] * len(saved.dims))
+        return Tensor(dtype, None if saved.rank_errors else [ANY_SIZE] * len(saved.dims))
     return Tensor(dtype) if saved.kind in ("coo", "csr") else UNKNOWN
 
 

@@ -39,8 +39,9 @@ class SavedType(NamedTuple):
     dtype: str | None = None
     dims: tuple[int, ...] = ()
     items: tuple[SavedType, ...] = ()
-    doubts: frozenset[str] = frozenset()
-    """Which of `dtype` and `rank` may be false."""
+    may_have_false_dtype: bool = False
+    rank_errors: frozenset[int] = frozenset()
+    """By how much the true rank may exceed the saved one."""
 
 
 class SavedValue(NamedTuple):

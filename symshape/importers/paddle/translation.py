@@ -15,6 +15,7 @@ from symshape.errors import InputError
 from symshape.importers.kit import Emitter, InputSymbols, Item
 from symshape.importers.paddle.doubts import with_doubts
 from symshape.importers.paddle.node import TRANSLATORS, Node
+from symshape.importers.paddle.ranks import translate_at_true_ranks
 from symshape.importers.paddle.saved import ABSENT, SavedBlock, SavedOp, SavedType, SavedValue
 from symshape.importers.paddle.weights import Weights
 from symshape.ir.dtypes import COMPLEX
@@ -147,7 +148,7 @@ class Translation:
         elif node.op_type in _REAL_ONLY and node.has(0) and node.saved_type(0).dtype in COMPLEX:
             given = node.stand_in("on complex numbers")
         else:
-            given = node.translate(translator)
+            given = translate_at_true_ranks(node, translator)
         results = []
         for number, saved in enumerate(node.op.results):
             item = given[number] if number < len(given) else None

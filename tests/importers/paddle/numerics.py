@@ -83,6 +83,12 @@ SOLVERS = {
     ],
     "matrix_power": lambda pair: [linalg.matrix_power(pair + weight(3, 2, 2) * 3, power) for power in (0, 1, 5, -2)],
     "slogdet": lambda square: [_C_ops.slogdet(square).abs(), _C_ops.slogdet(square[0])],
+    "after_slogdet": lambda square: [  # whose saved rank is too high
+        paddle.diag(paddle.linalg.slogdet(square[0])),
+        paddle.diag_embed(paddle.linalg.slogdet(square)),
+        paddle.trace(paddle.linalg.slogdet(square)),
+    ],
+    "after_a_squeeze_that_keeps_its_axis": lambda x: paddle.diagonal(x.tile([3, 1, 2]).squeeze(-1), 0, -2, -1),
     "slogdet_v2": lambda square: [_C_ops.slogdet_v2(square), _C_ops.slogdet_v2(square[0])],
     "eigh": lambda square: [unsigned(linalg.eigh(square, side)) for side in "LU"],
     "eigvalsh": lambda square: linalg.eigvalsh(square, "U"),

@@ -94,6 +94,17 @@ def test_an_unknown_op_keeps_no_saved_type_that_may_be_false(tmp_path):
     assert unknown_after("exp_of_integers_reshaped", "1.reshape").dtype is None
 
 
+def test_a_rank_that_hangs_on_a_size_is_not_taken_from_the_file(tmp_path):
+    def keep_the_width(document):
+        attribute(first_op(document, "1.full_int_array"), "value")["D"][-1]["D"] = 1
+
+    path = unpack("after_a_squeeze_that_keeps_its_axis", tmp_path, keep_the_width)
+    assert symshape.infer(path).shape("diagonal_0") is None
+    for width, shape in ((1, (2,)), (4, (3, 2))):
+        assert symshape.infer(path, bind={"x_0": 2, "x_1": width}).shape("diagonal_0") == shape
+        assert symshape.compile(path)(np.ones((2, width), np.float32))[0].shape == shape
+
+
 def test_a_reflection_must_be_shorter_than_its_axis(tmp_path):
     path = unpack("pad_reflect", tmp_path)
     analysis = symshape.infer(path)
