@@ -1,7 +1,8 @@
 """A program's inputs and outputs in `.npz` files, without pickle.
 
 A value that is several arrays takes a key for each: `x.indices`, `x.values` and `x.shape` for a COO tensor, `x.crows`,
-`x.cols`, `x.values` and `x.shape` for a CSR tensor, and `x.0`, `x.1` and so on for a sequence.
+`x.cols`, `x.values` and `x.shape` for a CSR tensor, and `x.0`, `x.1` and so on for a sequence. A list of maps takes
+`x.keys`, and `x.values` with a row for each map.
 """
 
 from __future__ import annotations
@@ -19,8 +20,9 @@ from numpy.typing import NDArray
 from symshape import files
 from symshape.errors import InputError
 from symshape.files.foreign import HEAD_BYTES
-from symshape.ir import OptionalType, SequenceType, Tensor, Type
+from symshape.ir import OpaqueType, OptionalType, SequenceType, Tensor, Type
 from symshape.ir.dtypes import numpy_dtype
+from symshape.rules.maps import MAPS
 from symshape.wording import did_you_mean
 
 Arrays = dict[str, NDArray[Any]]
@@ -107,6 +109,9 @@ def arrays_of(name: str, value: Any, found: Type) -> Iterator[tuple[str, NDArray
         yield from arrays_of(name, value, found.element)
     elif isinstance(found, SequenceType):
         yield from ((f"{name}.{position}", _on_host(item)) for position, item in enumerate(value))
+    elif isinstance(found, OpaqueType) and found.kind == MAPS:
+        yield f"{name}.keys", np.array(list(value[0]) if value else [])
+        yield f"{name}.values", np.array([list(row.values()) for row in value])
     elif not isinstance(found, Tensor):
         raise InputError(f"the output {name!r} is {found}, which a .npz file cannot hold")
     elif found.layout == "dense":

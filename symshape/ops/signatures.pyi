@@ -298,6 +298,9 @@ def transpose_matrices(x: Any) -> Value:
 def nll_loss(x: Any, target: Any, weight: Any = None, *, reduction: Literal['none', 'sum', 'mean'] = ..., ignore_index: int | None = ...) -> Value:
     """The negative log-likelihood of each target class, from log-probabilities of `[batch, class, ...]`."""
 
+def rows_as_maps(x: Any, *, keys: tuple[int | str, ...]) -> Value:
+    """A list with a dict for each row of a matrix. Its sizes are the numbers of rows and of keys."""
+
 def eye_like(x: Any, *, diagonal: int = ..., dtype: Any = ...) -> Value:
     """A matrix of the operand's shape, with ones on a diagonal and zeros elsewhere."""
 

@@ -8,6 +8,7 @@ import pytest
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
 import symshape
+from symshape.cli import main
 from symshape.dims import evaluate, show
 from symshape.lowering import random_inputs
 from tests.importers.harness import check
@@ -125,3 +126,17 @@ def test_maps():
     *arrays, maps = session(parse(MAPS)).run(None, feeds)
     assert [f"{x.dtype}{list(x.shape)}" for x in arrays] == [text.replace("entries", "2") for text in types[:3]]
     assert [len(row) for row in maps] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(("shape", "labels"), [([3, 2], 'strings = ["x", "y"]'), ([2], "int64s = [7, 5]")])
+def test_scores_become_maps(shape, labels, tmp_path):
+    model = parse(f"g (float{shape} x) => (y) {{ y = ai.onnx.ml.ZipMap <classlabels_{labels}> (x) }}")
+    x = np.random.default_rng(0).random(shape, np.float32)
+    (expected,) = session(model).run(None, {"x": x})
+    assert symshape.compile(model)(x) == (expected,)
+
+    onnx.save(model, tmp_path / "m.onnx")
+    np.savez(tmp_path / "in.npz", x=x)
+    assert main(["run", str(tmp_path / "m.onnx"), str(tmp_path / "in.npz"), "-o", str(tmp_path / "out.npz")]) == 0
+    saved = np.load(tmp_path / "out.npz")
+    assert [dict(zip(saved["y.keys"], row, strict=True)) for row in saved["y.values"]] == expected

@@ -1,8 +1,9 @@
-"""Shape rules for the ops that take or give maps, which are opaque values."""
+"""The ops that give or take maps, which are opaque values. Those that take one have only shape rules."""
 
 from typing import Literal
 
-from symshape.importers.onnx.node import ML, shape_rule
+from symshape.importers.onnx.node import ML, Node, Outputs, shape_rule, translates
+from symshape.importers.onnx.ops.ml.features import demand_vector_or_matrix, listed
 from symshape.importers.onnx.signature import MAP_OF
 from symshape.ir import Context, OpaqueType, Tensor, Type
 from symshape.ir.dtypes import ALL
@@ -10,15 +11,11 @@ from symshape.ir.dtypes import ALL
 _CASTS = {"TO_FLOAT": "float32", "TO_STRING": "object", "TO_INT64": "int64"}
 
 
-@shape_rule("ZipMap", domain=ML)
-def zip_map(
-    cx: Context, x: Tensor, *, classlabels_int64s: tuple[int, ...] = (), classlabels_strings: tuple[str, ...] = ()
-) -> OpaqueType:
-    """A list with a map for each row. Its sizes are the numbers of rows and of keys."""
-    cx.check(x.dims is None or x.rank in (1, 2), "the input must be a vector or a matrix")
-    rows, columns = (1, *x.shape) if x.dims and x.rank == 1 else cx.shape(x, 2)
-    labels = len(classlabels_int64s or classlabels_strings)
-    return OpaqueType("maps", (rows, cx.equal(columns, labels, "numbers of scores and of labels")))
+@translates("ZipMap", domain=ML)
+def zip_map(node: Node) -> Outputs:
+    demand_vector_or_matrix(node, node.input(0))
+    rows = node.one("as_matrix", node.input(0), axis=-1)
+    return node.one("rows_as_maps", rows, keys=listed(node, "classlabels").tolist())
 
 
 @shape_rule("DictVectorizer", domain=ML)
