@@ -29,6 +29,16 @@ def demand(node: Node, left: SSAValue | int, comparison: str, right: SSAValue | 
     node.add("demand", node.one(comparison, left, right), what=what)
 
 
+def rank(node: Node, x: SSAValue) -> SSAValue:
+    """Return the number of axes as a scalar, which unlike `node.rank_of` needs no declared type."""
+    return node.one("element_count", node.one("shape_of", x))
+
+
+def expect_rank_2_or_3(node: Node, x: SSAValue, what: str) -> None:
+    expect(node, {f"{what}: *_ _ _": x})
+    demand(node, rank(node, x), "less_equal", 3, f"the {what} must have rank 2 or 3")
+
+
 def choice(node: Node, name: str, default: str, options: Mapping[str, T]) -> T:
     """Return the option that an attribute names."""
     if (given := node.string(name, default)) not in options:
@@ -38,6 +48,18 @@ def choice(node: Node, name: str, default: str, options: Mapping[str, T]) -> T:
 
 def plus(node: Node, x: SSAValue, addend: SSAValue | None) -> SSAValue:
     return x if addend is None else node.one("add", x, addend)
+
+
+def plus_per_column(node: Node, x: SSAValue, bias: SSAValue | None) -> SSAValue:
+    if bias is not None:
+        expect(node, {"input: *_ columns": x, "bias: columns": bias})
+    return plus(node, x, bias)
+
+
+def plus_residual(node: Node, x: SSAValue, residual: SSAValue | None) -> SSAValue:
+    if residual is not None:
+        expect(node, {"result: *all": x, "residual: *all": residual})
+    return plus(node, x, residual)
 
 
 def shaped_like(node: Node, x: SSAValue, like: SSAValue) -> SSAValue:

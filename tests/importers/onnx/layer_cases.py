@@ -19,13 +19,14 @@ MOST_POINTS = 27
 class Layer(NamedTuple):
     model: onnx.ModelProto
     twin: onnx.ModelProto | None = None
-    """Standard ops with the same meaning, which onnxruntime runs in its place."""
+    """Other ops with the same meaning, which onnxruntime runs in its place."""
     sizes: tuple[int, ...] = (0, 1, 2, 3)
     depends_on_data: bool = False
 
     def like(self, nodes):
         """Give it a twin, in ONNX's text syntax."""
-        twin = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> twin () => () {{ {nodes} }}')
+        header = '<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]>'
+        twin = onnx.parser.parse_model(f"{header} twin () => () {{ {nodes} }}")
         for field in ("input", "output", "initializer"):
             getattr(twin.graph, field).extend(getattr(self.model.graph, field))
         return self._replace(twin=twin)

@@ -37,6 +37,7 @@ N_GRAMS = {"max_ngram_size": 3, "n_head_per_ngram": 1, "pad_id": 0}
 GROUP_NORM = "GroupNormalization <num_groups = 2>"
 TO_PLANES = "Transpose <perm = [0, 3, 1, 2]>"
 TO_PIXELS = "Transpose <perm = [0, 2, 3, 1]>"
+BIASED_SOFTMAX = "a = Add (in0, in1) out0 = Softmax (a)"
 
 
 def group_query(steps, room, lasts, total, *more, new=None, outputs=3, **attributes):
@@ -55,6 +56,7 @@ FUSED = [
     ms("TransposeMatMul", f("K, M"), f("K, N"), transA=1),
     ms("FusedGemm", f("M, 3"), f("N, 3"), f("N"), transB=1, alpha=2.0, activation="LeakyRelu", activation_alpha=0.2),
     ms("FusedGemm", f("M, 3"), f("3, 2"), activation="ScaledTanh", activation_alpha=0.2, activation_beta=2.0),
+    ms("FusedGemm", f("M, 3"), f("3, 2"), activation="Celu", activation_alpha=0.5),
     ms("FusedConv", f("N, 2, H, 3"), f("3, 2, 2, 2"), f("3"), activation="Clip", activation_params=[-0.5, 1.0]),
     ms("FusedConv", f("N, 2, 3, 3"), f("2, 2, 1, 1"), None, f("M, 2, 3, 3"), activation="Relu").at(1, 2),
     ms("NhwcMaxPool", u("N, H, W, 3"), kernel_shape=[2, 2], strides=[2, 1]).at(2, 3, 5),
@@ -66,7 +68,23 @@ FUSED = [
     ms("Trilu", f("M, N"), upper=0),
     ms("ExpandDims", f("M, N"), np.int32(-1)),
     ms("CDist", f("M, K"), f("N, W"), metric="euclidean"),
-    ms("Inverse", f("B, N, N")).at(1, 2),
+    ms("Inverse", f("B, N, N")),
+    ms("MurmurHash3", i("B, S")),
+    ms("MurmurHash3", "object[B]", positive=0),
+    ms("Tokenizer", "object[2, 3]", mark=1, mincharnum=1, pad_value="#", tokenexp=".")._replace(depends_on_data=True),
+    old(21, "MemcpyFromHost", X).like("out0 = Identity (in0)"),
+    old(21, "MemcpyToHost", X).like("out0 = Identity (in0)"),
+    ms("FusedMatMulActivation", X, f("N, 8"), transB=1, activation="Softmax", activation_axis=1).like("""
+        a = Transpose (in1) b = MatMul (in0, a) out0 = Softmax <axis = 1> (b)""").at(1, 2),
+    ms("BiasSoftmax", f("B, 2, S"), f("B, 1, S"), axis=2, is_inner_broadcast=1).like(BIASED_SOFTMAX).at(1, 2, 3),
+    ms("BiasSoftmax", f("B, 2, S"), f("2, S"), axis=2, is_inner_broadcast=0).like(BIASED_SOFTMAX).at(1, 2, 3),
+    ms("BiasDropout", X, VECTOR, X, outputs=2).like("a = Add (in0, in1) b, out1 = Dropout (a) out0 = Add (b, in2)"),
+    ms("BiasDropout", X, X).like("out0 = Add (in0, in1)"),
+    ms("SwiGLU", X, X).like("a = Sigmoid (in0) b = Mul (in0, a) out0 = Mul (b, in1)"),
+    ms("SwiGLU", X, limit=0.5, activation_alpha=0.5, activation_beta=0.5).like("""
+        half = Constant <value_float = 0.5> () low = Neg (half) a, b = Split <axis = 2, num_outputs = 2> (in0)
+        gate = Min (a, half) c = Clip (b, low, half) d = Add (c, half) e = Mul (gate, half) f = Sigmoid (e)
+        g = Mul (gate, f) out0 = Mul (g, d)"""),
     ms("GemmFastGelu", X, f("8, 3"), f("3")).like("""
         a = MatMul (in0, in1) b = Add (a, in2) out0 = Gelu <approximate = "tanh"> (b)"""),
     ms("GemmFloat8", f("M, K"), f("N, 2"), transB=1).like("out0 = Gemm <transB = 1> (in0, in1)").at(1, 2),
@@ -82,7 +100,9 @@ FUSED = [
 NORMALIZATIONS = [
     old(21, "SimplifiedLayerNormalization", X, f("S, 8"), axis=1, outputs=2).at(1, 2),
     ms("SkipLayerNormalization", X, f("1, T, 8"), f("H"), outputs=4).at(1, 8),
+    old(21, "SimplifiedLayerNormalization", "float64[B, S, H]", "float64[H]", axis=1, outputs=2),
     ms("SkipLayerNormalization", X, f("C, S, 8"), VECTOR).at(1, 2, 3),
+    ms("SkipLayerNormalization", f("S, H"), f("S, H"), f("H")),
     ms("SkipSimplifiedLayerNormalization", X, f("T, 8"), VECTOR, VECTOR, outputs=4),
     ms("GatedRMSNorm", f("B, W"), f("2"), f("B, W")).at(1, 2, 4),
     ms("GatedRMSNorm", X, f("4"), X, activation="sigmoid"),

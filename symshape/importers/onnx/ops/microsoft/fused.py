@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import as_standard, expect, plus, without_kernel
-from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, plain, translates
-
-plain("Gelu", "gelu", domain=MICROSOFT)
+from symshape.importers.onnx.composing import as_standard, demand, expect, plus_residual, rank, without_kernel
+from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 
 _ACTIVATIONS = {
     "Relu": (), "Tanh": (), "Sigmoid": (), "Softplus": (), "Softsign": (), "HardSwish": (),
     "Elu": ("alpha",), "LeakyRelu": ("alpha",), "ThresholdedRelu": ("alpha",), "Clip": ("min", "max"),
     "HardSigmoid": ("alpha", "beta"), "ScaledTanh": ("alpha", "beta"), "ParametricSoftplus": ("alpha", "beta"),
-    "Selu": ("alpha", "gamma"),
+    "Selu": ("alpha", "gamma"), "Celu": ("alpha",),
 }  # fmt: skip
 """With their attributes, in the order of `activation_params`."""
 _LAST_OPSET_WITH_CLIPS_ATTRIBUTES = 10
@@ -22,61 +20,7 @@ _LAST_OPSET_WITH_CLIPS_ATTRIBUTES = 10
 _in_float8 = without_kernel(f"{MICROSOFT}.GemmFloat8")
 
 
-def _biased(node: Node, x: SSAValue, bias: SSAValue | None) -> SSAValue:
-    if bias is not None:
-        expect(node, {"input: *_ features": x, "bias: features": bias})
-    return plus(node, x, bias)
-
-
-@translates("BiasGelu", "FastGelu", domain=MICROSOFT)
-def biased_gelu(node: Node) -> Outputs:
-    return node.one("gelu", _biased(node, node.input(0), node.optional(1)), approximate=node.op_type == "FastGelu")
-
-
-@translates("GemmFastGelu", domain=MICROSOFT)
-def gemm_fast_gelu(node: Node) -> Outputs:
-    product = node.one("matmul", node.input(0), node.input(1))
-    return node.one("gelu", _biased(node, product, node.optional(2)), approximate=True)
-
-
-@translates("QuickGelu", domain=MICROSOFT)
-def quick_gelu(node: Node) -> Outputs:
-    return node.one("silu", *node.inputs, alpha=node.number("alpha", 1.702))
-
-
-@translates("BiasSplitGelu", domain=MICROSOFT)
-def bias_split_gelu(node: Node) -> Outputs:
-    x, bias = map(node.input, range(2))
-    expect(node, {"input: _ _ features": x, "bias: features": bias})
-    left, right = node.add("split", node.one("add", x, bias), parts=2, axis=-1)
-    return node.one("geglu", right, left)
-
-
-@translates("BiasAdd", domain=MICROSOFT)
-def bias_add(node: Node) -> Outputs:
-    x, bias, skip = map(node.input, range(3))
-    expect(node, {"input: batch steps features": x, "bias: features": bias, "skip: batch steps features": skip})
-    return node.one("add", node.one("add", x, bias), skip)
-
-
-@translates("ScaledSiLU", domain=MICROSOFT)
-def scaled_silu(node: Node) -> Outputs:
-    x = node.input(0)
-    scale = node.one("reshape", node.input(1), []) if node.has(1) else node.constant(node.number("alpha", 1.0))
-    return node.one("silu", node.one("mul", x, node.one("cast_like", scale, x)))
-
-
-@translates("GatedAdd", domain=MICROSOFT)
-def gated_add(node: Node) -> Outputs:
-    x, y, gate = map(node.input, range(3))
-    if weight := node.optional(3):
-        expect(node, {"gate's weight: _ 1": weight})
-        gate = node.one("sigmoid", node.one("matmul", gate, weight))
-    expect(node, {"input: *rows features": x, "gated input: *rows features": y, "gate: *rows 1": gate})
-    return node.one("add", x, node.one("mul", y, gate))
-
-
-def _activated(node: Node, x: SSAValue) -> SSAValue:
+def activated(node: Node, x: SSAValue) -> SSAValue:
     if not (activation := node.string("activation", "")):
         return x
     if activation not in _ACTIVATIONS:
@@ -88,7 +32,12 @@ def _activated(node: Node, x: SSAValue) -> SSAValue:
 
 
 @translates("FusedMatMul", "TransposeMatMul", domain=MICROSOFT)
-def fused_matmul(node: Node) -> Outputs:
+def fused_matmul(node: Node) -> SSAValue:
+    if node.flag("transBatchA") or node.flag("transBatchB"):
+        x, y = map(node.input, range(2))
+        expect(node, {"first operand: *_ _ _ _": x})
+        demand(node, rank(node, x), "equal", rank(node, y), "operands with a transposed batch must have one rank")
+
     def operand(position: int, letter: str) -> SSAValue:
         x = node.input(position)
         if node.flag(f"transBatch{letter}"):
@@ -100,9 +49,17 @@ def fused_matmul(node: Node) -> Outputs:
     return product if alpha == 1 else node.one("mul", product, alpha)
 
 
+@translates("FusedMatMulActivation", domain=MICROSOFT)
+def fused_matmul_activation(node: Node) -> Outputs:
+    product = fused_matmul(node)
+    if node.string("activation") == "Softmax":
+        return node.one("softmax", product, axis=node.integer("activation_axis", -1))
+    return activated(node, product)
+
+
 @translates("FusedGemm", domain=MICROSOFT)
 def fused_gemm(node: Node) -> Outputs:
-    return _activated(node, as_standard(node, "Gemm", *node.tensors())[0])
+    return activated(node, as_standard(node, "Gemm", *node.tensors())[0])
 
 
 @translates("GemmFloat8", domain=MICROSOFT, lowers=False)
@@ -131,9 +88,7 @@ def fused_conv(node: Node) -> Outputs:
     y = in_layout(
         node, node.input(0), node.op_type != "FusedConv", lambda x: as_standard(node, "Conv", x, weight, bias)
     )
-    if residual is not None:
-        expect(node, {"result: *all": y, "residual: *all": residual})
-    return _activated(node, plus(node, y, residual))
+    return activated(node, plus_residual(node, y, residual))
 
 
 @translates("NhwcMaxPool", domain=MICROSOFT)

@@ -1,11 +1,16 @@
 """Ops of general use, some of which ONNX took over later, and whole searches for a sequence."""
 
 from symshape.dims import ge
-from symshape.importers.onnx.composing import as_standard, choice, demand, expect, rule_on
-from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, shape_rule, translates
+from symshape.importers.onnx.composing import as_standard, by_rule, choice, demand, expect, rank, rule_on
+from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, plain, shape_rule, translates
 from symshape.ir import Context, Tensor
+from symshape.ir.dtypes import STRINGS
 
 _FIRST_OPSET_WITH_GRID_SAMPLE = 16
+
+# The optimiser puts these, in the default domain, between the nodes of two devices.
+plain("MemcpyFromHost", "identity")
+plain("MemcpyToHost", "identity")
 
 
 @translates("GatherND", "GridSample", "Trilu", domain=MICROSOFT)
@@ -27,11 +32,35 @@ def distances(node: Node) -> Outputs:
     return node.one(reduction, node.one("sub", node.one("unsqueeze", x, [1]), y), [2])
 
 
-@shape_rule("Inverse", domain=MICROSOFT)
-def inverse(cx: Context, x: Tensor) -> Tensor:
-    cx.check(x.rank >= 2, f"the operand must have rank 2 or more, not {x.rank}")
-    cx.equal(x.shape[-2], x.shape[-1], "sides")
-    return x.like()
+@translates("Inverse", domain=MICROSOFT)
+def inverse(node: Node) -> Outputs:
+    x = node.input(0)
+    expect(node, {"operand: *_ side side": x})
+    zeros = node.one("full", node.one("shape_of", x, start=-2), node.constant(0, "float64"))
+    solution = node.one("solve", node.one("cast", x, to="float64"), node.one("eye_like", zeros))
+    return node.one("cast_like", solution, x)
+
+
+@shape_rule("MurmurHash3", domain=MICROSOFT)
+def murmur_hash(cx: Context, x: Tensor, *, positive: int = 1) -> Tensor:
+    return x.like("uint32" if positive == 1 else "int32")
+
+
+@shape_rule("Tokenizer", domain=MICROSOFT, translated=False)
+def tokens(cx: Context, texts: Tensor) -> Tensor:
+    return Tensor(cx.dtype(texts, among=STRINGS), (*texts.shape, cx.fresh("tokens")))
+
+
+@translates("Tokenizer", domain=MICROSOFT, lowers=False)
+def tokenizer(node: Node) -> Outputs:
+    """Without any text there is no axis for the tokens."""
+    texts = node.input(0)
+    expect(node, {"texts: *_ _": texts})
+    demand(node, rank(node, texts), "less_equal", 2, "the texts must have rank 1 or 2")
+    some = by_rule(node, 0)
+    none = [node.one("slice", texts, [0], [0], [-1])]
+    has_texts = node.one("greater", node.one("element_count", texts), 0)
+    return node.emitter.branch(has_texts, lambda: some, lambda: none)
 
 
 @shape_rule("DynamicTimeWarping", domain=MICROSOFT)

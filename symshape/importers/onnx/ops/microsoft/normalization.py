@@ -2,7 +2,17 @@
 
 from xdsl.ir import SSAValue
 
-from symshape.importers.onnx.composing import choice, demand, expect, plus, shaped_like, sizes, split_last
+from symshape.importers.onnx.composing import (
+    choice,
+    demand,
+    expect,
+    expect_rank_2_or_3,
+    plus,
+    rank,
+    shaped_like,
+    sizes,
+    split_last,
+)
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft.fused import in_layout
 from symshape.importers.onnx.ops.microsoft.qlinear import dequantized
@@ -15,13 +25,21 @@ def _inverse_rms(node: Node, x: SSAValue, axis: int, epsilon: float) -> SSAValue
     return node.one("rsqrt", node.one("add", variance, node.one("square", mean)))
 
 
+def _demand_features(node: Node, x: SSAValue, axis: int) -> None:
+    demand(node, node.one("shape_of", x, start=axis), "greater", 0, "there must be an element to normalise")
+
+
 @translates("SimplifiedLayerNormalization")
 def simplified_layer_normalization(node: Node) -> Outputs:
     """onnxruntime declares this one in the default domain."""
     axis = node.integer("axis", -1)
     epsilon = node.number("epsilon", 1e-5)
+    x = node.input(0)
     y = node.one("cast_like", node.one("rms_norm", *node.inputs, axis=axis, epsilon=epsilon), node.input(1))
-    return [y, _inverse_rms(node, node.input(0), axis, epsilon) if node.wants(1) else None]
+    _demand_features(node, x, axis)
+    if not node.wants(1):
+        return y
+    return [y, node.one("cast", _inverse_rms(node, x, axis, epsilon), to=node.dtype("stash_type", "float32"))]
 
 
 def _with_skip(node: Node, beta: SSAValue | None, bias: SSAValue | None) -> SSAValue:
@@ -29,8 +47,9 @@ def _with_skip(node: Node, beta: SSAValue | None, bias: SSAValue | None) -> SSAV
     x, skip, gamma = map(node.input, range(3))
     vectors = {"gamma: hidden": gamma, "beta: hidden": beta, "bias: hidden": bias}
     expect(node, {"input: *_ steps hidden": x, "skip: *_ steps hidden": skip, **vectors})
-    rank, skip_rank = (node.size(node.one("shape_of", y), 0) for y in (x, skip))
-    demand(node, skip_rank, "less_equal", rank, "the skip cannot have more axes than the input")
+    expect_rank_2_or_3(node, x, "input")
+    demand(node, rank(node, skip), "less_equal", rank(node, x), "the skip cannot have more axes than the input")
+    _demand_features(node, x, -1)
     rows = node.one("flatten", skip, end=-2)
     missing = node.one("sub", node.one("reduce_prod", node.one("shape_of", x, end=-1)), node.size(rows, 0))
     cycled = node.one("pad", rows, sizes(node, 0, missing), None, [0], mode="wrap")

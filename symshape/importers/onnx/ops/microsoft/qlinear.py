@@ -3,14 +3,21 @@
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import as_standard, expect, plus, without_kernel
-from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, plain, translates
+from symshape.importers.onnx.composing import as_standard, demand, expect, plus, rank, without_kernel
+from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft.fused import in_layout
 
-plain("QuantizeLinear", "quantize", "axis", domain=MICROSOFT)
-plain("DequantizeLinear", "dequantize", "axis", domain=MICROSOFT)
-
 _in_cublas_order = without_kernel(f"{MICROSOFT}.QOrdered ops", "the sizes must suit cuBLAS's layouts")
+
+
+@translates("QuantizeLinear", "DequantizeLinear", domain=MICROSOFT)
+def conversion(node: Node) -> Outputs:
+    scale = node.input(1)
+    demand(node, rank(node, scale), "less_equal", 1, "the scale must be a scalar or a vector")
+    if zero := node.optional(2):
+        count = node.one("element_count", zero)
+        demand(node, count, "equal", node.one("element_count", scale), "each scale must have one zero point")
+    return node.one(node.op_type.removesuffix("Linear").lower(), *node.inputs, axis=node.integer("axis", 1))
 
 
 def scalar(node: Node, x: SSAValue) -> SSAValue:

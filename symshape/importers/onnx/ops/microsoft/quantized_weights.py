@@ -1,63 +1,13 @@
 """Ops on floats whose weights are quantised."""
 
+from collections.abc import Sequence
+
 from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import as_standard, demand, expect, plus, shaped_like, sizes, without_kernel
+from symshape.importers.onnx.composing import demand, rank, shaped_like, sizes
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
-
-_UNCHECKED = "the weights and their scales must have the sizes that their packing gives"
-_regrouped = without_kernel(f"{MICROSOFT}.MatMulNBits with g_idx")
-_packed_otherwise = without_kernel(
-    f"{MICROSOFT}.MatMulNBits with prepacked weights, or not of 2, 4 or 8 bits", _UNCHECKED
-)
-_in_small_floats = without_kernel(f"{MICROSOFT}.MatMulBlockQuantized ops", _UNCHECKED)
-_by_code_book = without_kernel(f"{MICROSOFT}.MatMulBnb4", _UNCHECKED)
-_rounding_states = without_kernel(f"{MICROSOFT}.DynamicQuantizeLSTM")
-
-
-def _product_shape(node: Node, inner: SSAValue | int, columns: SSAValue | int) -> SSAValue:
-    """Return a stand-in for the product of the first input and a matrix."""
-    x = node.input(0)
-    demand(node, node.size(x, -1), "equal", inner, "the inner sizes must be equal")
-    shape = node.one("concat", node.one("shape_of", x, end=-1), node.one("reshape", columns, [1]))
-    return node.one("full", shape, node.constant_like(0, x))
-
-
-def _plus_per_column(node: Node, product: SSAValue, bias: SSAValue | None) -> SSAValue:
-    if bias is not None:
-        bias = node.one("flatten", bias)
-        expect(node, {"product: *_ columns": product, "bias: columns": bias})
-    return plus(node, product, bias)
-
-
-@translates("MatMulNBits", domain=MICROSOFT)
-def matmul_n_bits(node: Node) -> Outputs:
-    x, weight, scales, zeros, groups, bias = node.padded(6)
-    matrix = {"inner": node.integer("K"), "columns": node.integer("N")}
-    bits = node.integer("bits", 4)
-    if node.flag("weight_prepacked") or bits not in (2, 4, 8):
-        return _plus_per_column(node, _packed_otherwise(node, _product_shape(node, **matrix)), bias)
-    block_size = node.integer("block_size")
-    product = node.one("matmul_packed", x, weight, scales, zeros, bits=bits, block_size=block_size, **matrix)
-    return _plus_per_column(node, product if groups is None else _regrouped(node, product), bias)
-
-
-@translates("MatMulBlockQuantizedFp4Weight", "MatMulBlockQuantizedFp8Weight", domain=MICROSOFT, lowers=False)
-def matmul_small_floats(node: Node) -> Outputs:
-    is_packed = "Fp4" in node.op_type
-    weight = node.input(1)
-    expect(node, {"weight: columns _": weight, "scales: columns _": node.input(2)})
-    inner = node.one("mul", node.size(weight, 1), 2 if is_packed else 1)
-    product = _in_small_floats(node, _product_shape(node, inner, node.size(weight, 0)))
-    return _plus_per_column(node, product, node.optional(5 if is_packed else 4))
-
-
-@translates("MatMulBnb4", domain=MICROSOFT, lowers=False)
-def matmul_bnb4(node: Node) -> Outputs:
-    inner, columns = map(node.integer, "KN" if node.flag("transB", True) else "NK")
-    return _by_code_book(node, _product_shape(node, inner, columns))
 
 
 def scaled_product(node: Node, sums: SSAValue, x_scale: SSAValue, y_scale: SSAValue) -> SSAValue:
@@ -67,17 +17,51 @@ def scaled_product(node: Node, sums: SSAValue, x_scale: SSAValue, y_scale: SSAVa
     return shaped_like(node, node.one("cast_like", product, y_scale), sums)
 
 
+def _demand_zero_per_column(node: Node, zero: SSAValue, weight: SSAValue) -> None:
+    """It does not broadcast, unless it is a scalar or a vector of one element."""
+    count = node.one("element_count", zero)
+    is_single = node.one("logical_and", node.one("equal", count, 1), node.one("less", rank(node, zero), 2))
+    matrices = node.one("reduce_prod", node.one("shape_of", weight, end=-2))
+    is_complete = node.one("equal", count, node.one("mul", matrices, node.size(weight, -1)))
+    has_the_rank = node.one("equal", node.one("maximum", rank(node, zero), 2), rank(node, weight))
+    fits = node.one("logical_or", is_single, node.one("logical_and", is_complete, has_the_rank))
+    node.add("demand", fits, what="the weight must have one zero point, or one for each column of each matrix")
+
+
+def _float_product(node: Node, x: SSAValue, x_scale: SSAValue, x_zero: SSAValue | None, scale: SSAValue) -> SSAValue:
+    """The weight's zero point and the bias are the last two inputs."""
+    weight = node.input(1)
+    zero, bias = node.padded(7 if node.op_type == "MatMulIntegerToFloat" else 5)[-2:]
+    sums = node.one("matmul_integer", x, weight, x_zero, zero)
+    if zero is not None:
+        _demand_zero_per_column(node, zero, weight)
+    # A scale that is shaped like the weight has an axis for the rows, which the product of a vector lacks.
+    is_vector = node.one("equal", rank(node, x), 1)
+    lacks_rows = node.one("logical_and", is_vector, node.one("equal", rank(node, scale), rank(node, weight)))
+    end = sizes(node, node.one("where", lacks_rows, -2, -1))
+    leading = node.one("slice", node.one("shape_of", scale), [0], end)
+    scale = node.one("reshape", scale, sizes(node, leading, node.one("shape_of", scale, start=-1)))
+    product = scaled_product(node, sums, x_scale, scale)
+    if bias is None:
+        return product
+    # A weight that is a vector has one column, and no axis for it.
+    columns = node.one("slice", node.one("shape_of", weight, start=1), [-1], [MAX_SIZE])
+    needed = node.one("reduce_prod", columns)
+    demand(node, node.one("element_count", bias), "equal", needed, "the bias must have an element for each column")
+    return node.one("add", product, node.one("reshape", bias, columns))
+
+
 @translates("MatMulIntegerToFloat", domain=MICROSOFT)
 def matmul_integer_to_float(node: Node) -> Outputs:
-    sums = node.one("matmul_integer", node.input(0), node.input(1), node.optional(4), node.optional(5))
-    return _plus_per_column(node, scaled_product(node, sums, node.input(2), node.input(3)), node.optional(6))
+    if zero := node.optional(4):
+        demand(node, node.one("element_count", zero), "equal", 1, "the input must have one zero point")
+    return _float_product(node, node.input(0), node.input(2), zero, node.input(3))
 
 
 @translates("DynamicQuantizeMatMul", domain=MICROSOFT)
 def dynamic_quantize_matmul(node: Node) -> Outputs:
     x, scale, zero = node.add("dynamic_quantize", node.input(0))
-    sums = node.one("matmul_integer", x, node.input(1), zero, node.optional(3))
-    return _plus_per_column(node, scaled_product(node, sums, scale, node.input(2)), node.optional(4))
+    return _float_product(node, x, scale, zero, node.input(2))
 
 
 @translates("MatMulInteger16", domain=MICROSOFT)
@@ -86,21 +70,22 @@ def matmul_integer16(node: Node) -> Outputs:
     return node.one("matmul", *(node.one("cast", node.input(position), to=dtype) for position in range(2)))
 
 
-@translates("DynamicQuantizeLSTM", domain=MICROSOFT, lowers=False)
-def dynamic_quantize_lstm(node: Node) -> Outputs:
-    """It rounds the state to 8 bits at each step, which `sym.lstm` does not."""
-    x = _rounding_states(node, node.input(0))
-    weights = [node.one("transpose_matrices", node.one("cast_like", node.input(position), x)) for position in (1, 2)]
-    return as_standard(node, "LSTM", x, *weights, *map(node.optional, range(3, 8)))
-
-
 def unpacked(node: Node, packed: SSAValue, bits: int) -> SSAValue:
     """Return the codes in the bytes of the last axis, from the low bits up."""
+    if bits == 3:  # whose codes straddle bytes
+        count = node.one("floor_div", node.one("mul", node.size(packed, -1), 8), bits)
+        return node.one("unpack", packed, count, radix=2**bits)
     if bits not in (2, 4, 8):
-        raise InputError(f"a code must have 2, 4 or 8 bits, not {bits}")
+        raise InputError(f"a code must have 2, 3, 4 or 8 bits, not {bits}")
     shifts = node.constant(list(range(0, 8, bits)), "uint8")
     shifted = node.one("shift_right", node.one("unsqueeze", packed, [-1]), shifts)
     return node.one("flatten", node.one("bitwise_and", shifted, 2**bits - 1), start=-2)
+
+
+def looked_up(node: Node, codes: SSAValue, meanings: Sequence[float]) -> SSAValue:
+    """Return the float that each code stands for. The remainder shows inference that every code has one."""
+    indices = node.one("mod", node.one("cast", codes, to="int32"), len(meanings))
+    return node.one("gather", node.constant(meanings, "float32"), indices)
 
 
 @translates("GatherBlockQuantized", domain=MICROSOFT)
