@@ -92,6 +92,8 @@ class GraphTranslator:
     signature: Signature
     functions: Mapping[FunctionKey, FunctionProto]
     opsets: Mapping[str, int]
+    channel_block: int | None
+    """The block size of the model's NCHWc ops, if it is known."""
     values: Values = field(default_factory=Values)
     hints: dict[str, Type] = field(default_factory=dict)
     recipes: dict[Hashable, Recipe] = field(default_factory=dict)

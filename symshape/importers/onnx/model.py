@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import ModuleOp
 import symshape.importers.onnx.ops
 import symshape.rules  # noqa: F401  (these declare the translators and the ops)
 from symshape.importers.kit import Emitter
+from symshape.importers.onnx.channel_blocks import channel_block
 from symshape.importers.onnx.defaults import can_vary, inputs_with_defaults, required_inputs, warn_of_defaults
 from symshape.importers.onnx.formulas import with_harmless_formulas
 from symshape.importers.onnx.functions import local_functions, opset_versions
@@ -40,7 +41,7 @@ def _translate(
     emitter = Emitter()
     tensors = Tensors(path and path.absolute())
     opsets = {"": defs.onnx_opset_version()} | opset_versions(model.opset_import)
-    translator = GraphTranslator(emitter, tensors, signature, local_functions(model), opsets)
+    translator = GraphTranslator(emitter, tensors, signature, local_functions(model), opsets, channel_block(model))
     arguments = []
     for value in inputs:
         arguments.append((value.name, emitter.input(value.name, signature.input_type(value.name, value.type))))

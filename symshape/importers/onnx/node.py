@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 
 class Graph(Surroundings, Protocol):
+    channel_block: int | None
+
     def outer_values(self, names: Sequence[str]) -> list[SSAValue]:
         """Return the values that have these names, as far as there are any."""
 

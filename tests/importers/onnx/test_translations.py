@@ -6,7 +6,7 @@ import pytest
 from symshape.importers.onnx import ops  # noqa: F401  (declares the translators)
 from symshape.importers.onnx.node import TRANSLATORS
 from tests.importers.harness import Case, assert_all_exercised, check
-from tests.importers.onnx import classical_cases, device_cases, microsoft_cases, quantized_cases
+from tests.importers.onnx import classical_cases, device_cases, microsoft_cases, nchwc_cases, quantized_cases
 from tests.importers.onnx.operator_cases import operator_cases
 from tests.importers.onnx.runtime_cases import MODELS, runtime_case
 
@@ -37,4 +37,5 @@ def test_every_translator_has_a_case():
     layers = [Case(given.model, []) for given in (*microsoft_cases.LAYERS, *classical_cases.LAYERS)]
     cases = [*operator_cases().values(), *map(runtime_case, MODELS), *layers]
     cases += [Case(given.model, []) for given in quantized_cases.LAYERS]
+    cases += [Case(nchwc_cases.saved(name), []) for name in nchwc_cases.NETWORKS]
     assert_all_exercised(TRANSLATORS, cases, exceptions | EXCEPTIONS)

@@ -8,7 +8,7 @@ from symshape.importers.onnx.ops.convolution import window_attributes
 plain("MaxUnpool", "max_unpool", kernel="kernel_shape", stride="strides", padding="pads")
 
 
-def _pool_attributes(node: Node) -> dict[str, Any]:
+def pool_attributes(node: Node) -> dict[str, Any]:
     return window_attributes(node) | {
         "kernel": node.integers("kernel_shape"),
         "ceil_mode": node.flag("ceil_mode"),
@@ -19,9 +19,9 @@ def _pool_attributes(node: Node) -> dict[str, Any]:
 @translates("MaxPool")
 def max_pool(node: Node) -> Outputs:
     if not node.wants(1):
-        return node.add("max_pool", *node.inputs, **_pool_attributes(node))
+        return node.add("max_pool", *node.inputs, **pool_attributes(node))
     column_major = node.flag("storage_order")
-    return node.add("max_pool_with_indices", *node.inputs, column_major=column_major, **_pool_attributes(node))
+    return node.add("max_pool_with_indices", *node.inputs, column_major=column_major, **pool_attributes(node))
 
 
 @translates("AveragePool")
@@ -34,13 +34,13 @@ def average_pool(node: Node) -> Outputs:
         *node.inputs,
         count_padding=count_padding,
         count_overhang=count_overhang,
-        **_pool_attributes(node),
+        **pool_attributes(node),
     )
 
 
 @translates("LpPool")
 def lp_pool(node: Node) -> Outputs:
-    return node.add("lp_pool", *node.inputs, p=node.attribute("p", 2), **_pool_attributes(node))
+    return node.add("lp_pool", *node.inputs, p=node.attribute("p", 2), **pool_attributes(node))
 
 
 @translates("GlobalAveragePool")
