@@ -163,6 +163,9 @@ def put_block(x: Any, block: Any, offsets: Any, strides: Any) -> Value:
 def take_block(x: Any, offsets: Any, sizes: Any, strides: Any) -> Value:
     """The block that has `sizes` elements along the axes, `strides` apart, from `offsets` on. It must lie inside."""
 
+def cached_attention(query: Any, past_key: Any, past_value: Any, last_positions: Any, total_length: Any, key: Any = None, value: Any = None, cos: Any = None, sin: Any = None, positions: Any = None, bias: Any = None, sinks: Any = None, key_scale: Any = None, value_scale: Any = None, query_lengths: Any = None, *, heads: int, key_heads: int, scale: float | None = ..., window: int = ..., softcap: float = ..., rotate: bool = ..., interleaved: bool = ..., causal: bool = ..., sliding: bool = ..., bits: int = ..., scores: Literal['none', 'masked', 'softmax'] = ..., onnxruntime: bool = ...) -> tuple[Value, ...]:
+    """Attention on a cache that may have spare room, and which grows to `total_length` where it has none."""
+
 def conj(x: Any) -> Value:
     """The complex conjugates. A real number is its own."""
 
@@ -231,9 +234,6 @@ def multiclass_nms(boxes: Any, scores: Any, counts: Any = None, *, min_score: fl
 
 def foreign_op(*operands: Any, importer: str, kind: str, results: int = ..., layout: Sequence[int] = ..., attributes: tuple[tuple[Any, Any], ...] = ...) -> tuple[Value, ...]:
     """Stands for an imported op that has a shape rule and no kernel. `layout` marks lists and absent operands."""
-
-def cached_attention(query: Any, past_key: Any, past_value: Any, last_positions: Any, total_length: Any, key: Any = None, value: Any = None, cos: Any = None, sin: Any = None, positions: Any = None, bias: Any = None, sinks: Any = None, *, heads: int, key_heads: int, scale: float | None = ..., window: int = ..., softcap: float = ..., interleaved: bool = ..., causal: bool = ..., onnxruntime: bool = ...) -> tuple[Value, Value, Value]:
-    """Attention on a cache that may have spare room, and which grows to `total_length` where it has none."""
 
 def score_bias(query: Any, key: Any, past_key: Any = None, padding: Any = None, bias: Any = None, *, penalty: float = ..., causal: bool = ..., more_forms: bool = ...) -> Value:
     """A `mask` for `attention`: the bias, plus a penalty for padding. If `causal`, only the last query sees ahead."""
@@ -351,6 +351,12 @@ def optional_has_element(x: Any) -> Value:
 
 def optional_of(x: Any = None, *, element: Any = ...) -> Value:
     """An optional that holds the operand. Without one it is missing, and `element` says what it would hold."""
+
+def gated_delta_net(query: Any, key: Any = None, value: Any = None, offsets: Any = None, decay: Any = None, rate: Any = None, state: Any = None, log_slopes: Any = None, decay_bias: Any = None, captured: Any = None, *, scale: float | None = ..., gate: Literal['none', 'softplus', 'sigmoid'] = ..., least_decay: float = ..., epsilon: float | None = ..., capacity: int = ...) -> tuple[Value, Value, Value]:
+    """`linear_attention` on `[*tokens, head, feature]`, with a state of `[sequence, head, value, key]`."""
+
+def locate_tokens(x: Any, offsets: Any, *, shortest: int = ...) -> tuple[Value, Value]:
+    """The sequence of each row of `x`, and its step in that. `offsets` has each sequence's start, and then the end."""
 
 def conform(x: Any, *, dtype: Any = ..., sizes: tuple[int | None, ...]) -> Value:
     """Its operand, which must have this dtype, this rank, and these sizes where they are not None."""

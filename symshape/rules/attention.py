@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from symshape.dims import Dim, all_of, any_of, eq, ge, le
+from symshape.dims import Dim, all_of, any_of, eq, ge, le, maximum
 from symshape.ir import Context, Shape, Tensor, op
 from symshape.ir.dtypes import BOOL, FLOATS, INDICES, REALS
 from symshape.rules.linalg import product_macs
@@ -96,26 +96,29 @@ def rotary_embedding(
     """Rotate pairs among the first `rotated` features of each head, or among all, by each token's angles.
 
     With `positions`, the angles are rows of tables. A vector of one position is that of the first token. As
-    `onnxruntime` has it, positions do not broadcast, and a table may have room for rotating the whole head.
+    `onnxruntime` has it, positions do not broadcast, a table may have room for rotating the whole head, and an odd
+    feature is left over.
     """
     dtype = cx.dtype(x, cos, sin, among=FLOATS)
     cx.dtype(positions, among=INDICES)
     cx.check(rotated >= 0, f"rotated cannot be {rotated}")
+    *tokens, pairs = cx.shape(cos, 3 if positions is None else 2, "the cosines")
     if x.rank == 3 and not heads and not rotated:
         batch, steps, packed = x.shape
-        width = 2 * cx.shape(cos, 3 if positions is None else 2, "the cosines")[-1]
-        cx.require(all_of(ge(width, 1), eq(packed % width, 0)), f"{packed} features must divide into heads of {width}")
+        has_heads = any_of(ge(pairs, 1), eq(steps * packed, 0)) if onnxruntime else ge(pairs, 1)
+        divides = eq(packed % (maximum(2 * pairs, 1) if onnxruntime else 2 * pairs), 0)
+        cx.require(all_of(has_heads, divides), f"{packed} features must divide into heads of {2 * pairs}")
     else:
-        batch, _, steps, width = by_head(cx, x, x.rank, heads, "the input")
-    features = rotated or width
-    cx.require(le(features, width), f"a head of {width} has no {features} features to rotate")
-    cx.require(eq(features % 2, 0), "the rotated features must pair up")
-    *tokens, pairs = cx.shape(cos, 3 if positions is None else 2, "the cosines")
-    if onnxruntime and rotated:
-        fits = any_of(eq(pairs, rotated // 2), eq(pairs, width // 2))
-        cx.agree(fits, "the cosines have {} columns, but must have {} or {}", pairs, rotated // 2, width // 2)
-    else:
-        expect_shape(cx, cos, (*tokens, features // 2), "the cosines")
+        batch, count, steps, width = by_head(cx, x, x.rank, heads, "the input")
+        features = rotated or width
+        cx.require(le(features, width), f"a head of {width} has no {features} features to rotate")
+        if onnxruntime:
+            is_void = all_of(eq(width, 0), eq(batch * count * steps, 0))
+            fits = any_of(eq(pairs, features // 2), eq(pairs, width // 2), is_void)
+            cx.agree(fits, "the cosines have {} columns for {} features in heads of {}", pairs, features, width)
+        else:
+            cx.require(eq(features % 2, 0), "the rotated features must pair up")
+            expect_shape(cx, cos, (*tokens, features // 2), "the cosines")
     expect_shape(cx, sin, (*tokens, pairs), "the sines")
     if positions is None:
         cx.broadcast_to(tokens, (batch, steps))

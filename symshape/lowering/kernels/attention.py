@@ -118,11 +118,14 @@ def rotary_embedding(
     before = by_head(source, heads)
     after = by_head(out, heads)
     if onnxruntime and rotated and positions is not None:  # which reads a wider table as if its rows were short
-        cos, sin = (table.ravel()[: len(table) * (rotated // 2)].reshape(-1, rotated // 2) for table in (cos, sin))
+        short = (len(cos), rotated // 2)
+        cos, sin = (table.ravel()[: math.prod(short)].reshape(short) for table in (cos, sin))
     if positions is not None and positions.ndim < 2:
         positions = positions.reshape(1, 1) + xp.arange(before.shape[2])
     if positions is not None:
         checked_indices(positions, len(cos))
+    if not x.size:
+        return x.copy()
     cos, sin = (in_working_precision(table if positions is None else table[positions])[:, None] for table in (cos, sin))
     pairs = cos.shape[-1]
     first, second = (

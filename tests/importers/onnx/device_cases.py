@@ -22,8 +22,6 @@ SHAPES = [
     (ms("PackedMultiHeadAttention", f("T, 2, 3, 4"), None, None, None, *PACKING, **HEADS), ["T, 8"]),
     (ms("PagedAttention", *PAGED, **GROUPS, outputs=3), ["T, 8", "N, 16, 1, 4", "N, 16, 1, 4"]),
     (ms("SparsePagedAttention", *PAGED, None, i("T, K"), i("T"), **GROUPS), ["T, 8"]),
-    (ms("SparseAttention", *CACHED, i("1, 3"), i("1, 2"), i("1"), i("B"), **GROUPS, sparse_block_size=16, outputs=3),
-     CACHES),
     (ms("DynamicSparseAttention", *CACHED, None, None, i("T, K"), i("T"), i("B"), i("1"), **GROUPS, outputs=3), CACHES),
     (ms("DecoderMaskedSelfAttention", f("B, 1, 8"), f("8, 24"), f("24"), None, f("2, B, 2, M, 4"), None, i("1"),
         **HEADS, past_present_share_buffer=1, outputs=2), ["B, 1, 8", "2, B, 2, M, 4"]),

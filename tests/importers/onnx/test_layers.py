@@ -11,13 +11,15 @@ import symshape
 from symshape.dims import evaluate, show
 from symshape.lowering import random_inputs
 from tests.importers.harness import check
-from tests.importers.onnx import classical_cases, device_cases, microsoft_cases
+from tests.importers.onnx import attention_cases, classical_cases, device_cases, microsoft_cases
 from tests.importers.onnx.layer_cases import ms, try_on_grid
 from tests.importers.onnx.models import RUNTIME_ERRORS, facts_hold, session
 
 
 @pytest.mark.parametrize(
-    "given", [*microsoft_cases.LAYERS, *classical_cases.LAYERS], ids=lambda given: given.model.graph.name
+    "given",
+    [*microsoft_cases.LAYERS, *attention_cases.LAYERS, *classical_cases.LAYERS],
+    ids=lambda given: given.model.graph.name,
 )
 def test_shapes_results_and_demands_are_onnxruntimes(given):
     case, refused = try_on_grid(given)

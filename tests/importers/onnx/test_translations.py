@@ -6,7 +6,7 @@ import pytest
 from symshape.importers.onnx import ops  # noqa: F401  (declares the translators)
 from symshape.importers.onnx.node import TRANSLATORS
 from tests.importers.harness import Case, assert_all_exercised, check
-from tests.importers.onnx import classical_cases, device_cases, microsoft_cases
+from tests.importers.onnx import attention_cases, classical_cases, device_cases, microsoft_cases
 from tests.importers.onnx.operator_cases import operator_cases
 from tests.importers.onnx.runtime_cases import MODELS, runtime_case
 
@@ -35,4 +35,6 @@ def test_every_translator_has_a_case():
     exceptions = {str(key): "The installed onnx lacks it." for key in TRANSLATORS.built_in() if is_newer_than_onnx(key)}
     layers = [Case(given.model, []) for given in (*microsoft_cases.LAYERS, *classical_cases.LAYERS)]
     cases = [*operator_cases().values(), *map(runtime_case, MODELS), *layers]
+    for given in (*attention_cases.LAYERS, *attention_cases.FOR_DEVICES, attention_cases.SPARSE):
+        cases.append(Case(given.model, []))
     assert_all_exercised(TRANSLATORS, cases, exceptions | EXCEPTIONS)

@@ -7,7 +7,7 @@ plain("RotaryEmbedding", "rotary_embedding", "interleaved", heads="num_heads", r
 plain("GroupedMatMul", "grouped_matmul", transpose="transB")
 
 _SCORES = {0: "scaled", 1: "capped", 2: "masked", 3: "softmax"}
-_UPDATE_RULES = {"linear": (False, False), "gated": (True, False), "delta": (False, True), "gated_delta": (True, True)}
+UPDATE_RULES = {"linear": (False, False), "gated": (True, False), "delta": (False, True), "gated_delta": (True, True)}
 """Whether each takes a decay, and whether it takes a beta."""
 
 
@@ -30,9 +30,9 @@ def attention(node: Node) -> Outputs:
 
 @translates("LinearAttention")
 def linear_attention(node: Node) -> Outputs:
-    if (rule := node.string("update_rule", "gated_delta")) not in _UPDATE_RULES:
-        raise InputError(f"update_rule must be one of {', '.join(_UPDATE_RULES)}, not {rule!r}")
-    for position, name, needed in zip((4, 5), ("decay", "beta"), _UPDATE_RULES[rule], strict=True):
+    if (rule := node.string("update_rule", "gated_delta")) not in UPDATE_RULES:
+        raise InputError(f"update_rule must be one of {', '.join(UPDATE_RULES)}, not {rule!r}")
+    for position, name, needed in zip((4, 5), ("decay", "beta"), UPDATE_RULES[rule], strict=True):
         if needed != (node.optional(position) is not None):
             raise InputError(f"the update rule {rule!r} {'needs a' if needed else 'takes no'} {name}")
     return node.add(

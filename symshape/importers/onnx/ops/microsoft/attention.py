@@ -1,91 +1,38 @@
 """Multi-head attention, with or without its projections."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from xdsl.ir import SSAValue
 
-from symshape.dims import le
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import demand, expect, plus, sizes, without_kernel
-from symshape.importers.onnx.node import MICROSOFT, TRANSLATORS, Node, Outputs, shape_rule, translates
+from symshape.importers.onnx.composing import demand, expect, plus, shaped_like, sizes, without_kernel
+from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
+from symshape.importers.onnx.ops.microsoft.attending import Past, attend, rank, split_heads
 from symshape.importers.onnx.ops.microsoft.quantized_weights import scaled_product
-from symshape.ir import Context, Tensor
-from symshape.rules.attention import attention
-from symshape.rules.support.expectations import expect_shape
 
-_SHARED_CACHE = f"{MICROSOFT} attention whose past and present share a buffer"
 _rotated = without_kernel(f"{MICROSOFT}.Attention with do_rotary")
+_uneven = without_kernel(f"{MICROSOFT}.Attention with a present, and values that differ from the keys in width")
+_reordered = without_kernel(f"{MICROSOFT}.DecoderMaskedSelfAttention, which reorders its cache")
 
 
-class _Extras(NamedTuple):
-    padding: SSAValue | None = None
-    score_bias: SSAValue | None = None
-    past_key: SSAValue | None = None
-    past_value: SSAValue | None = None
-    past_length: SSAValue | None = None
-    """How much of the past is in use, if the present is to take its place."""
+def _unstacked(node: Node, position: int, length: SSAValue | None = None) -> Past | None:
+    """The past stacks the keys on the values."""
+    if (past := node.optional(position)) is None:
+        return None
+    expect(node, {"past: 2 _ _ _ _": past})
+    return Past(node.one("gather", past, 0), node.one("gather", past, 1), length)
 
 
-@shape_rule(_SHARED_CACHE, translated=False)
-def on_a_shared_cache(
-    cx: Context,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    past_key: Tensor,
-    past_value: Tensor,
-    past_length: Tensor,
-    *_others: Tensor,
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    y, *_ = attention(cx, query, key, value, None, past_key, past_value)
-    cx.check(past_length.count == 1, "the past's length must have one element")
-    total = cx.sizes(past_length)[0] + key.shape[2]
-    room = past_key.shape[2]
-    cx.require(le(total, room), f"a cache of {room} must hold {total} tokens")
-    expect_shape(cx, past_value, past_key.shape, "the past values")
-    if _others:
-        cx.unchecked("its masks must fit the cache")
-    return y, past_key.like(), past_value.like(), Tensor(y.dtype, (*y.shape[:3], total))
-
-
-def _attend(
-    node: Node, parts: Sequence[SSAValue], biases: Sequence[SSAValue | None], extras: _Extras
-) -> list[SSAValue]:
-    """Return the result, the present keys and values, and the scores. `parts` are the query, the key and the value."""
-    heads = node.integer("num_heads")
-    query, key, value = (node.one("split_heads", *pair, heads=heads) for pair in zip(parts, biases, strict=True))
-    padding, bias, past_key, past_value, past_length = extras
-    if past_key and past_length:
-        operands = query, key, value, past_key, past_value, past_length, *filter(None, (padding, bias))
-        y, *others = TRANSLATORS.by_shape_rule(node, _SHARED_CACHE, *operands)
-    else:
-        mask = None
-        if padding or bias or node.flag("unidirectional"):
-            mask = node.one(
-                "score_bias",
-                *(query, key, past_key, padding, bias),
-                penalty=node.number("mask_filter_value", -10000.0),
-                causal=node.flag("unidirectional"),
-                more_forms="MultiHead" not in node.op_type,
-            )
-        scores = "masked" if node.wants(3) else "softmax"
-        scale = node.number("scale", 0.0) or None
-        y, *others = node.add("attention", query, key, value, mask, past_key, past_value, scale=scale, scores=scores)
-    return [node.one("flatten", node.one("transpose", y, perm=(0, 2, 1, 3)), start=2), *others]
-
-
-def _self_attention(node: Node, projected: SSAValue, past: SSAValue | None, extras: _Extras) -> Outputs:
-    """The past and the present stack the keys on the values."""
-    expect(node, {"projection: _ _ features": projected, "bias: features": node.optional(2), "past: 2 _ _ _ _": past})
-    if node.flag("do_rotary"):
-        projected = _rotated(node, projected)
+def _self_attention(
+    node: Node, projected: SSAValue, padding: SSAValue | None, bias: SSAValue | None, past: Past | None
+) -> Outputs:
+    expect(node, {"projection: _ _ features": projected, "bias: features": node.optional(2)})
     widths = node.integers("qkv_hidden_sizes", ()) or None
     parts = node.add("split", plus(node, projected, node.optional(2)), widths, parts=3, axis=2)
-    if past is not None:
-        extras = extras._replace(past_key=node.one("gather", past, 0), past_value=node.one("gather", past, 1))
-    y, keys, values, _ = _attend(node, parts, [None] * 3, extras)
-    return [y, node.one("stack", keys, values) if node.wants(1) else None]
+    y, keys, values, _ = attend(node, [split_heads(node, part) for part in parts], padding, bias, past)
+    if not node.wants(1):
+        return y
+    if widths and len(set(widths)) > 1:
+        keys = _uneven(node, values)
+    return [y, node.one("stack", keys, values)]
 
 
 @translates("Attention", domain=MICROSOFT)
@@ -93,19 +40,36 @@ def _self_attention(node: Node, projected: SSAValue, past: SSAValue | None, extr
 def self_attention(node: Node) -> Outputs:
     is_decoding = node.op_type != "Attention"
     expect(node, {f"input: _ {1 if is_decoding else '_'} _": node.input(0), "weight: _ _": node.input(1)})
-    past_length = node.input(6) if node.flag("past_present_share_buffer") else None
-    extras = _Extras(node.optional(3), node.optional(5), past_length=past_length)
-    return _self_attention(node, node.one("matmul", node.input(0), node.input(1)), node.optional(4), extras)
+    if node.has(4) and node.has(5) and not is_decoding:
+        raise InputError("there cannot be both a past and an attention bias")
+    projected = node.one("matmul", node.input(0), node.input(1))
+    if is_decoding:
+        projected = _reordered(node, projected)
+    elif node.flag("do_rotary"):
+        projected = _rotated(node, projected)
+    padding = node.optional(3)
+    length = node.input(6) if node.has(4) and node.flag("past_present_share_buffer") else None
+    if length and padding:
+        has_fewer_axes = node.one("less", rank(node, padding), 4)
+        fits = node.one("equal", node.size(padding, -1), node.size(node.input(4), 3))
+        node.add("demand", node.one("logical_or", has_fewer_axes, fits), what="a square mask must match the cache")
+    return _self_attention(node, projected, padding, node.optional(5), _unstacked(node, 4, length))
 
 
 @translates("QAttention", domain=MICROSOFT)
 def quantized_self_attention(node: Node) -> Outputs:
-    if node.flag("past_present_share_buffer"):
-        node.unknown("whose past and present share a buffer")
+    """onnxruntime ignores the attribute `do_rotary`."""
+    if node.has(8) and node.flag("past_present_share_buffer"):
+        raise InputError("a past that shares its buffer needs a length, for which this op has no input")
+    expect(node, {"weight: _ _": node.input(1)})
     demand(node, node.size(node.input(0), 0), "greater", 0, "the batch cannot be empty")
+    for grid in filter(None, map(node.optional, (3, 4, 6, 7))):
+        demand(node, rank(node, grid), "less", 2, "each scale and zero point must be a scalar or a vector")
+    for grid in filter(None, map(node.optional, (3, 6))):
+        demand(node, node.one("element_count", grid), "equal", 1, "the input must have one scale and one zero point")
     sums = node.one("matmul_integer", node.input(0), node.input(1), node.optional(6), node.optional(7))
     projected = scaled_product(node, sums, node.input(3), node.input(4))
-    return _self_attention(node, projected, node.optional(8), _Extras(node.optional(5)))
+    return _self_attention(node, projected, node.optional(5), None, _unstacked(node, 8))
 
 
 def _unpacked(node: Node, packed: SSAValue, count: int, what: str) -> list[SSAValue]:
@@ -113,33 +77,59 @@ def _unpacked(node: Node, packed: SSAValue, count: int, what: str) -> list[SSAVa
     return [node.one("flatten", node.one("gather", packed, index, axis=3), start=2) for index in range(count)]
 
 
-def _split_bias(node: Node, query: SSAValue, bias: SSAValue | None) -> Sequence[SSAValue | None]:
+def _by_head(node: Node, parts: list[SSAValue], bias: SSAValue | None) -> list[SSAValue]:
+    """Keys and values may be split by head already. They then take no bias, and have one shape."""
+    query, key, value = parts
+    expect(node, {"query: _ _ _": query, "key: *rows _": key, "value: *rows _": value})
+    is_unsplit = node.one("equal", rank(node, key), 3)
+    is_even = node.one("equal", node.size(key, -1), node.size(value, -1))
+    node.add("demand", node.one("logical_or", is_unsplit, is_even), what="split keys and values must have one width")
     if bias is None:
-        return [None] * 3
+        return [split_heads(node, part) for part in parts]
     width = node.size(query, 2)
     rest = node.one("sub", node.size(bias, 0), node.one("mul", width, 2))
-    return node.add("split", bias, sizes(node, width, width, rest), parts=3)
+    biases = node.add("split", bias, sizes(node, width, width, rest), parts=3)
+    return [split_heads(node, *pair) for pair in zip(parts, biases, strict=True)]
+
+
+def _past(node: Node, first: int, value: SSAValue, beams: SSAValue | None) -> Past | None:
+    """The keys, the values and their length are the inputs from `first` on."""
+    if not node.has(first) and not node.has(first + 1):
+        return None
+    keys = node.input(first)
+    values = node.input(first + 1)
+    expect(node, {"past keys: batch heads room width": keys, "past values: batch heads room width": values})
+    # onnxruntime wants the past values as wide as the keys, and reads them as if they were as wide as the new ones.
+    shape = sizes(node, node.one("shape_of", values, end=3), node.size(value, 3))
+    read = node.one("take_block", node.one("flatten", values), [0], node.one("reduce_prod", shape, keepdims=True), [1])
+    return Past(keys, node.one("reshape", read, shape), node.optional(first + 2), beams)
 
 
 @translates("MultiHeadAttention", domain=MICROSOFT)
 def multi_head_attention(node: Node) -> Outputs:
-    parts = [node.input(0)]
-    if not node.has(1):
+    if node.has(2):
+        parts = list(map(node.input, range(3)))
+    elif not node.has(1):
         parts = _unpacked(node, node.input(0), 3, "packed query, key and value")
-    elif not node.has(2):
-        parts += _unpacked(node, node.input(1), 2, "packed key and value")
+    elif node.has(3):
+        raise InputError("a packed key and value can have no bias")
     else:
-        parts += map(node.input, (1, 2))
-    expect(node, {"query: _ _ _": parts[0]})
-    extras = _Extras(*map(node.optional, range(4, 9)))
-    return _attend(node, parts, _split_bias(node, parts[0], node.optional(3)), extras)
+        parts = [node.input(0), *_unpacked(node, node.input(1), 2, "packed key and value")]
+    heads = _by_head(node, parts, node.optional(3))
+    return attend(node, heads, node.optional(4), node.optional(5), _past(node, 6, heads[2], node.optional(9)))
 
 
 @translates("DecoderMaskedMultiHeadAttention", domain=MICROSOFT)
 def decoder_masked_multi_head_attention(node: Node) -> Outputs:
     if node.has(5) and not node.has(7):
         raise InputError("a past needs its length")
-    parts = list(map(node.input, range(3))) if node.has(1) else node.add("split", node.input(0), parts=3, axis=2)
-    demand(node, node.size(parts[0], 1), "equal", 1, "it decodes one token at a time")
-    extras = _Extras(*map(node.optional, range(3, 8)))
-    return _attend(node, parts, _split_bias(node, parts[0], node.optional(10)), extras)
+    parts = list(map(node.input, range(3)) if node.has(1) else node.add("split", node.input(0), parts=3, axis=2))
+    query, key, value = _by_head(node, parts, node.optional(10))
+    padding = node.optional(3)
+    expect(node, {"query: _ _ 1 width": query, "value: _ _ _ width": value, "mask: _ _": padding})
+    if past := _past(node, 5, value, node.optional(9)):
+        demand(node, node.size(key, 2), "equal", 1, "it adds one token at a time")
+    else:  # onnxruntime takes the keys and values to be split by head, whatever their rank
+        key = shaped_like(node, parts[1], key)
+        value = shaped_like(node, parts[2], value)
+    return attend(node, [query, key, value], padding, node.optional(4), past)

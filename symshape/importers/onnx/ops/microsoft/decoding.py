@@ -1,167 +1,141 @@
-"""Attention in groups on a cache, and rotary embeddings: the core of what onnxruntime-genai builds."""
+"""Attention in groups on a cache: the core of what onnxruntime-genai builds."""
+
+import math
 
 from xdsl.ir import SSAValue
 
-from symshape.dims import le
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import by_rule, demand, expect, rule_on, sizes
-from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, shape_rule, translates
-from symshape.ir import Context, Tensor
-from symshape.rules.fused_attention import cached_attention
-from symshape.rules.support.expectations import expect_shape
+from symshape.importers.onnx.composing import choice, demand, expect, sizes, without_kernel
+from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
+from symshape.importers.onnx.ops.microsoft.attending import as_size
+
+_normalized = without_kernel(f"{MICROSOFT}.GroupQueryAttention with normalised heads")
+_SCORES = {0: "masked", 1: "masked", 2: "softmax"}
+"""By `qk_output`. With 0, onnxruntime leaves the output unwritten."""
 
 
-def _rotate(node: Node, cos: SSAValue, sin: SSAValue, positions: SSAValue | None) -> SSAValue:
-    """onnxruntime ignores the attribute `scale`."""
-    x = node.input(0)
-    if not node.flag("is_packed_batching"):
-        rows = node.size(node.input(2), 0)
-        demand(node, node.size(x, -2), "less_equal", rows, "the rotary tables must have a row for each step")
-    return node.one(
-        "rotary_embedding",
-        *(x, cos, sin, positions),
-        heads=node.integer("num_heads", 0),
-        rotated=node.integer("rotary_embedding_dim", 0),
-        interleaved=node.flag("interleaved"),
-        onnxruntime=True,
-    )
+def _head_size(node: Node) -> SSAValue:
+    heads = node.integer("num_heads")
+    if not node.has(1):
+        heads += 2 * node.integer("kv_num_heads")
+    return node.one("floor_div", node.size(node.input(0), -1), heads)
 
 
-@translates("RotaryEmbedding", domain=MICROSOFT)
-def rotary_embedding(node: Node) -> Outputs:
-    return _rotate(node, node.input(2), node.input(3), node.input(1))
+def _past(node: Node) -> list[SSAValue]:
+    if node.has(3) or node.has(4) or node.has(16):
+        return [node.input(3), node.input(4)]
+    query = node.input(0)
+    shape = sizes(node, node.size(query, 0), node.integer("kv_num_heads"), 0, _head_size(node))
+    return [node.one("full", shape, node.constant_like(0, query))] * 2
 
 
-@translates("MRotaryEmbedding", domain=MICROSOFT)
-def multimodal_rotary_embedding(node: Node) -> Outputs:
-    """Each pair of features takes its angle from one of three positions: in time, in height or in width."""
-    sections = node.integers("mrope_section")
-    if len(sections) != 3 or min(sections) < 0:
-        raise InputError(f"mrope_section must list three sizes, not {list(sections)}")
-    x, positions, cos, sin = map(node.input, range(4))
-    expect(node, {"positions: 3 _ _": positions, "cosines: *all": cos, "sines: *all": sin})
-    pairs = node.one("arange", 0, sum(sections), 1)
-    if node.flag("mrope_layout"):
-        streams = node.one("mod", pairs, 3)
-        limits = node.one("gather", [3 * section for section in sections], streams)
-        streams = node.one("where", node.one("less", pairs, limits), streams, 0)
-    else:
-        passed = [node.one("greater_equal", pairs, end) for end in (sections[0], sections[0] + sections[1])]
-        streams = node.one("add", *(node.one("cast", is_past, to="int64") for is_past in passed))
-    tokens = sizes(node, 1, node.size(x, 0), node.size(x, -2), sum(sections))
-
-    def angles(table: SSAValue) -> SSAValue:
-        picked = node.one("gather_elements", node.one("gather", table, positions), node.one("expand", streams, tokens))
-        return node.one("squeeze", picked, [0])
-
-    demand(node, node.size(positions, 1), "equal", node.size(x, 0), "each item must have its positions")
-    demand(node, node.size(positions, 2), "equal", node.size(x, -2), "each step must have its positions")
-    return _rotate(node, angles(cos), angles(sin), None)
+def _scales(node: Node, position: int, name: str) -> SSAValue | None:
+    """Only the number of scales counts, and not their shape."""
+    shapes = {"NONE": None, "PER_TENSOR": [], "PER_CHANNEL": [node.integer("kv_num_heads"), -1]}
+    if (shape := choice(node, name, "NONE", shapes)) is None:
+        return None
+    return node.one("reshape", node.input(position), shape)
 
 
 @translates("GroupQueryAttention", domain=MICROSOFT)
 def group_query_attention(node: Node) -> Outputs:
-    if any(node.inputs[12:]) or node.wants(3) or node.flag("sliding_window_cache"):
-        return by_rule(node, 0, 5, 6, 1, 2, 3, 4, 7, 8, 9, 10, 11)
     heads = node.integer("num_heads")
-    key_heads = node.integer("kv_num_heads")
     query = node.input(0)
-    if node.has(3):
-        past = list(map(node.input, (3, 4)))
-    else:
-        width = node.one("floor_div", node.size(query, -1), heads if node.has(1) else heads + 2 * key_heads)
-        past = [
-            node.one("full", sizes(node, node.size(query, 0), key_heads, 0, width), node.constant_like(0, query))
-        ] * 2
-    rotation = [node.input(7), node.input(8), node.optional(9)] if node.flag("do_rotary") else [None] * 3
+    if node.has(14) or node.has(15):
+        weight = node.input(14)
+        expect(node, {"queries' weight: width": weight, "keys' weight: width": node.input(15)})
+        demand(node, node.size(weight, 0), "equal", _head_size(node), "each feature of a head must have a weight")
+        query = _normalized(node, query)
     sinks = node.optional(11)
     if sinks is None and node.integer("smooth_softmax", 0) == 1:
         sinks = node.one("full", [heads], node.constant_like(0, query))
+    if (stage := node.integer("qk_output", 0)) not in _SCORES:
+        raise InputError(f"qk_output must be from 0 to 2, not {stage}")
     return node.add(
         "cached_attention",
-        *(query, *past, node.input(5), node.input(6), node.optional(1), node.optional(2)),
-        *(*rotation, node.optional(10), sinks),
+        *(query, *_past(node), node.input(5), node.input(6), node.optional(1), node.optional(2)),
+        *(node.optional(7), node.optional(8), node.optional(9), node.optional(10), sinks),
+        *(_scales(node, 12, "k_quant_type"), _scales(node, 13, "v_quant_type"), node.optional(16)),
         heads=heads,
-        key_heads=key_heads,
+        key_heads=node.integer("kv_num_heads"),
         scale=node.number("scale", 0.0) or None,
         window=node.integer("local_window_size", -1),
-        softcap=node.number("softcap", 0.0),
+        softcap=max(node.number("softcap", 0.0), 0.0),
+        rotate=node.flag("do_rotary"),
         interleaved=node.flag("rotary_interleaved"),
         causal=node.flag("causal", True),
+        sliding=node.flag("sliding_window_cache"),
+        bits=node.integer("kv_cache_bit_width", 0),
+        scores=_SCORES[stage] if node.wants(3) else "none",
         onnxruntime=True,
     )
 
 
-@shape_rule("GroupQueryAttention", domain=MICROSOFT, translated=False)
-def group_query_attention_without_kernel(
-    cx: Context,
-    query: Tensor,
-    last_positions: Tensor,
-    total_length: Tensor,
-    key: Tensor | None = None,
-    value: Tensor | None = None,
-    past_key: Tensor | None = None,
-    past_value: Tensor | None = None,
-    cos: Tensor | None = None,
-    sin: Tensor | None = None,
-    positions: Tensor | None = None,
-    bias: Tensor | None = None,
-    sinks: Tensor | None = None,
-    *_others: Tensor,
-    num_heads: int,
-    kv_num_heads: int,
-    sliding_window_cache: int = 0,
-    kv_cache_bit_width: int = 0,
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """For a cache that is quantised or keeps only a window, normalised heads, padded queries, or wanted scores."""
-    cx.check(min(num_heads, kv_num_heads) > 0, "the numbers of heads must be above 0")
-    cx.check(total_length.count == 1, "the total length must have one element")
-    batch, steps, packed = cx.shape(query, 3, "the query")
-    width = packed // (num_heads + 2 * kv_num_heads * (key is None))
-    stored = width // 2 if kv_cache_bit_width == 4 else width
-    total = cx.sizes(total_length)[0]
-    room = 0 if past_key is None else cx.shape(past_key, 4, "the past keys")[2]
-    for past in (past_key, past_value):
-        expect_shape(cx, past, (batch, kv_num_heads, room, stored), "the past")
-    if sliding_window_cache or _others:
-        cx.unchecked("the window, the scales and the queries' lengths must suit the cache")
-    plain = Tensor(query.dtype, (batch, kv_num_heads, total if sliding_window_cache else room, width))
-    y, grown, _ = cached_attention(
-        *(cx, query, plain, plain, last_positions, total_length, key, value, cos, sin, positions, bias, sinks),
-        heads=num_heads,
-        key_heads=kv_num_heads,
-        onnxruntime=not (sliding_window_cache or _others),
+def _allowed_blocks(node: Node, row_starts: SSAValue, columns: SSAValue) -> SSAValue:
+    """Expand layouts in CSR form to `[layout, row * column]`. Their padding is written past the end."""
+    layouts = node.size(row_starts, 0)
+    blocks = node.one("sub", node.size(row_starts, 1), 1)
+    area = node.one("mul", blocks, blocks)
+    demand(node, layouts, "greater", 0, "there must be a layout")
+    demand(node, node.one("mod", node.integer("num_heads"), layouts), "equal", 0, "the heads must share the layouts")
+    demand(node, node.size(columns, 1), "less_equal", area, "a layout cannot list more blocks than there are")
+    entries = node.one("expand", node.one("arange", 0, node.size(columns, 1), 1), node.one("shape_of", columns))
+    rows = node.one("sub", node.one("searchsorted", node.one("cast", row_starts, to="int64"), entries, right=True), 1)
+    places = node.one("add", node.one("mul", rows, blocks), node.one("cast", columns, to="int64"))
+    places = node.one("where", node.one("less", rows, blocks), places, area)
+    nothing = node.one("full", sizes(node, layouts, node.one("add", area, 1)), node.constant(False))
+    marks = node.one("full", node.one("shape_of", columns), node.constant(True))
+    return node.one("scatter_elements", nothing, places, marks, axis=1)
+
+
+def _layout_bias(node: Node, starts: SSAValue, total: SSAValue) -> SSAValue:
+    """Return `[batch, head, query, key]`, which hides the keys outside the blocks of each head's layout."""
+    query, row_starts, columns = map(node.input, (0, 5, 6))
+    expect(node, {"layouts' rows: layouts _": row_starts, "layouts' columns: layouts _": columns})
+    if (block := node.integer("sparse_block_size")) < 1:
+        raise InputError(f"sparse_block_size must be at least 1, not {block}")
+    blocks = node.one("sub", node.size(row_starts, 1), 1)
+    demand(node, total, "less_equal", node.one("mul", blocks, block), "the layouts must cover the tokens")
+    positions = node.one("add", node.one("unsqueeze", starts, [1]), node.one("arange", 0, node.size(query, 1), 1))
+    rows = node.one("unsqueeze", node.one("floor_div", positions, block), [1, 3])
+    key_blocks = node.one("floor_div", node.one("arange", 0, total, 1), block)
+    layouts = node.one("mod", node.one("arange", 0, node.integer("num_heads"), 1), node.size(row_starts, 0))
+    places = node.one("add", node.one("mul", rows, blocks), key_blocks)
+    allowed = _allowed_blocks(node, row_starts, columns)
+    is_allowed = node.one("gather_at", allowed, node.one("unsqueeze", layouts, [1, 2]), places)
+    return node.one("where", is_allowed, node.constant_like(0, query), node.constant_like(-math.inf, query))
+
+
+@translates("SparseAttention", domain=MICROSOFT)
+def sparse_attention(node: Node) -> Outputs:
+    """It writes to its cache in place, so the rows after the new tokens stay as they were."""
+    query, past_key, past_value = map(node.input, (0, 3, 4))
+    key = node.optional(1)
+    lengths = node.one("cast", node.input(8), to="int64")
+    expect(node, {"query: batch steps _": query, "key: batch steps _": key, "lengths: batch": lengths})
+    steps = node.size(query, 1)
+    room = node.size(past_key, 2)
+    total = as_size(node, node.input(7))
+    demand(node, total, "less_equal", room, "the cache must hold the tokens")
+    demand(node, steps, "greater", 0, "there must be a token")
+    demand(node, steps, "less_equal", total, "the total length must include the new tokens")
+    tables = [node.input(9), node.input(10)] if node.flag("do_rotary") else [None, None]
+    multiple = 16 if tables[0] else 8
+    demand(node, node.one("mod", _head_size(node), multiple), "equal", 0, f"a head must be a multiple of {multiple}")
+    if tables[0]:
+        demand(node, node.one("mod", node.size(tables[0], 1), 8), "equal", 0, "a table's width must be a multiple of 8")
+
+    starts = node.one("where", node.one("equal", steps, total), 0, node.one("sub", lengths, steps))
+    y, keys, values = node.add(
+        "cached_attention",
+        *(query, past_key, past_value, node.one("sub", lengths, 1), node.input(7), key, node.optional(2)),
+        *(*tables, None, _layout_bias(node, starts, total)),
+        heads=node.integer("num_heads"),
+        key_heads=node.integer("kv_num_heads"),
+        scale=node.number("scale", 0.0) or None,
+        rotate=node.flag("do_rotary"),
+        interleaved=node.flag("rotary_interleaved"),
     )
-    dtype = query.dtype if past_key is None else past_key.dtype
-    present = Tensor(dtype, (batch, kv_num_heads, room if sliding_window_cache else grown.shape[2], stored))
-    if past_key is None and _others:
-        present = Tensor(None, present.dims)  # the scales may quantise it
-    return y, present, present, Tensor(y.dtype, (batch, num_heads, steps, total))
-
-
-@rule_on("SparseAttention", domain=MICROSOFT, inputs=(0, 3, 4, 8, 7, 5, 1, 2, 9, 10))
-def sparse_attention(
-    cx: Context,
-    query: Tensor,
-    past_key: Tensor,
-    past_value: Tensor,
-    lengths: Tensor,
-    total_length: Tensor,
-    row_starts: Tensor,
-    key: Tensor | None = None,
-    value: Tensor | None = None,
-    cos: Tensor | None = None,
-    sin: Tensor | None = None,
-    *_columns: Tensor,
-    num_heads: int,
-    kv_num_heads: int,
-    sparse_block_size: int,
-) -> tuple[Tensor, Tensor, Tensor]:
-    operands = query, past_key, past_value, lengths.like(), total_length, key, value, cos, sin
-    y, *_ = cached_attention(cx, *operands, heads=num_heads, key_heads=kv_num_heads)
-    total = cx.sizes(total_length)[0]
-    covered = (cx.shape(row_starts, 2, "the layouts' rows")[1] - 1) * sparse_block_size
-    cx.require(le(total, covered), f"the layouts cover {covered} tokens, and must cover {total}")
-    cx.require(le(total, past_key.shape[2]), f"the cache must hold {total} tokens")
-    cx.unchecked("the layouts must suit the heads and the cache")
-    return y, past_key.like(), past_value.like()
+    ends = node.one("unsqueeze", node.one("add", starts, steps), [1, 2, 3])
+    is_used = node.one("less", node.one("unsqueeze", node.one("arange", 0, room, 1), [1]), ends)
+    return [y, node.one("where", is_used, keys, past_key), node.one("where", is_used, values, past_value)]

@@ -3,9 +3,9 @@
 from symshape.dims import Dim, eq
 from symshape.importers.onnx.composing import leave_unchecked, rule_on
 from symshape.importers.onnx.node import MICROSOFT, shape_rule
-from symshape.importers.onnx.ops.microsoft.stateful import requests
 from symshape.ir import Context, Tensor
 from symshape.rules.attention import head_size
+from symshape.rules.packed import count_sequences
 from symshape.rules.support.expectations import expect_shape
 
 
@@ -102,7 +102,7 @@ def paged_attention(
 ) -> tuple[Tensor, Tensor, Tensor]:
     tokens, packed = cx.shape(query, 2, "the query")
     width = head_size(cx, packed, num_heads + 2 * kv_num_heads * (key is None), "the query")
-    batch = requests(cx, offsets)
+    batch = count_sequences(cx, offsets, tokens)
     expect_shape(cx, key, (tokens, kv_num_heads * width), "the key")
     expect_shape(cx, value, (tokens, kv_num_heads * width), "the value")
     expect_shape(cx, past_lengths, (batch,), "the past's lengths")

@@ -1,28 +1,50 @@
-"""Layers that carry a state of a fixed size from call to call: linear attention, short convolutions, n-grams."""
+"""Layers that carry a state of a fixed size from call to call: linear attention and short convolutions."""
 
 from xdsl.ir import SSAValue
 
-from symshape.dims import Dim, eq, ge
+from symshape.errors import InputError
 from symshape.importers.onnx.composing import (
     as_standard,
+    choice,
+    demand,
     expect,
-    leave_unchecked,
-    rule_on,
+    plus,
     shaped_like,
     sizes,
     split_last,
+    without_kernel,
 )
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
-from symshape.ir import Context, Tensor
-from symshape.rules.support.expectations import expect_shape
+from symshape.importers.onnx.ops.attention import UPDATE_RULES
+from symshape.importers.onnx.ops.microsoft.timelines import Timelines, capture_capacity
+
+_GATES = {"none": "none", "softplus": "softplus", "qwen": "softplus", "sigmoid": "sigmoid", "kda": "sigmoid"}
+_with_dynamic_weights = without_kernel(
+    f"{MICROSOFT}.VarlenCausalConvWithState with kernel_delta",
+    unchecked="the deltas and their mask must fit the tokens",
+)
+_windowed = without_kernel(f"{MICROSOFT} layers with a state_window")
+
+
+def _latest_state(node: Node) -> SSAValue | None:
+    """With `state_window`, the past stacks the states after each of the last few tokens."""
+    past = node.optional(3)
+    if past and (window := node.integer("state_window", 0)):
+        demand(node, node.size(past, 0), "equal", window, "the past must have a state for each step of the window")
+        return node.one("gather", past, window - 1)
+    return past
+
+
+def _present(node: Node, state: SSAValue) -> SSAValue:
+    if not (window := node.integer("state_window", 0)):
+        return state
+    return _windowed(node, node.one("expand", state, sizes(node, window, node.one("shape_of", state))))
 
 
 @translates("LinearAttention", domain=MICROSOFT)
 def linear_attention(node: Node) -> Outputs:
     """There may be more states than heads of queries, and fewer heads of keys than either."""
-    if node.integer("state_window", 0):
-        node.unknown("with a window of states")
-    query, key, *others = node.padded(6)
+    query, _, value, _, decay, rate = node.padded(6)
     heads = node.integer("q_num_heads")
     states = node.integer("kv_num_heads")
     queries = split_last(node, node.input(0), parts=heads)
@@ -38,7 +60,9 @@ def linear_attention(node: Node) -> Outputs:
     key = repeated(split_last(node, node.input(1), width=width))
     if heads < states:
         query = repeated(queries)
-    return as_standard(node, "LinearAttention", query, key, *others, q_num_heads=max(heads, states))
+    operands = query, key, value, _latest_state(node), decay, rate
+    y, state = as_standard(node, "LinearAttention", *operands, q_num_heads=max(heads, states))[:2]
+    return [y, _present(node, state)]
 
 
 @translates("LinearAttentionGate", domain=MICROSOFT)
@@ -52,143 +76,73 @@ def linear_attention_gate(node: Node) -> Outputs:
 
 @translates("CausalConvWithState", domain=MICROSOFT)
 def causal_conv_with_state(node: Node) -> Outputs:
-    extended = ("state_window", "state_length", "state_update_capacity", "input_channels", "input_channel_offset")
+    extended = ("state_length", "state_update_capacity", "input_channels", "input_channel_offset")
     is_last = node.flag("channels_last")
     if any(map(node.flag, extended)) or node.integer("state_channels_last", -1) not in (-1, is_last):
         node.unknown("with a state or a choice of channels in an extended form")
     if node.integer("ndim", 1) != 1:
         node.unknown("over several axes")
+    x = node.input(0)
+    _, weight, bias, _ = node.padded(4)
+    state = _latest_state(node)
     if not is_last:
-        return as_standard(node, "CausalConvWithState", *node.tensors())
-    _, weight, bias, state = node.padded(4)
+        y, state = as_standard(node, "CausalConvWithState", x, weight, bias, state)
+        return [y, _present(node, state)]
 
     def planes(x: SSAValue) -> SSAValue:
         return node.one("transpose_matrices", node.one("flatten", x, start=2))
 
-    x = node.input(0)
     y, state = as_standard(node, "CausalConvWithState", planes(x), weight, bias, state and planes(state))
     state_shape = sizes(node, node.size(x, 0), node.size(state, 2), node.one("shape_of", x, start=2))
     state = node.one("reshape", node.one("transpose_matrices", state), state_shape)
-    return [shaped_like(node, node.one("transpose_matrices", y), x), state]
+    return [shaped_like(node, node.one("transpose_matrices", y), x), _present(node, state)]
 
 
-def requests(cx: Context, offsets: Tensor) -> Dim:
-    """Return the number of sequences in a packed batch, given where each starts and the last ends."""
-    (count,) = cx.shape(offsets, 1, "the sequences' offsets")
-    cx.require(ge(count, 2), "there must be a sequence")
-    cx.unchecked("the offsets must cut the tokens into sequences", unless_data=offsets)
-    return count - 1
+@translates("VarlenCausalConvWithState", domain=MICROSOFT)
+def packed_causal_conv(node: Node) -> Outputs:
+    x, weight, offsets, state = map(node.input, (0, 1, 2, 4))
+    bias = node.optional(3)
+    if (dilation := node.integer("dilation", 1)) < 1:
+        raise InputError(f"dilation must be at least 1, not {dilation}")
+    timelines = Timelines(node, x, offsets, shortest=0)
+    operands = {"input: _ channels": x, "weight: channels 1 _": weight, "bias: channels": bias}
+    expect(node, operands | {"sequences: batch": timelines.starts, "state: batch channels _": state})
+    demand(node, node.size(x, 1), "greater", 0, "there must be a channel")
+    history = node.one("mul", node.one("sub", node.size(weight, 2), 1), dilation)
+    demand(node, node.size(state, 2), "equal", history, "the state must reach as far back as the kernel")
+
+    past = node.one("transpose_matrices", state)
+    lags = node.one("sub", history, node.one("mul", node.one("arange", 0, node.size(weight, 2), 1), dilation))
+    windows = timelines.windows(past, x, lags)
+    y = plus(node, node.one("einsum", windows, node.one("squeeze", weight, [1]), equation="tkc,ck->tc"), bias)
+    if choice(node, "activation", "none", {"none": False, "silu": True, "swish": True}):
+        y = node.one("silu", y)
+    if node.has(6) or node.has(7):
+        y = _with_dynamic_weights(node, y)
+    is_used, steps = timelines.captured(node.optional(5))
+    captured = node.one("where", is_used, timelines.read(past, x, timelines.every_sequence([1]), steps), 0)
+    return [y, node.one("transpose_matrices", timelines.present(past, x)), captured]
 
 
-@rule_on("VarlenCausalConvWithState", domain=MICROSOFT, inputs=(0, 1, 2, 4, 3))
-def packed_causal_conv(
-    cx: Context,
-    x: Tensor,
-    weight: Tensor,
-    offsets: Tensor,
-    state: Tensor,
-    bias: Tensor | None = None,
-    *others: Tensor,
-    dilation: int = 1,
-    state_update_capacity: int = 0,
-) -> tuple[Tensor, Tensor, Tensor]:
-    tokens, channels = cx.shape(x, 2, "the input")
-    batch = requests(cx, offsets)
-    taps = cx.shape(weight, 3, "the weight")[2]
-    cx.require(ge(tokens, batch), "each sequence must have a token")
-    expect_shape(cx, weight, (channels, 1, taps), "the weight")
-    expect_shape(cx, bias, (channels,), "the bias")
-    expect_shape(cx, state, (batch, channels, (taps - 1) * dilation), "the state")
-    leave_unchecked(cx, others)
-    return x.like(), state.like(), Tensor(x.dtype, (batch, state_update_capacity, channels))
-
-
-@rule_on("GatedDeltaNet", domain=MICROSOFT, inputs=(0, 1, 2, 3, 4, 6))
-def gated_delta_net(
-    cx: Context,
-    query: Tensor,
-    key: Tensor | None = None,
-    value: Tensor | None = None,
-    offsets: Tensor | None = None,
-    decay: Tensor | None = None,
-    state: Tensor | None = None,
-    *others: Tensor,
-    state_update_capacity: int = 0,
-) -> tuple[Tensor, Tensor, Tensor]:
-    if value is not None:
-        *tokens, heads, width = cx.shape(query, max(query.rank, 3), "the query")
-        *_, value_heads, value_width = cx.shape(value, query.rank, "the value")
-        expect_shape(cx, key, query.shape, "the key")
-        expect_shape(cx, value, (*tokens, value_heads, value_width), "the value")
-    elif state is not None:
-        *tokens, packed = cx.shape(query, max(query.rank, 2), "the query")
-        _, value_heads, value_width, width = cx.shape(state, 4, "the state")
-        cx.require(ge(width, 1), "a head cannot be empty")
-        heads = (packed - value_heads * value_width) // (2 * width)
-        cx.equal(packed, 2 * heads * width + value_heads * value_width, "packed widths")
-    else:
-        cx.fail("a packed query needs a state")
-    cx.require(ge(heads, 1), "there must be a head")
-    cx.require(eq(value_heads % heads, 0), f"{value_heads} heads of values must divide among {heads} of keys")
-    if offsets is not None:
-        batch = requests(cx, offsets)
-    elif len(tokens) == 2:
-        batch = tokens[0]
-    else:
-        batch = 1 if state is None else cx.shape(state, 4, "the state")[0]
-        cx.unchecked("the tokens must divide among the states")
-    matrices = (batch, value_heads, value_width, width)
-    expect_shape(cx, state, matrices, "the state")
-    decays = value_heads
-    if decay is not None:
-        is_per_feature = decay.rank == len(tokens) + 2
-        expect_shape(cx, decay, (*tokens, value_heads, *[width] * is_per_feature), "the decay")
-        decays *= width if is_per_feature else 1
-    leave_unchecked(cx, others)
-    update = state_update_capacity * (decays + heads * width + value_heads * value_width)
-    y = Tensor(query.dtype, (*tokens, value_heads, value_width))
-    return y, Tensor("float32", matrices), Tensor("float32", (batch, update))
-
-
-@rule_on("NGramHashMapping", domain=MICROSOFT, inputs=(0, 1, 2, 3))
-def n_gram_hashes(
-    cx: Context,
-    ids: Tensor,
-    multipliers: Tensor,
-    vocabularies: Tensor,
-    past: Tensor | None = None,
-    *others: Tensor,
-    max_ngram_size: int,
-    n_head_per_ngram: int,
-) -> tuple[Tensor, Tensor]:
-    batch, steps = cx.shape(ids, 2, "the ids")
-    history = max_ngram_size - 1
-    cx.check(history > 0 and n_head_per_ngram > 0, "there must be n-grams of 2 ids or more, and a head for each")
-    cx.require(ge(cx.shape(multipliers, 1, "the multipliers")[0], max_ngram_size), "each id must have a multiplier")
-    expect_shape(cx, vocabularies, (history * n_head_per_ngram,), "the vocabularies' sizes")
-    expect_shape(cx, past, (batch, history), "the past ids")
-    leave_unchecked(cx, others)
-    return Tensor(ids.dtype, (batch, steps, history * n_head_per_ngram)), Tensor(ids.dtype, (batch, history))
-
-
-@rule_on("VarlenNGramHashMapping", domain=MICROSOFT, inputs=(0, 1, 2, 3, 4))
-def packed_n_gram_hashes(
-    cx: Context,
-    ids: Tensor,
-    multipliers: Tensor,
-    vocabularies: Tensor,
-    offsets: Tensor,
-    past: Tensor | None = None,
-    *others: Tensor,
-    max_ngram_size: int,
-    n_head_per_ngram: int,
-    state_update_capacity: int = 0,
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    (tokens,) = cx.shape(ids, 1, "the ids")
-    batch = requests(cx, offsets)
-    cx.require(ge(tokens, batch), "each sequence must have a token")
-    operands = Tensor(ids.dtype, (batch, tokens)), multipliers, vocabularies, past
-    hashes, present = n_gram_hashes(cx, *operands, max_ngram_size=max_ngram_size, n_head_per_ngram=n_head_per_ngram)
-    leave_unchecked(cx, others)
-    update = Tensor(ids.dtype, (batch, state_update_capacity, max_ngram_size - 1))
-    return Tensor(ids.dtype, hashes.shape[1:]), present, present.like("int32"), update
+@translates("GatedDeltaNet", domain=MICROSOFT)
+def gated_delta_net(node: Node) -> Outputs:
+    query, key, value, offsets, decay, rate, state, log_slopes, decay_bias, counts, is_active = node.padded(11)
+    if choice(node, "update_rule", "gated_delta", UPDATE_RULES) != (node.has(4), node.has(5)):
+        raise InputError("the update rule must take a decay and a beta just where they are given")
+    if choice(node, "beta_activation", "none", {"none": False, "sigmoid": True}) and rate:
+        rate = node.one("sigmoid", node.one("cast", rate, to="float32"))
+    expect(node, {"switch for capturing: 1": is_active})
+    if counts and is_active:
+        expect(node, {"counts to capture: _": counts})
+        counts = node.one("where", node.one("equal", is_active, 0), 0, counts)
+    gate = choice(node, "gate_activation", "none", _GATES)
+    epsilon = 1e-6 if gate == "sigmoid" else 1e-12
+    return node.add(
+        "gated_delta_net",
+        *(query, key, value, offsets, decay, rate, state, log_slopes, decay_bias, counts),
+        scale=node.number("scale", 0.0) or None,
+        gate=gate,
+        least_decay=node.number("gate_lower_bound", -5.0),
+        epsilon=epsilon if node.flag("qk_l2_norm") else None,
+        capacity=capture_capacity(node, counts),
+    )
