@@ -48,7 +48,7 @@ def cached_attention(
     scale: float | None = None,
     window: int = -1,
     softcap: float = 0.0,
-    rotate: bool = False,
+    rotate: bool = True,
     interleaved: bool = False,
     causal: bool = True,
     sliding: bool = False,
@@ -58,16 +58,16 @@ def cached_attention(
 ) -> list[Tensor]:
     """Attention on a cache that may have spare room, and which grows to `total_length` where it has none.
 
-    Without `key` and `value`, the query packs all three. `rotate` turns queries and new keys, by default at their
-    places in the cache. Each head's sink is one more score, which has no value. Queries past `query_lengths` are
-    padding. A `sliding` cache never grows, and drops tokens that have left the window. With `bits`, the cache holds
-    codes, which have one scale, or one for each feature of each head. The `scores` of hidden keys are 0.
+    Without `key` and `value`, the query packs all three. `cos` and `sin` turn queries and new keys, by default at their
+    places in the cache. Without `rotate`, they only limit the length. A `window` of 0 is none, except in `onnxruntime`.
+    Each head's sink is one more score, which has no value. Queries past `query_lengths` are padding. A `sliding` cache
+    never grows, and drops tokens that have left the window. With `bits`, the cache holds codes, which have one scale,
+    or one for each feature of each head. The `scores` of hidden keys are 0.
     """
     dtype = cx.dtype(query, key, value, cos, sin, bias, sinks, among=FLOATS)
     cx.dtype(last_positions, query_lengths, among=INDICES)
     cx.check((key is None) == (value is None), "keys and values must come together")
     cx.check((cos is None) == (sin is None), "cosines and sines must come together")
-    cx.check(cos is not None or not rotate, "a rotation needs cosines and sines")
     cx.check(causal or (window < 0 and query_lengths is None), "only causal attention has a window or padded queries")
     cx.check(window > 0 or not sliding, "a sliding cache needs a window")
     cx.check(bits in (0, *_CODES), f"codes must have 4 or 8 bits, not {bits}")
@@ -123,7 +123,7 @@ def cached_attention(
     cx.unchecked("the new tokens must continue the cache at their positions", unless_data=last_positions)
     if query_lengths is not None:
         cx.unchecked("the queries' lengths must suit the cache", unless_data=query_lengths)
-    if rotate and positions is not None:
+    if rotate and cos is not None and positions is not None:
         cx.unchecked("the positions that are read must lie in the rotary tables", unless_data=positions)
     cache = Tensor(cache_dtype, (batch, key_heads, length, stored))
     results = [Tensor(dtype, (batch, steps, heads * width)), cache, cache]

@@ -35,7 +35,7 @@ def cached_attention(
     scale: float | None = None,
     window: int = -1,
     softcap: float = 0.0,
-    rotate: bool = False,
+    rotate: bool = True,
     interleaved: bool = False,
     causal: bool = True,
     sliding: bool = False,
@@ -51,6 +51,7 @@ def cached_attention(
     room, stored = past_key.shape[2:]
     total = int(total_length.item())
     is_prompt = steps == total and query_lengths is None
+    reach = window if window > 0 or (window == 0 and onnxruntime) else math.inf
     length = room if sliding else max(room, total)
     y = xp.zeros(query.shape, query.dtype)
     present_key = xp.zeros((batch, key_heads, length, stored), past_key.dtype)
@@ -87,7 +88,7 @@ def cached_attention(
 
         seen_up_to = xp.minimum(xp.arange(count) + start, last) if causal else xp.full(count, last)
         behind = seen_up_to[:, None] - xp.arange(first, end)
-        is_seen = (behind >= 0) & (behind < (math.inf if window < 0 else window))
+        is_seen = (behind >= 0) & (behind < reach)
         mask = is_seen if bias is None else xp.where(is_seen, bias[index % len(bias), :, :count, first:end], -math.inf)
         keys = _from_cache(keys, key_scale, bits)
         values = _from_cache(values, value_scale, bits)

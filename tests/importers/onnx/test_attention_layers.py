@@ -7,6 +7,8 @@ from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state
 
 import symshape
+from symshape.ir.declaration import SKIPPED
+from symshape.ir.literals import Literal
 from symshape.lowering import random_inputs
 from tests.importers.harness import Case, Run, check, check_shapes
 from tests.importers.onnx import attention_cases
@@ -180,3 +182,14 @@ def test_an_indexers_cache_and_buffer_limit_its_sizes():
     assert analysis.prove("W <= 5")
     assert analysis.prove("S <= 5")
     assert not analysis.prove("S <= 4")
+
+
+def test_the_op_rotates_by_any_tables_and_takes_a_window_of_0_for_none():
+    """Stored programs say neither `rotate` nor `onnxruntime`."""
+    model = decoder(*TABLES, do_rotary=1).model
+    analysis = symshape.infer(model)
+    arguments = random_inputs(analysis, {"B": 1, "S": 3}, np.random.default_rng(0))
+    expected = session(model).run(None, dict(zip(analysis.inputs, arguments, strict=True)))
+    (op,) = (op for op in analysis.program.walk() if op.name == "sym.cached_attention")
+    op.properties = {name: op.properties[name] for name in ("heads", "key_heads", SKIPPED)} | {"window": Literal(0)}
+    np.testing.assert_allclose(symshape.compile(analysis.program)(*arguments)[0], expected[0], atol=1e-4)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.importers.onnx.composing import demand, expect, sizes
+from symshape.importers.onnx.composing import demand, expect, rank, sizes
 from symshape.importers.onnx.node import Node
 
 
@@ -16,11 +16,6 @@ class Past(NamedTuple):
     """How much of it is in use, if the present is to take its place."""
     beams: SSAValue | None = None
     """For each request, beam and token, the beam that has that token in its past."""
-
-
-def rank(node: Node, x: SSAValue) -> SSAValue:
-    """Return the rank as a scalar, so that a demand on it needs no declared type."""
-    return node.size(node.one("shape_of", x), 0)
 
 
 def as_size(node: Node, length: SSAValue) -> SSAValue:

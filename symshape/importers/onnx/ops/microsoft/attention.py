@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import demand, expect, plus, shaped_like, sizes, without_kernel
+from symshape.importers.onnx.composing import demand, expect, plus, rank, shaped_like, sizes, without_kernel
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
-from symshape.importers.onnx.ops.microsoft.attending import Past, attend, rank, split_heads
+from symshape.importers.onnx.ops.microsoft.attending import Past, attend, split_heads
 from symshape.importers.onnx.ops.microsoft.quantized_weights import scaled_product
 
 _rotated = without_kernel(f"{MICROSOFT}.Attention with do_rotary")

@@ -51,6 +51,8 @@ def group_query_attention(node: Node) -> Outputs:
         sinks = node.one("full", [heads], node.constant_like(0, query))
     if (stage := node.integer("qk_output", 0)) not in _SCORES:
         raise InputError(f"qk_output must be from 0 to 2, not {stage}")
+    if node.flag("do_rotary") and not node.has(7):
+        raise InputError("a rotation needs cosines and sines")
     return node.add(
         "cached_attention",
         *(query, *_past(node), node.input(5), node.input(6), node.optional(1), node.optional(2)),
@@ -133,7 +135,6 @@ def sparse_attention(node: Node) -> Outputs:
         heads=node.integer("num_heads"),
         key_heads=node.integer("kv_num_heads"),
         scale=node.number("scale", 0.0) or None,
-        rotate=node.flag("do_rotary"),
         interleaved=node.flag("rotary_interleaved"),
     )
     ends = node.one("unsqueeze", node.one("add", starts, steps), [1, 2, 3])
