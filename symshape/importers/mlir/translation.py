@@ -58,6 +58,7 @@ class Translation:
             raise located.args[0] from None
 
     def inline(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        """Run a region or a function for the op that is being translated. In a user's module, it is called instead."""
         return self._copy(block, arguments)
 
     def _copy(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
