@@ -257,9 +257,9 @@ class Queries(Results):
         elif place is not None:
             frame, value = self._locate(place)
             block = value.owner if isinstance(value.owner, Block) else value.owner.parent
-        while block is not None and len(frame.frames_of(block)) != 1:
+        while block is not None and len(frames := frame.frames_of(block)) != 1:
             block = block.parent_block()
-        scope = None if block is None else frame.frames_of(block)[0].scopes[block]
+        scope = None if block is None else frames[0].scopes[block]
         facts: list[Fact] = []
         while scope is not None:
             facts[:0] = scope.own_facts

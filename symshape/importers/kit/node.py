@@ -228,3 +228,7 @@ class Node:
     def size(self, x: SSAValue, axis: int) -> SSAValue:
         """Return a tensor's size on an axis, as a scalar."""
         return self.emitter.one("gather", self.emitter.one("shape_of", x), self.constant(axis))
+
+    def count_axes(self, x: SSAValue) -> SSAValue:
+        """Return a tensor's rank as a scalar, which unlike `rank_of` needs no declared type."""
+        return self.emitter.one("element_count", self.emitter.one("shape_of", x))

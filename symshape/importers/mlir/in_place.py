@@ -38,7 +38,8 @@ def expand(op: ir.Operation, passed: Sequence[Passed], functions: Mapping[str, i
     values = {given.value: Value("", given.type) for given in passed}
     parameters = list(values.values())
     record = _recorded(op, values)
-    translation = _InPlace(op, Module({name: _recorded(function, values) for name, function in functions.items()}))
+    callees = {name: Operation("func.func", regions=_blocks(function, values)) for name, function in functions.items()}
+    translation = _InPlace(op, Module(callees))
     emitter = translation.emitter
     emitter.stand_for(describe(op))
     inputs = [emitter.block.insert_arg(UNKNOWN, position) for position in range(len(passed))]
@@ -98,14 +99,23 @@ def _recorded(op: ir.Operation, values: _Values) -> Operation:
         raise InputError("an operand is used before it is defined")
     given = op.attributes | op.properties
     attributes = {name: _plain(value) for name, value in given.items() if not name.startswith(_NO_PART_OF_AN_OP)}
-    record = Operation(full_name(op), [values[value] for value in op.operands], [], attributes)
-    if any(len(region.blocks) > 1 for region in op.regions):
+    record = Operation(full_name(op), [values[value] for value in op.operands], [], attributes, _blocks(op, values))
+    if _has_several_blocks(op):
         record.name += " with several blocks"  # which no translator takes
-    elif any(region.blocks for region in op.regions):
-        record.regions = [_RecordedBlock(r.block, values) if r.blocks else Block([], []) for r in op.regions]
     record.gives(*(_declared(result.type) for result in op.results))
     values.update(zip(op.results, record.results, strict=True))
     return record
+
+
+def _blocks(op: ir.Operation, values: _Values) -> list[Block]:
+    """Return a block for each region. There are none for a function that is only declared."""
+    if _has_several_blocks(op) or not any(region.blocks for region in op.regions):
+        return []
+    return [_RecordedBlock(region.block, values) if region.blocks else Block([], []) for region in op.regions]
+
+
+def _has_several_blocks(op: ir.Operation) -> bool:
+    return any(len(region.blocks) > 1 for region in op.regions)
 
 
 def _plain(attribute: ir.Attribute) -> Any:

@@ -29,14 +29,9 @@ def demand(node: Node, left: SSAValue | int, comparison: str, right: SSAValue | 
     node.add("demand", node.one(comparison, left, right), what=what)
 
 
-def rank(node: Node, x: SSAValue) -> SSAValue:
-    """Return the number of axes as a scalar, which unlike `node.rank_of` needs no declared type."""
-    return node.one("element_count", node.one("shape_of", x))
-
-
 def expect_rank_2_or_3(node: Node, x: SSAValue, what: str) -> None:
     expect(node, {f"{what}: *_ _ _": x})
-    demand(node, rank(node, x), "less_equal", 3, f"the {what} must have rank 2 or 3")
+    demand(node, node.count_axes(x), "less_equal", 3, f"the {what} must have rank 2 or 3")
 
 
 def choice(node: Node, name: str, default: str, options: Mapping[str, T]) -> T:

@@ -33,7 +33,7 @@ def _by_cases(node: Node, translator: Translator, position: int, ranks: Sequence
     if not others:
         node.add("declared_as", x, rank=rank)
         return _at_rank(node, translator, position, rank)
-    has_rank = node.one("equal", node.size(node.one("shape_of", x), 0), rank)
+    has_rank = node.one("equal", node.count_axes(x), rank)
     then = partial(_at_rank, node, translator, position, rank)
     return node.emitter.branch(has_rank, then, partial(_by_cases, node, translator, position, others))
 

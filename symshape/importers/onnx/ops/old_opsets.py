@@ -57,7 +57,7 @@ def tile_one_axis(node: Node) -> Outputs:
         return node.one("tile", *node.inputs)
     x = node.input(0)
     count, axis = (node.one("cast", node.one("reshape", node.input(position), [1]), to="int64") for position in (1, 2))
-    rank = node.size(node.one("shape_of", x), 0)
+    rank = node.count_axes(x)
     is_tiled = node.one("equal", node.one("arange", 0, rank, 1), node.one("mod", axis, rank))
     return node.one("tile", x, node.one("where", is_tiled, count, 1))
 

@@ -26,7 +26,7 @@ def _dim(node: Node) -> Outputs:
 
 @translates("tensor.rank")
 def _rank(node: Node) -> Outputs:
-    return node.one("element_count", node.one("shape_of", node.input(0)))
+    return node.count_axes(node.input(0))
 
 
 def _result_sizes(node: Node, dynamic: Sequence[SSAValue]) -> list[Index]:

@@ -7,7 +7,6 @@ from symshape.importers.onnx.composing import (
     expect,
     plus_per_column,
     plus_residual,
-    rank,
     shaped_like,
     split_last,
 )
@@ -107,7 +106,7 @@ def bias_softmax(node: Node) -> Outputs:
 def bias_dropout(node: Node) -> Outputs:
     x, bias = map(node.input, range(2))
     expect(node, {"input: *rows features": x, "bias: *rows|1 features": bias})
-    is_vector = node.one("equal", rank(node, bias), 1)
+    is_vector = node.one("equal", node.count_axes(bias), 1)
     needed = node.one("where", is_vector, node.size(x, -1), node.one("element_count", x))
     demand(node, node.one("element_count", bias), "equal", needed, "the bias must be a vector, or the input's size")
     y, mask = node.add("dropout", node.one("add", x, bias), node.optional(3), node.optional(4))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.ir import SSAValue
 
-from symshape.importers.onnx.composing import demand, expect, rank, sizes
+from symshape.importers.onnx.composing import demand, expect, sizes
 from symshape.importers.onnx.node import Node
 
 
@@ -64,7 +64,7 @@ def _in_use(node: Node, past: Past, query: SSAValue) -> list[SSAValue]:
     caches = [past.keys, past.values]
     if past.length is None:
         return caches
-    demand(node, rank(node, past.length), "less", 2, "the past's length must be a scalar or a vector")
+    demand(node, node.count_axes(past.length), "less", 2, "the past's length must be a scalar or a vector")
     length = as_size(node, past.length)
     demand(node, length, "less", node.size(past.keys, 2), "the cache must have room left")
     owners = None

@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import demand, expect, plus, rank, shaped_like, sizes, without_kernel
+from symshape.importers.onnx.composing import demand, expect, plus, shaped_like, sizes, without_kernel
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft.attending import Past, attend, split_heads
 from symshape.importers.onnx.ops.microsoft.quantized_weights import scaled_product
@@ -50,7 +50,7 @@ def self_attention(node: Node) -> Outputs:
     padding = node.optional(3)
     length = node.input(6) if node.has(4) and node.flag("past_present_share_buffer") else None
     if length and padding:
-        has_fewer_axes = node.one("less", rank(node, padding), 4)
+        has_fewer_axes = node.one("less", node.count_axes(padding), 4)
         fits = node.one("equal", node.size(padding, -1), node.size(node.input(4), 3))
         node.add("demand", node.one("logical_or", has_fewer_axes, fits), what="a square mask must match the cache")
     return _self_attention(node, projected, padding, node.optional(5), _unstacked(node, 4, length))
@@ -64,7 +64,7 @@ def quantized_self_attention(node: Node) -> Outputs:
     expect(node, {"weight: _ _": node.input(1)})
     demand(node, node.size(node.input(0), 0), "greater", 0, "the batch cannot be empty")
     for grid in filter(None, map(node.optional, (3, 4, 6, 7))):
-        demand(node, rank(node, grid), "less", 2, "each scale and zero point must be a scalar or a vector")
+        demand(node, node.count_axes(grid), "less", 2, "each scale and zero point must be a scalar or a vector")
     for grid in filter(None, map(node.optional, (3, 6))):
         demand(node, node.one("element_count", grid), "equal", 1, "the input must have one scale and one zero point")
     sums = node.one("matmul_integer", node.input(0), node.input(1), node.optional(6), node.optional(7))
@@ -81,7 +81,7 @@ def _by_head(node: Node, parts: list[SSAValue], bias: SSAValue | None) -> list[S
     """Keys and values may be split by head already. They then take no bias, and have one shape."""
     query, key, value = parts
     expect(node, {"query: _ _ _": query, "key: *rows _": key, "value: *rows _": value})
-    is_unsplit = node.one("equal", rank(node, key), 3)
+    is_unsplit = node.one("equal", node.count_axes(key), 3)
     is_even = node.one("equal", node.size(key, -1), node.size(value, -1))
     node.add("demand", node.one("logical_or", is_unsplit, is_even), what="split keys and values must have one width")
     if bias is None:

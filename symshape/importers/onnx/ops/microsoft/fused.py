@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import as_standard, demand, expect, plus_residual, rank, without_kernel
+from symshape.importers.onnx.composing import as_standard, demand, expect, plus_residual, without_kernel
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 
 _ACTIVATIONS = {
@@ -36,7 +36,9 @@ def fused_matmul(node: Node) -> SSAValue:
     if node.flag("transBatchA") or node.flag("transBatchB"):
         x, y = map(node.input, range(2))
         expect(node, {"first operand: *_ _ _ _": x})
-        demand(node, rank(node, x), "equal", rank(node, y), "operands with a transposed batch must have one rank")
+        demand(
+            node, node.count_axes(x), "equal", node.count_axes(y), "operands with a transposed batch must have one rank"
+        )
 
     def operand(position: int, letter: str) -> SSAValue:
         x = node.input(position)

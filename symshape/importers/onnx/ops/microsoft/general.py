@@ -1,7 +1,7 @@
 """Ops of general use, some of which ONNX took over later, and whole searches for a sequence."""
 
 from symshape.dims import ge
-from symshape.importers.onnx.composing import as_standard, by_rule, choice, demand, expect, rank, rule_on
+from symshape.importers.onnx.composing import as_standard, by_rule, choice, demand, expect, rule_on
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, plain, shape_rule, translates
 from symshape.ir import Context, Tensor
 from symshape.ir.dtypes import STRINGS
@@ -56,7 +56,7 @@ def tokenizer(node: Node) -> Outputs:
     """Without any text there is no axis for the tokens."""
     texts = node.input(0)
     expect(node, {"texts: *_ _": texts})
-    demand(node, rank(node, texts), "less_equal", 2, "the texts must have rank 1 or 2")
+    demand(node, node.count_axes(texts), "less_equal", 2, "the texts must have rank 1 or 2")
     some = by_rule(node, 0)
     none = [node.one("slice", texts, [0], [0], [-1])]
     has_texts = node.one("greater", node.one("element_count", texts), 0)

@@ -8,7 +8,6 @@ from symshape.importers.onnx.composing import (
     expect,
     expect_rank_2_or_3,
     plus,
-    rank,
     shaped_like,
     sizes,
     split_last,
@@ -48,7 +47,9 @@ def _with_skip(node: Node, beta: SSAValue | None, bias: SSAValue | None) -> SSAV
     vectors = {"gamma: hidden": gamma, "beta: hidden": beta, "bias: hidden": bias}
     expect(node, {"input: *_ steps hidden": x, "skip: *_ steps hidden": skip, **vectors})
     expect_rank_2_or_3(node, x, "input")
-    demand(node, rank(node, skip), "less_equal", rank(node, x), "the skip cannot have more axes than the input")
+    demand(
+        node, node.count_axes(skip), "less_equal", node.count_axes(x), "the skip cannot have more axes than the input"
+    )
     _demand_features(node, x, -1)
     rows = node.one("flatten", skip, end=-2)
     missing = node.one("sub", node.one("reduce_prod", node.one("shape_of", x, end=-1)), node.size(rows, 0))

@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import as_standard, demand, expect, plus, rank, without_kernel
+from symshape.importers.onnx.composing import as_standard, demand, expect, plus, without_kernel
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft.fused import in_layout
 
@@ -13,7 +13,7 @@ _in_cublas_order = without_kernel(f"{MICROSOFT}.QOrdered ops", "the sizes must s
 @translates("QuantizeLinear", "DequantizeLinear", domain=MICROSOFT)
 def conversion(node: Node) -> Outputs:
     scale = node.input(1)
-    demand(node, rank(node, scale), "less_equal", 1, "the scale must be a scalar or a vector")
+    demand(node, node.count_axes(scale), "less_equal", 1, "the scale must be a scalar or a vector")
     if zero := node.optional(2):
         count = node.one("element_count", zero)
         demand(node, count, "equal", node.one("element_count", scale), "each scale must have one zero point")

@@ -6,7 +6,7 @@ onnxruntime has two CPU kernels. The second takes the layouts that it shares wit
 from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
-from symshape.importers.onnx.composing import demand, expect, rank, shaped_like, sizes
+from symshape.importers.onnx.composing import demand, expect, shaped_like, sizes
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 from symshape.importers.onnx.ops.microsoft import experts
 from symshape.importers.onnx.ops.microsoft.quantized_weights import looked_up, unpacked
@@ -107,7 +107,9 @@ def quantized_mixture_of_experts(node: Node) -> Outputs:
     experts.check_routing(node, node.input(2), node.input(5))
     if not _has_kernel(node):
         return experts.shape_only(node)
-    demand(node, rank(node, node.input(3)), "equal", rank(node, node.input(6)), "both scales must have one rank")
+    demand(
+        node, node.count_axes(node.input(3)), "equal", node.count_axes(node.input(6)), "both scales must have one rank"
+    )
     first = unpacked(node, node.input(2), _bits(node, 0))
     second = unpacked(node, node.input(5), _bits(node, 1))
     first, second = experts.as_matrices(node, first, second, may_mix=_is_shared(node))

@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 
 from symshape.dims import MAX_SIZE
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import demand, rank, shaped_like, sizes
+from symshape.importers.onnx.composing import demand, shaped_like, sizes
 from symshape.importers.onnx.node import MICROSOFT, Node, Outputs, translates
 
 
@@ -20,10 +20,10 @@ def scaled_product(node: Node, sums: SSAValue, x_scale: SSAValue, y_scale: SSAVa
 def _demand_zero_per_column(node: Node, zero: SSAValue, weight: SSAValue) -> None:
     """It does not broadcast, unless it is a scalar or a vector of one element."""
     count = node.one("element_count", zero)
-    is_single = node.one("logical_and", node.one("equal", count, 1), node.one("less", rank(node, zero), 2))
+    is_single = node.one("logical_and", node.one("equal", count, 1), node.one("less", node.count_axes(zero), 2))
     matrices = node.one("reduce_prod", node.one("shape_of", weight, end=-2))
     is_complete = node.one("equal", count, node.one("mul", matrices, node.size(weight, -1)))
-    has_the_rank = node.one("equal", node.one("maximum", rank(node, zero), 2), rank(node, weight))
+    has_the_rank = node.one("equal", node.one("maximum", node.count_axes(zero), 2), node.count_axes(weight))
     fits = node.one("logical_or", is_single, node.one("logical_and", is_complete, has_the_rank))
     node.add("demand", fits, what="the weight must have one zero point, or one for each column of each matrix")
 
@@ -36,8 +36,8 @@ def _float_product(node: Node, x: SSAValue, x_scale: SSAValue, x_zero: SSAValue 
     if zero is not None:
         _demand_zero_per_column(node, zero, weight)
     # A scale that is shaped like the weight has an axis for the rows, which the product of a vector lacks.
-    is_vector = node.one("equal", rank(node, x), 1)
-    lacks_rows = node.one("logical_and", is_vector, node.one("equal", rank(node, scale), rank(node, weight)))
+    is_vector = node.one("equal", node.count_axes(x), 1)
+    lacks_rows = node.one("logical_and", is_vector, node.one("equal", node.count_axes(scale), node.count_axes(weight)))
     end = sizes(node, node.one("where", lacks_rows, -2, -1))
     leading = node.one("slice", node.one("shape_of", scale), [0], end)
     scale = node.one("reshape", scale, sizes(node, leading, node.one("shape_of", scale, start=-1)))

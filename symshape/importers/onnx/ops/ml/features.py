@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from symshape.errors import InputError
-from symshape.importers.onnx.composing import choice, demand, rank, shaped_like, sizes
+from symshape.importers.onnx.composing import choice, demand, shaped_like, sizes
 from symshape.importers.onnx.node import ML, TRANSLATORS, Node, Outputs, shape_rule, translates
 from symshape.ir import Context, Tensor
 
@@ -24,7 +24,7 @@ def floats(node: Node, x: SSAValue) -> SSAValue:
 
 
 def demand_vector_or_matrix(node: Node, x: SSAValue) -> None:
-    axes = rank(node, x)
+    axes = node.count_axes(x)
     demand(node, node.one("clip", axes, 1, 2), "equal", axes, "the input must be a vector or a matrix")
 
 
